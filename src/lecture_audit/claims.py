@@ -1,0 +1,139 @@
+"""The decorators that make a test function a claim.
+
+    claim = Claims("note")
+
+    @claim.exact("wall.prediction", gap="wall.gap", slope="wall.slope")
+    def test_the_critic_sticks(gap, slope):
+        '''The claim, in our own English.'''
+        judge.exact(slope, wrong_sign_optimum(gap.value), "slope at the local optimum")
+
+Positional names are the ledger's statements that the claim rests on, the main one first. Each
+keyword fills the parameter of that name:
+
+    a figure's id                 a `Figure`, with .value (or .low and .high of a range)
+    a tuple of ids                a tuple of figures
+    a settings class              an instance, filled from the text
+    an `Experiment`               a `Run`: run["name"] has a row per seed; also .settings and .seeds
+    a dict of experiments         a dict of runs, all on the same seeds
+
+Other parameters are pytest's and Hypothesis's. The claim's decorator goes above `@given`.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pytest
+
+from lecture_audit.settings import Experiment, origins
+from lecture_audit.verdicts import Kind
+
+Test = Callable[..., None]
+Decorator = Callable[[Test], Test]
+
+
+@dataclass(frozen=True, eq=False)
+class Declared:
+    """What a decorator said of a test. An exhibit has no kind."""
+
+    document: str
+    kind: Kind | None
+    statements: tuple[str, ...]
+    inputs: dict[str, Any]
+    reason: str = ""
+
+    def _flat(self) -> list[Any]:
+        groups = [each.values() if isinstance(each, dict) else each for each in self.inputs.values()]
+        return [
+            one for each in groups for one in ([each] if isinstance(each, str | type | Experiment) else each)
+        ]
+
+    @property
+    def entries(self) -> list[str]:
+        """The ids that it names in its own document's ledger."""
+        return list(
+            dict.fromkeys([*self.statements, *(each for each in self._flat() if isinstance(each, str))])
+        )
+
+    @property
+    def experiments(self) -> list[Experiment]:
+        return [each for each in self._flat() if isinstance(each, Experiment)]
+
+    @property
+    def settings_classes(self) -> list[type]:
+        return [each for each in self._flat() if isinstance(each, type)]
+
+    @property
+    def setting_figures(self) -> list[str]:
+        """The "document:id" of each figure that its settings are read from."""
+        sources = [each.origins for each in self.experiments] + [
+            origins(cls) for cls in self.settings_classes
+        ]
+        return list(dict.fromkeys(one.figure for each in sources for one in each.values() if one.figure))
+
+    @property
+    def references(self) -> list[str]:
+        """The "document:id" of everything that it rests on."""
+        return list(dict.fromkeys([f"{self.document}:{id}" for id in self.entries] + self.setting_figures))
+
+
+class Claims:
+    """The decorators for one document, named as its ledger is."""
+
+    def __init__(self, document: str) -> None:
+        self.document = document
+
+    def identity(self, /, *statements: str, **inputs: Any) -> Decorator:
+        """A general statement, attacked with Hypothesis in float64."""
+        return _decorator(Declared(self.document, "identity", statements, inputs))
+
+    def exact(self, /, *statements: str, **inputs: Any) -> Decorator:
+        """A value or a fact that can be computed."""
+        return _decorator(Declared(self.document, "exact", statements, inputs))
+
+    def sampled(self, /, *statements: str, **inputs: Any) -> Decorator:
+        """A Monte Carlo estimate, judged by its standard error."""
+        return _decorator(Declared(self.document, "sampled", statements, inputs))
+
+    def trained(self, /, *statements: str, **inputs: Any) -> Decorator:
+        """An outcome of training, judged by counting seeds."""
+        return _decorator(Declared(self.document, "trained", statements, inputs))
+
+    def unverifiable(self, /, *statements: str, reason: str) -> Decorator:
+        """Nothing to compute. The function is its docstring alone, and is listed, never run."""
+        return _decorator(Declared(self.document, "unverifiable", statements, {}, reason))
+
+    def exhibit(self, after: str, /, **inputs: Any) -> Decorator:
+        """A table or picture (see `exhibits`) that stands after the given entry. It gets no verdict."""
+        return _decorator(Declared(self.document, None, (after,), inputs))
+
+
+def _decorator(declared: Declared) -> Decorator:
+    def decorate(test: Test) -> Test:
+        if not test.__doc__ or not declared.entries:
+            raise TypeError(f"{test.__name__} needs a docstring and at least one ledger entry")
+
+        @functools.wraps(test)
+        def run(**arguments: Any) -> None:
+            __tracebackhide__ = True
+            test(**arguments)
+
+        signature = inspect.signature(test)
+        left = [each for name, each in signature.parameters.items() if name not in declared.inputs]
+        run.__dict__.update(__signature__=signature.replace(parameters=left), declared=declared)
+        return pytest.mark.slow(run) if declared.experiments else run
+
+    return decorate
+
+
+def finding(
+    verdict: Literal["refuted", "not-reproduced", "seed-dependent"], *, correction: str
+) -> pytest.MarkDecorator:
+    """Put a verdict against the text on record, on a claim or (as `marks=`) on one of its cases.
+
+    `correction` names the claim, in the same file, that says what is true instead and holds.
+    The record lapses when the author changes a figure that the claim rests on.
+    """
+    return pytest.mark.finding(verdict=verdict, correction=correction)

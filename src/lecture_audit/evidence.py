@@ -1,0 +1,104 @@
+"""What one test has shown so far."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from math import isfinite, isnan, nan
+from statistics import median as _median
+from typing import Any
+
+from lecture_audit.schema import Check, Number
+from lecture_audit.verdicts import WORST_FIRST, Verdict
+
+
+@dataclass
+class Evidence:
+    seeds: Sequence[int] = ()
+    checks: list[Check] = field(default_factory=list)
+    condition: str = ""
+    sampled: int = 0  # comparisons charged to the false-alarm budget
+    tables: list[dict[str, Any]] = field(default_factory=list)
+    pictures: list[dict[str, Any]] = field(default_factory=list)
+    _closest: dict[str, tuple[int, float]] = field(default_factory=dict)
+
+    def record(self, check: Check, excess: float) -> None:
+        """Keep, of all checks of one name, the one nearest to failing; of failures, the last."""
+        if check["what"] not in self._closest:
+            self._closest[check["what"]] = len(self.checks), excess
+            self.checks.append(check)
+            return
+        index, worst = self._closest[check["what"]]
+        cases = self.checks[index]["cases"] + check["cases"]
+        if excess >= worst:
+            self._closest[check["what"]] = index, excess
+            self.checks[index] = check
+        self.checks[index]["cases"] = cases
+
+    @property
+    def verdict(self) -> Verdict:
+        """That of the worst check. A counterexample alone shows nothing to be true."""
+        verdicts = {check["verdict"] for check in self.checks}
+        return min(verdicts, key=WORST_FIRST.index) if verdicts - {"qualified"} else "error"
+
+    @property
+    def deciding(self) -> list[Check]:
+        return [check for check in self.checks if check["verdict"] == self.verdict]
+
+
+_current: ContextVar[Evidence] = ContextVar("evidence")
+
+
+def current() -> Evidence:
+    try:
+        return _current.get()
+    except LookupError:
+        raise RuntimeError("evidence can be recorded only while a claim runs") from None
+
+
+@contextmanager
+def collecting(evidence: Evidence) -> Iterator[Evidence]:
+    token = _current.set(evidence)
+    try:
+        yield evidence
+    finally:
+        _current.reset(token)
+
+
+def median(values: Any) -> float:
+    """Of the values that are numbers; NaN if there is none."""
+    numbers = [float(value) for value in values if not isnan(value)]
+    return _median(numbers) if numbers else nan
+
+
+def show(value: Number | None, digits: int = 5) -> str:
+    return "nothing" if value is None else f"{float(value):.{digits}g}"
+
+
+def show_measured(check: Check) -> str:
+    if "values" not in check:
+        return show(check["measured"])
+    values = ", ".join(show(value, 3) for value in check["values"][:12])
+    more = ", …" if len(check["values"]) > 12 else ""
+    return f"median {show(check['measured'], 4)} of [{values}{more}]"
+
+
+def show_tolerance(check: Check) -> str:
+    words = check["tolerance"]
+    if check["passing"]:
+        low, high = (float(end) for end in check["passing"])
+        if show(low) == show(high):
+            words = f"{show(low)} ({words})"
+        elif isfinite(low) and isfinite(high):
+            words = f"{show(low)} to {show(high)} ({words})"
+        else:
+            words = f"{'≥' if isfinite(low) else '≤'} {show(low if isfinite(low) else high)} ({words})"
+    return f"{words}; {check['tally']}" if "tally" in check else words
+
+
+def describe(check: Check) -> str:
+    printed = f"printed {check['printed']}, " if check["printed"] else ""
+    seeds = f"; seeds {check['seeds']}" if "seeds" in check else ""
+    return (
+        f"{check['what']}: {printed}measured {show_measured(check)}; tolerance {show_tolerance(check)}{seeds}"
+    )

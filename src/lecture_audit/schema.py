@@ -1,0 +1,204 @@
+"""The shapes of what an audit stores: `results.json`, and `page.json` beside it.
+
+Both are strict JSON: a value that is not finite is stored as the string "nan", "inf" or "-inf".
+"""
+
+from typing import Any, Final, Literal, NotRequired, TypedDict
+
+from lecture_audit.verdicts import Kind, Verdict
+
+FORMAT: Final = 1
+
+Number = float | str
+
+
+class Check(TypedDict):
+    """One comparison that a claim made. Repeats of it are folded into the closest call."""
+
+    what: str
+    verdict: Verdict
+    figure: str | None  # the ledger's id, if a printed figure was judged
+    printed: str | None  # may be TeX, as in "10^{-13}"
+    target: list[Number] | None  # [low, high] of the printed figure or the threshold
+    measured: Number | None  # over seeds, the median
+    passing: list[Number] | None  # [low, high] that would have passed
+    tolerance: str  # that range in words, with its reason
+    cases: int  # how many comparisons were folded in
+    seeds: NotRequired[list[int]]  # only for trained checks; then these three lists are parallel
+    values: NotRequired[list[Number]]
+    shown: NotRequired[list[bool]]
+    tally: NotRequired[str]  # such as "5 of 8 seeds; 4 needed"
+
+
+class Setting(TypedDict):
+    name: str
+    value: Any
+    mark: Literal["stated", "inferred", "assumed"]
+    why: str
+    figure: str | None
+
+
+class Run(TypedDict):
+    """An experiment as a claim used it. Plain settings, which train nothing, have no seeds."""
+
+    name: str
+    settings: list[Setting]
+    seeds: list[int]
+    cached: bool  # nothing of it was trained by this audit
+    diverged: list[int]  # seeds with a value that is not finite
+
+
+class Finding(TypedDict):
+    """A verdict against the text that is on record, so that it does not fail the audit."""
+
+    verdict: Verdict  # as recorded
+    correction: str  # what is true instead: the statement of the claims below
+    corrected_by: list[str]  # their ids
+
+
+class Variation(TypedDict):
+    setting: str
+    value: Any
+    verdict: Verdict
+    measured: str
+
+
+class Claim(TypedDict):
+    id: str  # the pytest node id
+    document: str
+    section: str
+    lines: list[int]  # all that it rests on, the main one first
+    kind: Kind
+    statement: str  # in our English
+    case: str  # the parameters, as in "reverse_kl", or ""
+    verdict: Verdict
+    printed: str | None  # these three summarise the deciding checks
+    measured: str | None
+    tolerance: str | None
+    seeds: list[int]
+    failed: bool  # it makes the exit status 1
+    message: str  # why it failed, was not run or cannot be verified
+    condition: str  # for `qualified`: what the text omits
+    entries: list[str]  # ids in the document's ledger
+    edited: bool
+    checks: list[Check]
+    runs: list[str]  # keys of Results["runs"]
+    finding: Finding | None
+    corrects: bool  # it is our correction of a finding, not a statement of the text
+    sensitivity: list[Variation]
+    source: str
+    command: str  # reruns just this claim
+
+
+class Table(TypedDict):
+    document: str
+    section: str
+    line: int  # it stood after the paragraph that holds this line
+    title: str
+    columns: list[str]
+    rows: list[list[Any]]  # cells: text, a number, or a spread {"median", "low", "high", "values"}
+
+
+class Difference(TypedDict):
+    """How a text departs from its ledger, or a ledger from its claims (state "unused")."""
+
+    document: str
+    state: str
+    line: int
+    column: int
+    id: str | None
+    message: str
+
+
+class Coverage(TypedDict):
+    numerals: int
+    structural: int
+    claimed: int
+    excused: int
+    open: int
+
+
+class Document(TypedDict):
+    title: str
+    text: str | None  # the file's name, if the audit was given one
+    sections: dict[str, str]  # English titles by label, in reading order
+    figures: dict[str, str]  # id: as printed
+    excuses: list[dict[str, Any]]  # {"id", "reason", "lines"}
+
+
+class Change(TypedDict):
+    """Something that differs from the previous audit in the same folder."""
+
+    what: Literal["figure", "verdict"]
+    document: str
+    id: str  # of the figure or the claim
+    before: str | None
+    after: str | None
+
+
+class Results(TypedDict):
+    format: int
+    complete: bool  # false after a crash or an interrupt
+    partial: list[str]  # why this is less than the whole audit, a sentence each; empty if it is whole
+    claims: list[Claim]
+    tables: list[Table]
+    coverage: dict[str, Coverage]
+    documents: dict[str, Document]
+    differences: list[Difference]
+    runs: dict[str, Run]
+    retired: list[str]  # ids of claims whose statement the author has removed or repaired
+    previous: str | None  # when the previous audit in this folder started
+    changes: list[Change]
+    last_verdicts: dict[str, Verdict]  # each claim's latest verdict, kept across partial runs
+    environment: dict[str, Any]  # started, seconds, command, device, commit, versions {name: version}
+
+
+class Layer(TypedDict):
+    """`density` is an image: x and y are its [low, high] edges and z its rows, bottom first."""
+
+    style: Literal["line", "dashed", "dots", "bars", "density"]
+    x: list[Number]
+    y: list[Number]
+    label: str  # layers of one label share a colour and a legend entry; "" is drawn in grey
+    z: NotRequired[list[list[Number]]]
+
+
+class Panel(TypedDict):
+    title: str
+    x_label: str
+    y_label: str
+    log_x: bool
+    log_y: bool
+    square: bool  # equal scales on both axes
+    y_range: list[float] | None
+    layers: list[Layer]
+
+
+class Picture(TypedDict):
+    document: str
+    section: str
+    line: int
+    title: str
+    panels: list[Panel]
+
+
+class Mark(TypedDict):
+    """Where a ledger entry stands in a text, as offsets into its source."""
+
+    entry: str | None  # None for an open numeral
+    role: Literal["figure", "statement", "excused", "open"]
+    start: int
+    end: int
+
+
+class Text(TypedDict):
+    source: str  # decoded, with "\n" line ends
+    marks: list[Mark]
+
+
+class Page(TypedDict):
+    """What only the HTML needs. It holds the audited texts, which `results.json` never quotes."""
+
+    format: int
+    pictures: list[Picture]
+    texts: dict[str, Text]

@@ -1,0 +1,41 @@
+"""The verdicts, and the exceptions that carry them out of a test."""
+
+from typing import Final, Literal
+
+Verdict = Literal[
+    "holds", "qualified", "seed-dependent", "not-reproduced", "refuted", "unverifiable", "error", "not-run"
+]
+Kind = Literal["identity", "exact", "sampled", "trained", "unverifiable"]
+
+WORST_FIRST: Final[tuple[Verdict, ...]] = (
+    "error",
+    "refuted",
+    "not-reproduced",
+    "seed-dependent",
+    "qualified",
+    "not-run",
+    "unverifiable",
+    "holds",
+)
+
+
+class Judged(AssertionError):
+    """The evidence is in, and it does not bear the claim out."""
+
+    verdict: Verdict
+
+
+class Refuted(Judged):
+    verdict = "refuted"
+
+
+class NotReproduced(Judged):
+    verdict = "not-reproduced"
+
+
+class SeedDependent(Judged):
+    verdict = "seed-dependent"
+
+
+class Unusable(Exception):
+    """An input that cannot be worked with. The message is one line that names the cause."""
