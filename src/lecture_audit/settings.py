@@ -100,8 +100,8 @@ class Experiment:
     run: Callable[[Any, Sequence[int], str], Mapping[str, Any]]
     settings: type
     arm: Mapping[str, Any] = field(default_factory=dict)
-    seeds: int = 8  # in the default audit
-    stack: int = 8  # the most seeds that one call of `run` gets on a CPU
+    seeds: int = 5  # in the default audit
+    stack: int = 6  # the most seeds that one call of `run` gets on a CPU
     cost: float = 1.0  # rough CPU seconds per seed: orders the work and estimates the time left
 
     @property

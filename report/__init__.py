@@ -1,0 +1,1 @@
+"""What the reader sees: one HTML page, made from stored results."""

@@ -1,0 +1,1 @@
+"""Training each run once: its identity, the cache, and the work shared among processes."""
