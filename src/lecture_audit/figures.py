@@ -16,6 +16,7 @@ class Figure:
     high: float  # differs from `low` in a range, or in a vague quantity such as "a few thousandths"
     unit: float  # of the last printed digit; 0 for a fraction
     sense: Sense = "equal"
+    removed: bool = False  # the text no longer prints it: it may still be a setting, but is not judged
 
     @property
     def value(self) -> float:

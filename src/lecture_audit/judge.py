@@ -87,6 +87,8 @@ def near(values: Any, target: Any, quantity: Quantity, what: str) -> Condition:
 
 def _require(condition: Condition) -> None:
     __tracebackhide__ = True
+    if condition.figure and condition.figure.removed:
+        return
     if not condition.values.size:
         raise ValueError(f"{condition.what}: there is nothing to compare")
     with np.errstate(invalid="ignore"):
@@ -190,7 +192,8 @@ def trained(
 ) -> None:
     """At least half of the seeds, or of those in the `branch`, come within tolerance of the figure."""
     low, high = quantity.around(figure.low, figure.high)
-    _count([_against(figure, values, low, high, what, str(quantity))], tolerances.FIGURE_QUORUM, branch)
+    if not figure.removed:
+        _count([_against(figure, values, low, high, what, str(quantity))], tolerances.FIGURE_QUORUM, branch)
 
 
 def conclusion(first: Condition, *more: Condition, branch: Condition | None = None) -> None:

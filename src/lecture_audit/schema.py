@@ -64,7 +64,7 @@ class Variation(TypedDict):
 
 
 class Claim(TypedDict):
-    id: str  # the pytest node id
+    id: str  # as in "claims/test_x.py::test_y[case]"
     document: str
     section: str
     lines: list[int]  # all that it rests on, the main one first
@@ -123,7 +123,7 @@ class Document(TypedDict):
     text: str | None  # the file's name, if the audit was given one
     sections: dict[str, str]  # English titles by label, in reading order
     figures: dict[str, str]  # id: as printed
-    excuses: list[dict[str, Any]]  # {"id", "reason", "lines"}
+    excuses: list[dict[str, Any]]  # {"printed", "reason", "line"}
 
 
 class Change(TypedDict):
@@ -185,7 +185,7 @@ class Picture(TypedDict):
 class Mark(TypedDict):
     """Where a ledger entry stands in a text, as offsets into its source."""
 
-    entry: str | None  # None for an open numeral
+    entry: str | None  # the id; the reason, if excused; None for an open numeral
     role: Literal["figure", "statement", "excused", "open"]
     start: int
     end: int

@@ -1,5 +1,6 @@
 """The verdicts, and the exceptions that carry them out of a test."""
 
+from collections.abc import Sequence
 from typing import Final, Literal
 
 Verdict = Literal[
@@ -17,6 +18,7 @@ WORST_FIRST: Final[tuple[Verdict, ...]] = (
     "unverifiable",
     "holds",
 )
+AGAINST: Final[tuple[Verdict, ...]] = ("refuted", "not-reproduced", "seed-dependent")
 
 
 class Judged(AssertionError):
@@ -39,3 +41,11 @@ class SeedDependent(Judged):
 
 class Unusable(Exception):
     """An input that cannot be worked with. The message is one line that names the cause."""
+
+
+def section_name(label: str) -> str:
+    return f"§{label}" if label[:1].isdigit() else label
+
+
+def place_name(document: str, section: str, lines: Sequence[int]) -> str:
+    return " ".join(filter(None, [document, section_name(section), *(f"line {line}" for line in lines)]))

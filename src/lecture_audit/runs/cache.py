@@ -63,6 +63,10 @@ class Cache:
     def missing(self, job: Job) -> Job:
         return job.on([seed for seed in job.seeds if self._read(job, seed) is None])
 
+    def present(self, job: Job) -> bool:
+        """A quick look, for progress alone: it does not verify."""
+        return all(self._path(job, seed).exists() for seed in job.seeds)
+
     def written_since(self, job: Job, moment: float) -> bool:
         return any(self._path(job, seed).stat().st_mtime >= moment for seed in job.seeds)
 

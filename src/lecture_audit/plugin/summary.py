@@ -1,0 +1,44 @@
+"""The closing lines in the terminal."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from lecture_audit.schema import Claim, Results
+from lecture_audit.verdicts import AGAINST, WORST_FIRST, place_name
+
+
+def _line(claim: Claim) -> str:
+    place = place_name(claim["document"], claim["section"], claim["lines"][:1])
+    return f"{place}: {claim['statement']}" + (f" [{claim['case']}]" if claim["case"] else "")
+
+
+def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -> None:
+    terminal.section("audit")
+    claims = sorted(results["claims"], key=lambda claim: WORST_FIRST.index(claim["verdict"]))
+    for claim in claims:
+        if claim["verdict"] in AGAINST or claim["failed"]:
+            state = "FAILED, " if claim["failed"] else "" if claim["finding"] else "not on record, "
+            terminal.line(f"{state}{claim['verdict']}: {_line(claim)}", red=claim["failed"])
+    for claim in claims:
+        for each in (each for each in claim["sensitivity"] if each["verdict"] != claim["verdict"]):
+            moved = f"{claim['verdict']} becomes {each['verdict']}"
+            terminal.line(f"with {each['setting']} = {each['value']}, {moved}: {_line(claim)}")
+    for name, run in results["runs"].items():
+        if run["diverged"]:
+            terminal.line(f"{name} diverged on seeds {run['diverged']}; they count against its claims")
+    if states := Counter(each["state"] for each in results["differences"]):
+        terminal.line(
+            f"Differences from the ledgers: {', '.join(f'{n} {state}' for state, n in states.items())}"
+        )
+    for reason in results["partial"]:
+        terminal.line(f"Partial audit. {reason}", yellow=True)
+    counts = Counter(claim["verdict"] for claim in claims if not claim["corrects"])
+    ours = Counter(claim["verdict"] for claim in claims if claim["corrects"])
+    for title, tally in {"Claims": counts, "Our corrections": ours}.items():
+        if tally:
+            terminal.line(
+                f"{title}: {', '.join(f'{n} {each}' for each, n in reversed(tally.items()))}", bold=True
+            )
+    terminal.line(f"Report: {page}")

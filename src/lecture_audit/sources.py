@@ -1,0 +1,36 @@
+"""What the files of claims say, read without importing them."""
+
+import ast
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def _functions(path: Path) -> dict[str, ast.FunctionDef]:
+    tree = ast.parse(path.read_bytes())
+    return {node.name: node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)}
+
+
+def source_of(path: Path, name: str) -> str:
+    """A test, with its decorators."""
+    function = _functions(path).get(name)
+    if not function:
+        return ""
+    first = function.decorator_list[0].lineno if function.decorator_list else function.lineno
+    return "\n".join(path.read_text(encoding="utf-8-sig").split("\n")[first - 1 : function.end_lineno])
+
+
+def statements_on(folders: Iterable[Path], id: str) -> list[str]:
+    """Our English for each claim that names this ledger entry."""
+    found = []
+    for path in (path for folder in folders for path in sorted(folder.rglob("test_*.py"))):
+        try:
+            functions = _functions(path).values()
+        except SyntaxError:
+            continue
+        for function in functions:
+            decorators = [each for each in function.decorator_list if ".exhibit(" not in ast.unparse(each)]
+            if any(getattr(node, "value", None) == id for each in decorators for node in ast.walk(each)):
+                found.append(" ".join((ast.get_docstring(function) or "").split()))
+    return found
