@@ -1,4 +1,75 @@
+"""`index.html`: one file that needs nothing else."""
+
+import base64
+import hashlib
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from lecture_audit import evidence, results
+from lecture_audit.places import write_whole
+from lecture_audit.schema import Page, Results
+from lecture_audit.verdicts import WORST_FIRST, place_name, section_name
+from report import figures, maths, outline, plots
+from report.annotate import annotate
+
+TEMPLATES = Path(__file__).parent / "templates"
+VERDICTS = {
+    "holds": ("✓", "The evidence agrees."),
+    "qualified": ("≈", "True under a condition that the text omits."),
+    "seed-dependent": ("◐", "Some seeds show it, but too few."),
+    "not-reproduced": ("∅", "No seed shows it under our settings."),
+    "refuted": ("✗", "False, by proof or counterexample."),
+    "unverifiable": ("?", "There is nothing to compute."),
+    "error": ("!", "No evidence: the test crashed, or lost its place in the text."),
+    "not-run": ("–", "No evidence: the test was not run."),
+    "setting": ("⚙", "A setting that experiments take from the text."),
+}
 
 
-def write_page(folder: Path) -> None: ...
+def render(stored: Results, page: Page) -> str:
+    view = outline.Outline(stored, page)
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"anchor": outline.anchor, "counts": outline.counts, "printed": maths.printed}
+    environment.filters |= {"number": figures.number, "cell": figures.cell, "markdown": figures.markdown}
+    environment.filters |= {"strip": figures.strip, "legend": plots.legend, "draw": plots.draw}
+    environment.filters |= {"section_name": section_name, "tolerance": evidence.show_tolerance}
+    environment.globals |= {"results": stored, "view": view, "VERDICTS": VERDICTS, "place_name": place_name}
+    parts: Any = environment.get_template("parts.html").module
+
+    texts = {}
+    for name, text in page["texts"].items():
+        exhibits: dict[int, Markup] = defaultdict(Markup)
+        for exhibit in (each for each in view.exhibits if each["document"] == name):
+            exhibits[exhibit["line"]] += parts.exhibit(exhibit)
+        plain = str(stored["documents"][name]["text"]).lower().endswith(".txt")
+        texts[name] = annotate(text, partial(parts.mark, name), exhibits, plain)
+
+    script, style = (
+        Markup((TEMPLATES / name).read_text(encoding="utf-8")) for name in ("page.js", "page.css")
+    )
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    chinese = {
+        name
+        for name, text in page["texts"].items()
+        if any("一" <= each <= "鿿" for each in text["source"][:2000])
+    }
+    return environment.get_template("page.html").render(
+        texts=texts, chinese=chinese, script=script, script_hash=script_hash, style=style, order=WORST_FIRST
+    )
+
+
+def write_page(folder: Path) -> Path:
+    path = folder / "index.html"
+    write_whole(path, render(results.load(folder), results.load_page(folder)).encode(errors="replace"))
+    return path

@@ -11,17 +11,16 @@ Positional names are the ledger's statements that the claim rests on, the main o
 keyword fills the parameter of that name:
 
     a figure's id                 a `Figure`, with .value (or .low and .high of a range)
-    a tuple of ids                a tuple of figures
     a settings class              an instance, filled from the text
     an `Experiment`               a `Run`: run["name"] has a row per seed; also .settings and .seeds
-    a dict of experiments         a dict of runs, all on the same seeds
+    a dict or tuple of these      the same shape, filled in; all runs are on the same seeds
 
 Other parameters are pytest's and Hypothesis's. The claim's decorator goes above `@given`.
 """
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -32,6 +31,14 @@ from lecture_audit.verdicts import Kind
 
 Test = Callable[..., None]
 Decorator = Callable[[Test], Test]
+
+
+def leaves(wanted: Any) -> Iterator[Any]:
+    if isinstance(wanted, dict | tuple):
+        for each in wanted.values() if isinstance(wanted, dict) else wanted:
+            yield from leaves(each)
+    else:
+        yield wanted
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +52,7 @@ class Declared:
     reason: str = ""
 
     def _flat(self) -> list[Any]:
-        groups = [each.values() if isinstance(each, dict) else each for each in self.inputs.values()]
-        return [
-            one for each in groups for one in ([each] if isinstance(each, str | type | Experiment) else each)
-        ]
+        return list(leaves(self.inputs))
 
     @property
     def entries(self) -> list[str]:

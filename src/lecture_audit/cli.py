@@ -222,3 +222,6 @@ def main(arguments: list[str] | None = None) -> int:
     except Unusable as error:
         print(f"lecture-audit: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1

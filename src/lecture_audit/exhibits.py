@@ -29,9 +29,14 @@ def _drawn(values: Any) -> Any:
     return np.char.mod("%.5g", np.asarray(values, dtype=float)).astype(float).tolist()
 
 
-def layer(style: Literal["line", "dashed", "dots", "bars"], x: Any, y: Any, label: str = "") -> Layer:
+def layer(style: Literal["line", "dashed", "dots"], x: Any, y: Any, label: str = "") -> Layer:
     """Layers of one label share a colour and a legend entry. Unlabelled ones are grey."""
     return Layer(style=style, x=_drawn(x), y=_drawn(y), label=label)
+
+
+def seed_lines(x: Any, y: Any, label: str = "") -> list[Layer]:
+    """A line for each row, of the first 16 seeds."""
+    return [layer("line", *row, label) for row in zip(x[:16], y[:16], strict=True)]
 
 
 def density(x_edges: Sequence[float], y_edges: Sequence[float], rows: Any) -> Layer:

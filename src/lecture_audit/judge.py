@@ -106,14 +106,18 @@ def _require(condition: Condition) -> None:
 def equal(
     measured: Any, expected: Any, what: str, *, within: float = tolerances.FLOAT64, why: str = ""
 ) -> None:
-    """Both sides agree to `within` × max(1, |expected|). A looser `within` needs its `why`."""
+    """Both sides agree to `within` × max(1, |expected|). A looser `within` needs its `why`.
+
+    `expected` may be a figure that the text means exactly, not to its printed digits.
+    """
     __tracebackhide__ = True
     if within > tolerances.FLOAT64 and not why:
         raise ValueError(f"{what}: say why the tolerance is looser than {tolerances.FLOAT64:g}")
-    expected = _floats(expected)
+    figure = expected if isinstance(expected, Figure) else None
+    expected = _floats(figure.value if figure else expected)
     slack = _slack(expected, within)
     tolerance = f"within {within:g}: {why or 'float64 rounding'}"
-    _require(_between(measured, expected - slack, expected + slack, what, tolerance))
+    _require(_between(measured, expected - slack, expected + slack, what, tolerance, figure))
 
 
 def ordered(left: Any, relation: Relation, right: Any, what: str) -> None:
@@ -144,7 +148,7 @@ def _against(figure: Figure, values: Any, low: float, high: float, what: str, wh
     return _between(values, low, high, what, why, figure)
 
 
-def sampled(expected: Figure | float, measured: float, standard_error: float, what: str) -> None:
+def sampled(expected: Figure | float, measured: Any, standard_error: float, what: str) -> None:
     """They differ by no more than sampling explains. `standard_error` is that of the difference."""
     __tracebackhide__ = True
     slack = tolerances.STANDARD_ERRORS * float(standard_error)

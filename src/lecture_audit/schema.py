@@ -156,7 +156,7 @@ class Results(TypedDict):
 class Layer(TypedDict):
     """`density` is an image: x and y are its [low, high] edges and z its rows, bottom first."""
 
-    style: Literal["line", "dashed", "dots", "bars", "density"]
+    style: Literal["line", "dashed", "dots", "density"]
     x: list[Number]
     y: list[Number]
     label: str  # layers of one label share a colour and a legend entry; "" is drawn in grey

@@ -103,7 +103,7 @@ def _accept_match(found: Match, text: Text, only: Collection[str]) -> None:
         kept.get(n, slot) for n, slot in zip(sentence.numerals, fresh.numerals, strict=True)
     ] + removed
     record.reworded |= found.state == "reworded" and bool(record.statements)
-    record.section, record.line = fresh.section or record.section, fresh.line
+    record.section, record.line = record.section_of(sentence), fresh.line
     record.fingerprint, record.sketch = fresh.fingerprint, fresh.sketch
 
 

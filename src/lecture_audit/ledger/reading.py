@@ -104,8 +104,7 @@ class Reading:
         """Our titles, under the numbers that the text has now."""
         moved: dict[str, Counter[str]] = defaultdict(Counter)
         for each in self.matches:
-            if each.sentence and each.sentence.section:
-                moved[each.record.section][each.sentence.section] += 1
+            moved[each.record.section][each.record.section_of(each.sentence)] += 1
         titles = self.ledger.sections
         renamed = {(moved[old].most_common(1) or [(old, 0)])[0][0]: title for old, title in titles.items()}
         return renamed if len(renamed) == len(titles) else titles
@@ -156,7 +155,7 @@ class Reading:
         record, sentence, text = found.record, found.sentence, self.text
         assert text
         line, column = text.position(found.sentences[0].start) if found.sentences else (record.line, 1)
-        here = Place((sentence and sentence.section) or record.section, line, column, record)
+        here = Place(record.section_of(sentence), line, column, record)
         quote = text.quote(sentence) if sentence else ""
 
         def differs(state: str, id: str | None, message: str, at: Place = here) -> None:

@@ -63,6 +63,14 @@ class Record:
         line = text.position(sentence.start)[0]
         return cls(sentence.section, line, sentence.fingerprint, sentence.sketch, numerals=slots)
 
+    def section_of(self, sentence: Sentence | None) -> str:
+        """Numbers follow the text. A name is ours, for a text whose sections have none, and stays."""
+        return (
+            sentence.section
+            if sentence and sentence.section and not self.section[:1].isalpha()
+            else self.section
+        )
+
     @property
     def slots(self) -> list[Slot]:
         """Those still in the text, in its order."""

@@ -1,0 +1,84 @@
+"""Tables and pictures of the trained f-GANs, §3.4 to §3.7."""
+
+import torch
+
+from fixtures import sampled_bound
+from fixtures.fgan_line import MINIMAX, NON_SATURATING
+from fixtures.fgan_ring import EDGE, RING_FLOWS
+from fixtures.learned_bound import LEARNED_BOUND
+from lecture_audit.claims import Claims
+from lecture_audit.exhibits import density, layer, panel, picture, seed_lines, spread, table
+from lib.divergences import DIVERGENCES
+
+claim = Claims("lecture10")
+TITLES = {name: f.title for name, f in DIVERGENCES.items()}
+TITLES |= {"likelihood": "Maximum likelihood", "ns": "GAN, non-saturating"}
+
+
+@claim.exhibit("bound.pairs", runs=LEARNED_BOUND)
+def test_learned_critics(runs):
+    """The bound that a small network reaches, and its critic on each seed against T*."""
+    rows = [
+        [TITLES[name], sampled_bound.divergence(run.settings, name), spread(run["bound"])]
+        for name, run in runs.items()
+    ]
+    table(["Divergence", "Exact", "Network"], rows)
+    panels = []
+    for name, run in runs.items():
+        best = sampled_bound.best_critic(run.settings, name, torch.tensor(run["x"][0]))
+        layers = [*seed_lines(run["x"], run["critic"], "learned"), layer("dashed", run["x"][0], best, "T*")]
+        panels.append(
+            panel(
+                TITLES[name],
+                layers,
+                x="x",
+                y_range=(max(float(best.min()), -9) - 0.5, float(best.max()) + 0.7),
+            )
+        )
+    picture(*panels)
+
+
+@claim.exhibit("line.steps", runs=MINIMAX, non_saturating=NON_SATURATING)
+def test_gaussian_generators(runs, non_saturating):
+    """Where each trained Gaussian ends, and every seed's way there."""
+    runs = runs | {"ns": non_saturating}
+    table(
+        ["Objective", "μ", "σ"],
+        [[TITLES[name], spread(run.last("mean")), spread(run.last("sd"))] for name, run in runs.items()],
+    )
+    picture(
+        *(
+            panel(
+                TITLES[name],
+                seed_lines(run["step"], run["mean"], "μ") + seed_lines(run["step"], run["sd"], "σ"),
+                x="step",
+            )
+            for name, run in runs.items()
+        )
+    )
+
+
+@claim.exhibit("flow.steps", runs=RING_FLOWS)
+def test_ring(runs):
+    """The flow on the ring: its final KLs, the first seed's density, and both KLs over time."""
+    rows = [
+        [
+            TITLES[name],
+            *map(spread, (run.last("forward_kl"), run.last("reverse_kl"), run.last("shares").sum(1))),
+        ]
+        for name, run in runs.items()
+    ]
+    table(["Objective", "Forward KL", "Reverse KL", "Share of good samples"], rows)
+    edges = (-EDGE, EDGE)
+    pictures = [
+        panel(TITLES[name], [density(edges, edges, run["density"][0] ** 0.5)], square=True)
+        for name, run in runs.items()
+    ]
+    for name, run in runs.items():
+        curves = [
+            each
+            for kl in ("forward", "reverse")
+            for each in seed_lines(run["step"], run[f"{kl}_kl"], f"{kl} KL")
+        ]
+        pictures.append(panel(TITLES[name], curves, x="step", y="nats", log_y=True))
+    picture(*pictures)

@@ -1,0 +1,110 @@
+"""Tables and pictures for §5, §6 and InfoGAN."""
+
+import numpy as np
+import torch
+
+from fixtures.bigan import BIGAN
+from fixtures.features import FEATURES
+from fixtures.infogan import INFOGAN
+from fixtures.stargan import STARGAN
+from fixtures.translation import TRANSLATORS
+from lecture_audit.claims import Claims
+from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, table
+
+claim, note = Claims("lecture10"), Claims("infogan-note")
+
+
+def coloured(title, points, labels, name):
+    layers = [
+        layer("dots", *points[:, labels == each], name(each)) for each in np.unique(labels[~np.isnan(labels)])
+    ]
+    return panel(title, layers, square=True)
+
+
+@claim.exhibit("features.useful", run=FEATURES)
+def test_probe(run):
+    """A linear probe for the ring's mode, on the discriminator's last hidden layer."""
+    rows = [
+        [name, spread(run["error"][:, i]), spread(run["accuracy"][:, i])]
+        for name, i in (("Untrained", 0), ("Trained", -1))
+    ]
+    table(["Discriminator", "Squared error", "Accuracy"], rows)
+
+
+@claim.exhibit("bigan.steps", run=BIGAN)
+def test_bigan(run):
+    """BiGAN over time, and the first seed's codes and reconstructions, coloured by the mode of x."""
+    rows = [
+        [int(step), *(spread(run[name][:, i]) for name in ("same_mode", "error", "code_sd"))]
+        for i, step in enumerate(run["step"][0])
+        if step % 2000 == 0 or step == run["step"][0, -1]
+    ]
+    table(["Step", "Share in the same mode", "Reconstruction error", "σ of the codes"], rows)
+    modes = run.settings.ring.mode(torch.tensor(run["data"][0])).argmax(0).numpy()
+    views = {"x": "data", "E(x)": "codes", "G(E(x))": "back"}
+    picture(
+        *(coloured(title, run[name][0], modes, "mode {}".format) for title, name in views.items()),
+        panel("Share in the same mode", seed_lines(run["step"], run["same_mode"]), x="step"),
+    )
+
+
+@claim.exhibit("arcs.chance", runs=TRANSLATORS)
+def test_translation(runs):
+    """Three ways to translate the moons. Points are coloured by the arc they came from, for the first two seeds."""
+    titles = {"two-gans": "Two GANs", "cyclegan": "CycleGAN", "alignflow": "AlignFlow"}
+    names = ("sliced_w1", "cycle_error", "arc_match", "map_error")
+    rows = [[titles[method], *(spread(run[name]) for name in names)] for method, run in runs.items()]
+    table(["Method", "Sliced W1", "Cycle error", "Share on the right arc", "Distance from T"], rows)
+    source, target = runs["cyclegan"].settings.domains
+    x, arc = source(500, torch.Generator().manual_seed(0)), {1: "upper arc", -1: "lower arc", 0: ""}.get
+    truths = [
+        coloured(title, points.numpy(), source.arc(x).numpy(), arc)
+        for title, points in (("X", x), ("T(X)", target.place(x)))
+    ]
+    learned = [
+        [
+            coloured(f"{titles[method]}, seed {seed}", run["translated"][i], run["arc"][i], arc)
+            for method, run in runs.items()
+        ]
+        for i, seed in enumerate(runs["cyclegan"].seeds[:2])
+    ]
+    picture(*(each for truth, row in zip(truths, learned, strict=False) for each in (truth, *row)))
+
+
+@claim.exhibit("stargan.one_generator", run=STARGAN)
+def test_stargan(run):
+    """One generator among three domains. The picture is of the first seed."""
+    names = {
+        "arrived": "Share in the domain asked for",
+        "off_arcs": "Distance from its arcs",
+        "cycle_error": "Cycle error",
+    }
+    table(list(names.values()), [[spread(run[name]) for name in names]])
+    domain = "domain {:.0f}".format
+    picture(
+        coloured("Data", run["data"][0], run["home"][0], domain),
+        coloured("Translations, by the domain asked for", run["translated"][0], run["target"][0], domain),
+    )
+
+
+@note.exhibit("code.meaning", runs=INFOGAN)
+def test_infogan(runs):
+    """InfoGAN on the ring, with and without the information term. Samples are the first seed's, coloured by code."""
+    rows = [
+        [name.capitalize(), spread(run.last("bound")), spread(run.last("agreement"))]
+        for name, run in runs.items()
+    ]
+    table(["Information term", "Bound, in nats", "Agreement of code and mode"], rows)
+    bounds = [
+        each
+        for name, run in runs.items()
+        for each in seed_lines(run["step"], run["bound"], f"{name} the term")
+    ]
+    steps, entropy = runs["with"]["step"][0, [0, -1]], np.log(runs["with"].settings.modes)
+    picture(
+        *(
+            coloured(f"{name.capitalize()} the term", run["samples"][0], run["code"][0], "code {:.0f}".format)
+            for name, run in runs.items()
+        ),
+        panel("The bound", [*bounds, layer("dashed", steps, [entropy] * 2, "H(c)")], x="step", y="nats"),
+    )

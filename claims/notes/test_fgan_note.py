@@ -1,0 +1,127 @@
+"""The note on f-GAN: the family, the conjugate, and the bound."""
+
+import torch
+from hypothesis import given
+
+from fixtures.finite import exactly, jsd, kl, numbers, pairs
+from lecture_audit import judge
+from lecture_audit.claims import Claims, finding
+from lib.divergences import DIVERGENCES
+from lib.search import maximise
+
+claim = Claims("fgan-note")
+PROPER = [divergence for name, divergence in DIVERGENCES.items() if name != "gan"]
+KL = DIVERGENCES["kl"]
+P, Q = exactly([0.9, 0.1]), exactly([0.2, 0.8])
+
+
+def best_bound(f, p, q):
+    return maximise(lambda t: p[:, None] * t - q[:, None] * f.conjugate(t), *f.domain)[0].sum()
+
+
+@claim.identity("family.members", "family.definition")
+@given(pair=pairs())
+def test_members_of_the_family(pair):
+    """KL, reverse KL and "JD", read as Jensen–Shannon or as Jeffreys, each have a generator."""
+    p, q = pair
+    measured = [DIVERGENCES[name].between(p, q) for name in ("kl", "reverse_kl", "js")]
+    judge.equal(measured, [kl(p, q), kl(q, p), 2 * jsd(p, q)], "KL, reverse KL and twice JS")
+    judge.equal(q @ ((p / q - 1) * (p / q).log()), kl(p, q) + kl(q, p), "Jeffreys")
+
+
+@claim.identity("jensen")
+@given(pair=pairs())
+def test_jensen(pair):
+    """For distributions of one support, Jensen's inequality bounds the divergence below by f(1) = 0."""
+    p, q = pair
+    judge.ordered(
+        [f.between(p, q) for f in PROPER], ">=", [f.f(q @ (p / q)) for f in PROPER], "E f against f(E)"
+    )
+
+
+@claim.identity("positive")
+def test_always_positive():
+    """A convex f with f(1) = 0 makes the divergence always positive."""
+    judge.ordered([f.between(P, Q) for f in PROPER], ">", 0, "the six usual divergences, for P ≠ Q")
+    judge.needs(
+        "P ≠ Q and f is strictly convex at 1; otherwise it is only non-negative",
+        lambda: judge.ordered(Q @ (P / Q - 1), ">", 0, "f(u) = u − 1, for P ≠ Q"),
+    )
+
+
+@claim.identity("zero")
+@given(pair=pairs())
+def test_zero_for_equal_laws(pair):
+    """The divergence is zero when P = Q."""
+    judge.equal([f.between(pair[0], pair[0]) for f in PROPER], 0, "D_f(P, P)")
+
+
+@claim.identity("conjugate.exists", "conjugate.definition")
+@given(lines=numbers(-5, 5, 2, 4))
+def test_every_convex_function_has_a_conjugate(lines):
+    """Every convex function has a conjugate, and it is finite at each slope that the function takes."""
+    slopes, heights = lines
+    conjugate, _ = maximise(
+        lambda x: slopes[:, None] * x - (x[..., None] * slopes + heights).amax(-1), -100, 100
+    )
+    judge.ordered(conjugate, "<=", -heights, "searched supremum, for the upper envelope of random lines")
+
+
+@claim.identity("biconjugate")
+def test_biconjugate():
+    """A convex function is the conjugate of its conjugate."""
+
+    def comes_back(f, u):
+        def conjugate(t):
+            return maximise(lambda x: t[..., None] * x - f(x), 0, 1)[0]
+
+        judge.equal(maximise(lambda t: t * u - conjugate(t), -9, 9)[0], f(exactly(u)), "f** on [0, 1]")
+
+    for u in (0.0, 0.3, 1.0):
+        comes_back(torch.square, u)
+    judge.needs(
+        "it is lower semicontinuous too",
+        lambda: comes_back(lambda x: x**2 + (x == 0), 0.0),
+    )
+
+
+@claim.identity("pointwise")
+@given(pair=pairs())
+def test_divergence_is_a_pointwise_maximum(pair):
+    """The divergence is the integral of a maximum over the conjugate's domain, taken at each point."""
+    judge.equal([best_bound(f, *pair) for f in PROPER], [f.between(*pair) for f in PROPER], "searched maxima")
+
+
+@claim.identity("bound.lower")
+@given(case=pairs((-6, 6)))
+def test_any_critic_gives_a_lower_bound(case):
+    """Any function D in place of that maximiser gives a lower bound."""
+    p, q, v = case
+    bounds = [f.bound(p, q, f.activation(v)) for f in PROPER]
+    judge.ordered(bounds, "<=", [f.between(p, q) for f in PROPER], "a random critic's bound")
+
+
+@finding("refuted", correction="test_bound_is_maximised_over_d")
+@claim.identity("bound.over_x")
+def test_bound_is_maximised_over_x():
+    """The divergence is about the maximum of that bound over x."""
+    # x is integrated out, so a maximum over it leaves the bound of whichever D was given: here D = 1.
+    measured = KL.bound(P, Q, exactly([1, 1]))
+    judge.equal(measured, KL.between(P, Q), "the bound for a constant D", within=0.2, why='"about"')
+
+
+@claim.identity("bound.over_x")
+@given(pair=pairs())
+def test_bound_is_maximised_over_d(pair):
+    """The maximum is over the function D, as the note's next formula has it."""
+    judge.equal(best_bound(KL, *pair), kl(*pair), "searched maximum over D")
+
+
+@claim.identity("game")
+@given(p=numbers(0.1, 0.9, 1))
+def test_generator_minimises_the_best_bound(p):
+    """The divergence is the best bound, so the minimax game's best generator is the data's own law."""
+    data, shares = torch.cat([p, 1 - p]), p + torch.linspace(-0.08, 0.08, 5, dtype=torch.float64)
+    values = exactly([best_bound(KL, data, torch.stack([share, 1 - share])) for share in shares])
+    judge.equal(shares[values.argmin()], p, "the generator with the least best bound")
+    judge.equal(values.min(), 0, "the game's value")

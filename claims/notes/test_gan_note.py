@@ -1,0 +1,260 @@
+"""The note on the original GAN: the game, the best discriminator, and C(G)."""
+
+from dataclasses import dataclass
+from math import log
+
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fixtures.finite import PEAK, best_discriminator, exactly, gan_value, jsd, kl, masses, numbers, pairs
+from lecture_audit import judge
+from lecture_audit.claims import Claims, finding
+from lecture_audit.settings import stated
+from lib.distributions import Mixture
+from lib.quadrature import GRID, integral
+from lib.search import gradient, maximise
+
+claim = Claims("gan-note")
+GAMES = pairs((0.01, 0.99))
+TERMS = {"a": st.floats(0.01, 5), "b": st.floats(0.01, 5), "y": numbers(0.01, 0.99, 2)}
+P, Q = exactly([0.9, 0.1]), exactly([0.2, 0.8])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plotted:
+    a: float = stated("gan-note:plot.a", within=(1e-3, 1e3))
+    b: float = stated("gan-note:plot.b", within=(1e-3, 1e3))
+
+
+def term(a, b):
+    return lambda y: a * y.log() + b * (1 - y).log()
+
+
+def lies_under_its_chord(function, ends):
+    judge.ordered(function(ends.mean()), "<=", function(ends).mean(), "the graph against its chord")
+
+
+@claim.unverifiable("game.story", reason="An informal account, with nothing to compute.")
+def test_zero_sum_games():
+    """Two players of a zero-sum game end in an equilibrium that neither gains by leaving."""
+
+
+@claim.identity("value.directions", "value.definition")
+@given(case=GAMES)
+def test_what_the_discriminator_wants(case):
+    """The value rises as D nears one on data, and as it nears zero on fakes."""
+    p, q, d = case
+    judge.ordered(gradient(lambda d: gan_value(p, 0 * q, d), d), ">", 0, "slope in D on data")
+    judge.ordered(gradient(lambda d: gan_value(0 * p, q, d), d), "<", 0, "slope in D on fakes")
+
+
+@claim.identity("value.drop_data_term")
+@given(case=GAMES)
+def test_data_term_can_be_dropped(case):
+    """With D held still, dropping the data term leaves the generator's gradient unchanged."""
+    p, q, d = case
+    judge.equal(
+        gradient(lambda q: q @ (1 - d).log(), q), gradient(lambda q: gan_value(p, q, d), q), "gradient"
+    )
+
+
+@claim.identity("value.generator")
+@given(d=numbers(0.01, 0.999, 3))
+def test_what_the_generator_wants(d):
+    """The generator's loss falls as D on fakes nears one."""
+    judge.ordered(gradient(lambda d: gan_value(exactly(0), exactly(1), d), d), "<", 0, "slope in D(G(z))")
+
+
+@claim.exact("best.half", half="best.half_value")
+@given(p=masses(4))
+def test_discriminator_at_equal_laws(half, p):
+    """When the two distributions agree, the best discriminator is one half everywhere."""
+    judge.equal(best_discriminator(p, p)[1], half, "searched D", **PEAK)
+
+
+@claim.identity("update.descent")
+def test_discriminator_is_updated_by_descent():
+    """The discriminator is improved by gradient descent on the objective."""
+    d = exactly([0.5, 0.5])
+
+    def improves_by_descending(loss):
+        stepped = d - 0.01 * gradient(loss, d)
+        judge.ordered(gan_value(P, Q, stepped), ">", gan_value(P, Q, d), "V after one step")
+
+    improves_by_descending(lambda d: -gan_value(P, Q, d))
+    judge.needs(
+        "it descends −V: on V it ascends", lambda: improves_by_descending(lambda d: gan_value(P, Q, d))
+    )
+
+
+@claim.identity("best.formula")
+@given(pair=pairs())
+def test_best_discriminator(pair):
+    """The best discriminator is p / (p + q)."""
+    p, q = pair
+    judge.equal(best_discriminator(p, q)[1], p / (p + q), "searched D", **PEAK)
+
+
+@claim.identity("value.integral")
+@given(mean=st.floats(-2, 2), sd=st.floats(0.3, 2), slope=st.floats(-2, 2))
+def test_expectation_over_noise_or_over_samples(mean, sd, slope):
+    """The expectation of log(1 − D(G(z))) over the noise is that of log(1 − D(x)) over the generator's law."""
+    noise, law = (
+        each.log_density(GRID).exp() for each in (Mixture.gaussian(0, 1), Mixture.gaussian(mean, sd))
+    )
+    over_z = integral(noise * (-slope * (mean + sd * GRID)).sigmoid().log())
+    judge.equal(over_z, integral(law * (-slope * GRID).sigmoid().log()), "integral over z")
+
+
+@finding("refuted", correction="test_densities_only_need_to_be_positive")
+@claim.identity("density.unit_interval")
+def test_densities_lie_between_zero_and_one():
+    """The two densities take values between zero and one."""
+    judge.ordered(
+        Mixture.gaussian(0, 0.1).log_density(exactly(0)).exp(), "<=", 1, "density of N(0, 0.1²) at 0"
+    )
+
+
+@claim.identity("density.unit_interval")
+@given(a=st.floats(1, 500), b=st.floats(1, 500))
+def test_densities_only_need_to_be_positive(a, b):
+    """Densities may pass one. It is D that lies between zero and one, and the proof needs no more."""
+    judge.equal(maximise(term(a, b), 0, 1)[1], a / (a + b), "the peak for densities above one", **PEAK)
+
+
+@claim.identity("term.convex", "term.definition")
+def test_term_is_convex():
+    """f(y) = a log y + b log(1 − y) is convex."""
+
+    @given(**TERMS)
+    def once_negated(a, b, y):
+        lies_under_its_chord(lambda y: -term(a, b)(y), y)
+
+    once_negated()
+    judge.needs(
+        "it is negated, as the note goes on to do: f itself is concave",
+        lambda: lies_under_its_chord(term(1, 1), exactly([0.1, 0.9])),
+    )
+
+
+@claim.identity("term.derivative")
+@given(**TERMS)
+def test_first_derivative(a, b, y):
+    """f'(y) = a/y − b/(1 − y)."""
+    judge.equal(gradient(term(a, b), y), a / y - b / (1 - y), "autograd")
+
+
+@claim.identity("term.curvature")
+@given(**TERMS)
+def test_second_derivative(a, b, y):
+    """f''(y) = −a/y² − b/(1 − y)², which is never positive."""
+    curvature = torch.autograd.functional.hessian(lambda y: term(a, b)(y).sum(), y).diagonal()
+    judge.equal(curvature, -a / y**2 - b / (1 - y) ** 2, "autograd")
+    judge.ordered(curvature, "<=", 0, "its sign")
+
+
+@claim.identity("convexity.test")
+@given(
+    curvature=numbers(0.01, 5, 8),
+    slope=st.floats(-9, 9),
+    ends=st.tuples(st.integers(0, 3), st.integers(0, 3)),
+)
+def test_positive_curvature_gives_convexity(curvature, slope, ends):
+    """A function whose second derivative is positive is convex."""
+    values = (slope + curvature.cumsum(0)).cumsum(0)
+    lies_under_its_chord(lambda index: values[index.long()], 2 * exactly(ends))
+
+
+@claim.identity("term.peak", s=Plotted)
+@given(a=TERMS["a"], b=TERMS["b"])
+def test_peak_of_the_term(s, a, b):
+    """f has its maximum at a / (a + b), in the plotted example too."""
+    judge.equal(maximise(term(a, b), 0, 1)[1], a / (a + b), "searched peak", **PEAK)
+    judge.equal(maximise(term(s.a, s.b), 0, 1)[1], s.a / (s.a + s.b), "in the plotted example", **PEAK)
+
+
+@claim.unverifiable(
+    "criterion.wording", reason="A loose lead-in; the formula after it lets D follow G, and is tested."
+)
+def test_criterion_holds_d_fixed():
+    """C(G) is introduced as the problem for G with D held fixed."""
+
+
+@claim.identity("criterion.expectations")
+@given(pair=pairs())
+def test_criterion(pair):
+    """C(G) = E_p[log p/(p + q)] + E_q[log q/(p + q)]."""
+    p, q = pair
+    judge.equal(
+        best_discriminator(p, q)[0], p @ (p / (p + q)).log() + q @ (q / (p + q)).log(), "searched maximum"
+    )
+
+
+@finding("refuted", correction="test_second_numerator_is_the_generators")
+@claim.identity("criterion.integrals")
+def test_criterion_as_integrals():
+    """As integrals, C(G) has the data's density in the numerator of both logarithms."""
+    judge.equal(best_discriminator(P, Q)[0], (P + Q) @ (P / (P + Q)).log(), "searched maximum")
+
+
+@claim.identity("criterion.integrals")
+@given(pair=pairs())
+def test_second_numerator_is_the_generators(pair):
+    """The second numerator is the generator's density, in both lines of integrals."""
+    p, q = pair
+    middle = (p + q) / 2
+    judge.equal(
+        best_discriminator(p, q)[0],
+        p @ (p / middle / 2).log() + q @ (q / middle / 2).log(),
+        "searched maximum",
+    )
+
+
+@claim.exact(mass="sum.mass")
+def test_sum_of_densities(mass):
+    """The sum of two densities has the printed mass, so it is no distribution."""
+    both = (
+        Mixture.gaussian(-1, 0.3).log_density(GRID).exp() + Mixture.gaussian(2, 1.5).log_density(GRID).exp()
+    )
+    judge.equal(integral(both), mass, "integral")
+
+
+@claim.identity("criterion.kls")
+@given(pair=pairs())
+def test_criterion_is_two_kls(pair):
+    """C(G) is the two KLs to the midpoint, less log 4."""
+    p, q = pair
+    judge.equal(
+        best_discriminator(p, q)[0], kl(p, (p + q) / 2) + kl(q, (p + q) / 2) - log(4), "searched maximum"
+    )
+
+
+@claim.identity("kl.non_negative")
+@given(pair=pairs())
+def test_kl_is_zero_only_for_equal_laws(pair):
+    """KL is never negative, and is zero only for equal distributions."""
+    p, q = pair
+    judge.ordered(
+        kl(p, q), ">=", (p - q).abs().sum() ** 2 / 2, "KL against Pinsker's bound, positive if p ≠ q"
+    )
+    judge.equal(kl(p, p), 0, "KL(p‖p)")
+
+
+@claim.identity("criterion.jsd")
+@given(pair=pairs())
+def test_criterion_is_jsd(pair):
+    """C(G) is twice the Jensen–Shannon divergence, less log 4."""
+    judge.equal(best_discriminator(*pair)[0], 2 * jsd(*pair) - log(4), "searched maximum")
+
+
+@claim.exact("criterion.minimum")
+@given(pair=pairs())
+def test_minimum_of_the_criterion(pair):
+    """The least value of C(G) is −log 4, reached only when the distributions agree."""
+    p, q = pair
+    judge.equal(best_discriminator(p, p)[0], -log(4), "at equal distributions")
+    excess = best_discriminator(p, q)[0] + log(4)
+    judge.ordered(
+        excess, ">=", (p - q).abs().sum() ** 2 / 4, "excess elsewhere, against a bound positive if p ≠ q"
+    )

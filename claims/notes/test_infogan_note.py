@@ -1,0 +1,224 @@
+"""The note on InfoGAN: mutual information, a lemma, and the variational bound.
+
+A joint distribution has X, or the code, along its rows.
+"""
+
+from math import log
+
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fixtures.finite import best_discriminator, entropy, exactly, joints, kl, masses, numbers, pairs
+from fixtures.infogan import INFOGAN
+from lecture_audit import judge
+from lecture_audit.claims import Claims, finding
+from lecture_audit.judge import compare, near
+from lecture_audit.tolerances import LARGE_SHARE
+
+claim = Claims("infogan-note")
+JOINT = exactly([[0.45, 0.15], [0.05, 0.35]])
+WITH_TABLE = joints().flatmap(lambda joint: st.tuples(st.just(joint), numbers(-3, 3, *joint.shape)))
+
+
+def information(joint):
+    return kl(joint, joint.sum(1, keepdim=True) * joint.sum(0))
+
+
+def posterior(joint):
+    return joint / joint.sum(0)
+
+
+def equivocation(joint):
+    """H(row | column)."""
+    return sum(
+        weight * entropy(column) for weight, column in zip(joint.sum(0), posterior(joint).T, strict=True)
+    )
+
+
+def redrawn(joint):
+    """The law of (x, y, x'), with x' drawn from the posterior given y."""
+    return torch.einsum("xy,zy->xyz", joint, posterior(joint))
+
+
+def bound(joint, q):
+    """E_x E_{c' ~ P(c|x)} log Q(c'|x) + H(c)."""
+    return torch.einsum("cxz,zx->", redrawn(joint), q.log()) + entropy(joint.sum(1))
+
+
+@claim.identity("entropy.surprise", "entropy.definition")
+def test_lower_probability_means_higher_entropy():
+    """The lower the probability, the higher the entropy."""
+    uniform = exactly([entropy([1 / n] * n) for n in range(1, 20)])
+    judge.ordered(uniform.diff(), ">", 0, "gain in entropy as equal outcomes get less likely")
+    judge.needs(
+        "all outcomes are equally likely; in general it is one outcome's surprise that grows",
+        lambda: judge.ordered(
+            entropy([0.1, 0.9]), ">", entropy([0.5, 0.5]), "a coin whose chance falls to 0.1"
+        ),
+    )
+
+
+@claim.identity("information.entropies")
+@given(joint=joints())
+def test_three_forms_by_entropies(joint):
+    """I = H(X) − H(X|Y) = H(Y) − H(Y|X) = H(X) + H(Y) − H(X, Y)."""
+    x, y = entropy(joint.sum(1)), entropy(joint.sum(0))
+    forms = [x - equivocation(joint), y - equivocation(joint.T), x + y - entropy(joint)]
+    judge.equal(forms, information(joint), "the three forms")
+
+
+@finding("refuted", correction="test_conditional_entropy_is_averaged")
+@claim.identity("information.unaveraged")
+def test_conditional_entropy_without_averaging():
+    """I = H(X) + ∫ P(x|Y) log P(x|Y) dx, with no average over Y."""
+    at_each_y = [entropy(JOINT.sum(1)) - entropy(column) for column in posterior(JOINT).T]
+    judge.equal(at_each_y, information(JOINT), "the formula at each value of Y")
+
+
+@claim.identity("information.unaveraged", "information.steps")
+@given(joint=joints())
+def test_conditional_entropy_is_averaged(joint):
+    """That term must be averaged over Y, as the note's next line does."""
+    averaged = joint.sum(0) @ (posterior(joint) * posterior(joint).log()).sum(0)
+    judge.equal(entropy(joint.sum(1)) + averaged, information(joint), "with the average")
+
+
+@claim.identity("information.kl", "information.steps")
+@given(joint=joints())
+def test_information_is_a_kl(joint):
+    """Mutual information is the KL from the joint distribution to the product of its marginals."""
+    x, y = joint.sum(1, keepdim=True), joint.sum(0)
+    by_steps = (joint * (joint / y).log()).sum() - (joint * x.log()).sum()
+    judge.equal([by_steps, kl(joint, x * y)], entropy(x) - equivocation(joint), "the steps, and the KL")
+
+
+@claim.identity("lemma")
+@given(case=WITH_TABLE)
+def test_lemma(case):
+    """Redrawing x from its posterior given y leaves the expectation of f(x, y) unchanged."""
+    joint, f = case
+    judge.equal(torch.einsum("xyz,zy->", redrawn(joint), f), (joint * f).sum(), "expectation over (x, y, x')")
+
+
+@finding("refuted", correction="test_lemma_holds_by_symmetry")
+@claim.identity("lemma.equal_values")
+def test_lemma_holds_as_values_agree():
+    """The lemma holds because f(x', y) = f(x, y)."""
+    f = exactly([[0, 0], [1, 1]])
+    judge.equal(redrawn(JOINT)[f[:, :, None] != f.T].sum(), 0, "chance that they differ, for f(x, y) = x")
+
+
+@finding("refuted", correction="test_lemma_holds_by_symmetry")
+@claim.identity("lemma.vanishes")
+def test_f_vanishes_off_the_support():
+    """f(x, y) is zero wherever x cannot occur given y."""
+    joint, f = exactly([[0.5, 0], [0, 0.5]]), torch.ones(2, 2)
+    judge.equal(f[joint == 0], 0, "f = 1, which the lemma allows, off the support")
+
+
+@claim.identity("lemma.equal_values", "lemma.vanishes")
+@given(joint=joints())
+def test_lemma_holds_by_symmetry(joint):
+    """The lemma holds for any f, because x and x' can be swapped: (x', y) has the law of (x, y)."""
+    judge.equal(redrawn(joint), redrawn(joint).permute(2, 1, 0), "the law with x and x' swapped")
+    judge.equal(redrawn(joint).sum(0).T, joint, "the law of (x', y)")
+
+
+@claim.identity("gan.information", "gan.definition")
+def test_gan_loss_is_information():
+    """The GAN's loss is the mutual information between a sample and its fair label, real or fake."""
+
+    @given(pair=pairs())
+    def rescaled(pair):
+        value, _ = best_discriminator(*pair)
+        judge.equal(value / 2 + log(2), information(torch.stack(pair) / 2), "V/2 + log 2 at the best D")
+
+    rescaled()
+    p, q = exactly([0.9, 0.1]), exactly([0.2, 0.8])
+    judge.needs(
+        "D is the best one, and the value is halved and moved by log 2",
+        lambda: judge.equal(best_discriminator(p, q)[0], information(torch.stack([p, q]) / 2), "V itself"),
+    )
+
+
+@claim.exact(zero="gan.ideal_information")
+@given(p=masses(4))
+def test_no_information_at_the_optimum(zero, p):
+    """When fakes follow the data's law, a sample says nothing about its label."""
+    judge.equal(information(torch.stack([p, p]) / 2), zero, "mutual information")
+
+
+@claim.identity("bound.gap", "objective")
+@given(case=WITH_TABLE)
+def test_information_is_bound_plus_kl(case):
+    """The information between code and image is the variational bound plus the expected KL from P(c|x) to Q."""
+    joint, q = case[0], case[1].softmax(0)
+    gap = sum(
+        weight * kl(*columns) for weight, *columns in zip(joint.sum(0), posterior(joint).T, q.T, strict=True)
+    )
+    judge.equal(bound(joint, q) + gap, information(joint), "bound plus gap")
+
+
+@claim.identity("bound.lower")
+@given(case=WITH_TABLE)
+def test_any_q_gives_a_lower_bound(case):
+    """Any auxiliary distribution Q gives a lower bound on the information."""
+    joint, logits = case
+    judge.ordered(bound(joint, logits.softmax(0)), "<=", information(joint), "a random Q's bound")
+
+
+@finding("refuted", correction="test_code_must_be_the_one_that_made_x")
+@claim.identity("sampling.fresh_code")
+def test_code_can_be_drawn_afresh():
+    """In the bound, the draw c' from the posterior can be replaced by a fresh draw from the prior."""
+    q, prior = posterior(JOINT), JOINT.sum(1)
+    judge.equal(prior @ q.log() @ JOINT.sum(0) + entropy(prior), bound(JOINT, q), "the bound with a fresh c'")
+
+
+@finding("refuted", correction="test_code_must_be_the_one_that_made_x")
+@claim.identity("sampling.q_vanishes")
+def test_q_vanishes_on_other_codes():
+    """The swap is harmless because Q(c|x) is zero for the codes that did not make x."""
+    judge.equal((JOINT * (1 - posterior(JOINT))).sum(), 0, "mass that even the best Q gives to other codes")
+
+
+@claim.identity("sampling.fresh_code", "sampling.q_vanishes")
+@given(case=WITH_TABLE)
+def test_code_must_be_the_one_that_made_x(case):
+    """The code must be the very one that made x; then the lemma applies to any Q. A fresh code gives at most zero."""
+    joint, q = case[0], case[1].softmax(0)
+    prior = joint.sum(1)
+    judge.equal((joint * q.log()).sum() + entropy(prior), bound(joint, q), "with the code that made x")
+    judge.ordered(prior @ q.log() @ joint.sum(0) + entropy(prior), "<=", 0, "with a fresh code")
+
+
+@claim.identity("sampling.ancestral")
+@given(case=WITH_TABLE)
+def test_bound_by_ancestral_sampling(case):
+    """The bound can be sampled by drawing a code from the prior, and then an image from that code."""
+    joint, q = case[0], case[1].softmax(0)
+    prior = joint.sum(1)
+    judge.equal(
+        prior @ (joint / prior[:, None] * q.log()).sum(1) + entropy(prior), bound(joint, q), "c, then x"
+    )
+
+
+@claim.trained("code.meaning", runs=INFOGAN)
+def test_code_finds_the_modes(runs):
+    """With the information term, the code comes to name the ring's modes, and does so better than without it."""
+    agreement = runs["with"].last("agreement")
+    judge.conclusion(
+        compare(agreement, ">", 0.5, "agreement of code and mode"),
+        compare(agreement, ">", runs["without"].last("agreement"), "against the run without the term"),
+    )
+
+
+@claim.trained("objective", runs=INFOGAN)
+def test_bound_nears_the_entropy(runs):
+    """With the information term, the bound nears H(c), and ends higher than without it."""
+    share = {name: run.last("bound") / log(run.settings.modes) for name, run in runs.items()}
+    judge.conclusion(
+        near(share["with"], 1, LARGE_SHARE, "bound over H(c)"),
+        compare(share["with"], ">", share["without"], "against the run without the term"),
+    )

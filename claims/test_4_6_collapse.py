@@ -1,0 +1,123 @@
+"""§4.6: mode collapse, with a GAN and with WGAN-GP."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import spearmanr
+
+from fixtures.collapse import COLLAPSE, modes_covered
+from lecture_audit import judge
+from lecture_audit.claims import Claims, finding
+from lecture_audit.judge import compare
+from lecture_audit.settings import stated
+from lecture_audit.tolerances import COUNT, MAGNITUDE
+
+claim = Claims("lecture10")
+FEW, MANY, WGAN = (COLLAPSE[name] for name in ("gan-few", "gan-many", "wgan-gp"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reported:
+    seeds: int = stated("lecture10:collapse.seeds", within=(1, 1000))
+
+
+def every_500(run, name):
+    """The lecture's table is lost; it mentions a step that is a multiple of 500."""
+    return run[name][:, (run["step"][0] % 500 == 0) & (run["step"][0] > 0)]
+
+
+def rank_agreement(run):
+    return np.array(
+        [spearmanr(a[1:], b[1:]).statistic for a, b in zip(run["score"], run["sliced_w1"], strict=True)]
+    )
+
+
+@claim.trained("collapse.many", run=MANY)
+def test_strong_discriminator_collapses(run):
+    """With many discriminator steps the GAN collapses, to at most half of the modes, and stays so."""
+    second_half = modes_covered(run["shares"])[:, run["step"].shape[1] // 2 :]
+    judge.conclusion(
+        compare(second_half.max(1), "<=", run.settings.modes / 2, "most modes in the second half")
+    )
+
+
+@claim.trained(printed="collapse.collapsed_seeds", run=MANY, s=Reported)
+def test_all_reported_seeds_collapse(printed, run, s):
+    """The printed number of the lecture's seeds collapse: all of them."""
+    collapsed = modes_covered(run.last("shares")) <= run.settings.modes / 2
+    judge.trained(printed, s.seeds * collapsed, COUNT, "how many would, if they went as this seed")
+
+
+@claim.trained(printed="collapse.sliced_w1", run=MANY)
+def test_sliced_w1_of_the_collapsed_gan(printed, run):
+    """The collapsed GAN's sliced W1 stays at about the printed value."""
+    judge.trained(printed, np.median(every_500(run, "sliced_w1"), 1), MAGNITUDE, "median over checkpoints")
+
+
+@claim.trained(modes="collapse.covered_modes", seeds="collapse.covering_seeds", run=WGAN, s=Reported)
+def test_wgan_covers_the_printed_modes(modes, seeds, run, s):
+    """WGAN-GP covers the printed number of modes, on all of the lecture's seeds."""
+    covered = modes_covered(run.last("shares"))
+    judge.trained(modes, covered, COUNT, "modes covered")
+    judge.trained(
+        seeds, s.seeds * (covered == run.settings.modes), COUNT, "how many would, if they went as this seed"
+    )
+
+
+@claim.trained("collapse.wgan", wgan=WGAN, gan=MANY)
+def test_wgan_does_not_collapse(wgan, gan):
+    """For the same number of updates, WGAN-GP covers more modes than the GAN."""
+    judge.conclusion(
+        compare(modes_covered(wgan.last("shares")), ">", modes_covered(gan.last("shares")), "modes covered")
+    )
+
+
+@claim.trained("collapse.few", run=FEW)
+def test_weak_discriminator_does_not_collapse(run):
+    """With one discriminator step the GAN does not collapse: it keeps more than half of the modes."""
+    judge.conclusion(compare(modes_covered(run.last("shares")), ">", run.settings.modes / 2, "modes covered"))
+
+
+@claim.trained("collapse.few", gan=FEW, wgan=WGAN)
+def test_weak_discriminator_gives_more_good_samples(gan, wgan):
+    """That GAN has more samples of high quality than WGAN-GP."""
+    judge.conclusion(
+        compare(gan.last("shares").sum(1), ">", wgan.last("shares").sum(1), "share of good samples")
+    )
+
+
+@claim.trained(printed="collapse.w1_ratio", gan=FEW, wgan=WGAN)
+def test_weak_discriminator_has_a_larger_sliced_w1(printed, gan, wgan):
+    """Its sliced W1 is the printed multiple of WGAN-GP's."""
+    judge.trained(
+        printed, gan.last("sliced_w1") / wgan.last("sliced_w1"), MAGNITUDE, "ratio of final sliced W1"
+    )
+
+
+@claim.trained("collapse.monotone", run=WGAN)
+def test_critic_estimate_falls_monotonically(run):
+    """The critic's estimate falls from each checkpoint to the next."""
+    judge.conclusion(compare(np.diff(every_500(run, "score")).max(1), "<", 0, "largest change in 500 steps"))
+
+
+@claim.trained("collapse.tracks", wgan=WGAN)
+def test_critic_estimate_tracks_sliced_w1(wgan):
+    """The critic's estimate and sliced W1 broadly fall together."""
+    judge.conclusion(compare(rank_agreement(wgan), ">", 0.5, "rank correlation over the run"))
+
+
+@claim.trained("collapse.tracks", gan=FEW, wgan=WGAN)
+def test_discriminator_loss_does_not_track(gan, wgan):
+    """The GAN's discriminator loss follows sliced W1 less closely than the critic's estimate does."""
+    judge.conclusion(
+        compare(abs(rank_agreement(gan)), "<", rank_agreement(wgan), "size of its rank correlation")
+    )
+
+
+@claim.trained(step="collapse.rebound", run=WGAN)
+def test_sliced_w1_rebounds(step, run):
+    """Sliced W1 rebounds at the printed step."""
+    now, before = (
+        run["sliced_w1"][:, abs(run["step"][0] - each).argmin()] for each in (step.value, step.value - 500)
+    )
+    judge.conclusion(compare(now, ">", before, "sliced W1 there, against 500 steps earlier"))

@@ -1,0 +1,53 @@
+"""TeX to MathML. Whatever a formula contains stays text."""
+
+import html
+import re
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup, escape
+
+_TAGS = re.compile(
+    r"math|m(?:row|i|n|o|text|space|frac|sqrt|root|style|padded|phantom|su[bp]|subsup|under|over|underover|table|tr|td)"
+)
+_ATTRIBUTES = {
+    "accent",
+    "columnalign",
+    "displaystyle",
+    "fence",
+    "form",
+    "linethickness",
+    "mathvariant",
+    "stretchy",
+}
+_LENGTHS = {"width", "lspace", "rspace", "minsize", "maxsize"}
+
+
+def _serialise(element: Element) -> Markup:
+    """The converter's own output leaves markup in \\text{} unescaped, and passes links and styles on."""
+    text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda entity: html.unescape(entity[0]), element.text or "")
+    if not _TAGS.fullmatch(element.tag) or (element.tag == "mi" and re.match(r"\\.", text)):
+        raise ValueError("not understood")
+    kept = {
+        name: value
+        for name, value in element.attrib.items()
+        if name in _ATTRIBUTES or (name in _LENGTHS and re.fullmatch(r"\d?(\.\d+)?em", value))
+    }
+    if element.tag == "mo" and "fence" not in kept and text in tuple("()[]|‖"):
+        kept["stretchy"] = "false"
+    attributes = Markup().join(Markup(' {}="{}"').format(*each) for each in kept.items())
+    inside = escape(text) + Markup().join(map(_serialise, element))
+    return Markup("<{0}{1}>{2}</{0}>").format(element.tag, attributes, inside)
+
+
+def formula(tex: str) -> Markup:
+    """A formula that cannot be converted is shown as its source."""
+    try:
+        return Markup('<span class="formula">{}</span>').format(_serialise(convert_to_element(tex)))
+    except Exception:  # the converter has a dozen unrelated exceptions, and lets built-in ones through
+        return Markup('<code class="tex">{}</code>').format(tex)
+
+
+def printed(text: str | None) -> Markup:
+    """A figure as printed, which may be TeX."""
+    return formula(text.replace("%", r"\%")) if text and re.search(r"[\\^]", text) else escape(text or "")

@@ -1,0 +1,99 @@
+"""The results, arranged as the page reads them: by finding, by section, and by place in the text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lecture_audit.schema import Claim, Mark, Page, Results, Setting
+from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict
+
+
+def anchor(claim_id: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", re.sub(r"claims/|test_|\.py", "", claim_id)).strip("-")
+
+
+def worst(claims: Iterable[Claim]) -> Verdict:
+    return min((claim["verdict"] for claim in claims), key=WORST_FIRST.index, default="not-run")
+
+
+def counts(claims: Iterable[Claim]) -> dict[Verdict, int]:
+    tally = Counter(claim["verdict"] for claim in claims)
+    return {verdict: tally[verdict] for verdict in WORST_FIRST if tally[verdict]}
+
+
+@dataclass
+class Section:
+    label: str
+    title: str
+    claims: list[Claim] = field(default_factory=list)
+    exhibits: list[Any] = field(default_factory=list)
+
+
+class Outline:
+    def __init__(self, results: Results, page: Page) -> None:
+        self.results = results
+        documents = list(results["documents"])
+        self.claims = sorted(
+            results["claims"], key=lambda each: (_rank(documents, each["document"]), each["lines"][:1])
+        )
+        self.by_id = {claim["id"]: claim for claim in self.claims}
+        self.theirs = [claim for claim in self.claims if not claim["corrects"]]
+        exhibits: list[Any] = [*results["tables"], *page["pictures"]]
+        self.exhibits = sorted(exhibits, key=lambda each: (each["line"], each["title"]))
+
+    @property
+    def findings(self) -> list[Claim]:
+        """What fails the audit comes first, then the worst verdicts."""
+        found = [each for each in self.claims if each["failed"] or each["verdict"] in (*AGAINST, "qualified")]
+        return sorted(found, key=lambda each: (not each["failed"], WORST_FIRST.index(each["verdict"])))
+
+    def sections(self, document: str) -> list[Section]:
+        titles = self.results["documents"].get(document, {"sections": {}})["sections"]
+        found = {label: Section(label, title) for label, title in titles.items()}
+        for item in (each for each in [*self.claims, *self.exhibits] if each["document"] == document):
+            section = found.setdefault(item["section"], Section(item["section"], ""))
+            (section.claims if "verdict" in item else section.exhibits).append(item)
+        return [section for section in found.values() if section.claims or section.exhibits]
+
+    @property
+    def documents(self) -> list[str]:
+        return list(
+            dict.fromkeys([*self.results["documents"], *(claim["document"] for claim in self.claims)])
+        )
+
+    def settings(self, claim: Claim) -> list[tuple[Setting, list[Any]]]:
+        """Each setting of the claim's runs once, with the values that it takes among them."""
+        merged: dict[tuple[str, str, str], list[Setting]] = defaultdict(list)
+        for each in (one for name in claim["runs"] for one in self.results["runs"][name]["settings"]):
+            merged[each["mark"], each["name"], each["why"]].append(each)
+        keys = sorted(merged, key=lambda key: ["stated", "inferred", "assumed"].index(key[0]))
+        return [
+            (merged[key][0], list(dict.fromkeys(str(each["value"]) for each in merged[key]))) for key in keys
+        ]
+
+    def behind(self, document: str, marks: Sequence[Mark]) -> tuple[str, list[Claim]]:
+        """The claims that a place in the text rests on, and the verdict that it is marked with."""
+        ids = {mark["entry"] for mark in marks}
+        claims = [each for each in self.theirs if each["document"] == document and ids & {*each["entries"]}]
+        if claims:
+            judging = [
+                each
+                for each in claims
+                if ids & {check["figure"] for check in each["checks"]} or not each["checks"]
+            ]
+            claims.sort(key=lambda each: WORST_FIRST.index(each["verdict"]))
+            return worst(judging or claims), claims
+        references = {f"{document}:{id}" for id in ids}
+        runs = {
+            name
+            for name, run in self.results["runs"].items()
+            if references & {s["figure"] for s in run["settings"]}
+        }
+        claims = [each for each in self.theirs if runs & {*each["runs"]}]
+        return "setting" if claims else "not-run", claims
+
+
+def _rank(order: list[str], item: str) -> int:
+    return order.index(item) if item in order else len(order)

@@ -1,0 +1,125 @@
+import difflib
+import re
+
+import pytest
+
+AVERAGING = "Averaging $n$ dice divides the standard deviation by $n$.\n"
+
+
+def test_accepting_an_unchanged_text_changes_no_byte(project):
+    before = project.ledger.read_bytes()
+    assert project.command("accept", project.text)[0] == 0
+    assert project.ledger.read_bytes() == before
+
+
+def test_a_changed_figure_is_a_one_line_diff_and_comments_survive(project):
+    project.edit("[[sentence]]", "# mine\n[[sentence]]", file=project.ledger)
+    before = project.ledger.read_text(encoding="utf-8").splitlines()
+    project.edit("0.854", "0.85")
+    status, output = project.command("accept", project.text)
+    added = [
+        line
+        for line in difflib.ndiff(before, project.ledger.read_text(encoding="utf-8").splitlines())
+        if line[0] in "+-"
+    ]
+    assert (status, project.differences(), len(added)) == (0, [], 2)
+    assert "four.sd was 0.854 and is now 0.85" in output
+    assert 'was = "0.854"' in added[1]
+
+
+def test_going_back_forgets_the_edit(project):
+    before = project.ledger.read_bytes()
+    for old, new in (("0.854", "0.9"), ("0.9", "0.854")):
+        project.edit(old, new)
+        project.command("accept", project.text)
+    assert project.ledger.read_bytes() == before
+
+
+def test_single_ids_and_dry_runs(project):
+    project.edit("mean 3.5", "mean 3.50")
+    project.edit("2.92", "2.917", count=2)
+    project.command("accept", project.text, "--dry-run")
+    assert len(project.differences()) == 3
+    assert project.command("accept", project.text, "variance")[0] == 1
+    assert project.differences() == [("changed", "mean")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("typically", "usually"), (AVERAGING, ""), ("| four | 0.854 | 0.46% |\n", ""), ("is 1.5", "is small")],
+)
+def test_accept_settles_what_was_reworded_or_lost(project, old, new):
+    project.edit(old, new)
+    assert project.command("accept", project.text)[0] == 0
+    assert project.differences() == []
+
+
+@pytest.mark.parametrize(("old", "new"), [("is 2.92", "is 2.9"), (AVERAGING, AVERAGING * 2)])
+def test_accept_never_guesses(project, old, new):
+    before = project.ledger.read_bytes()
+    project.edit(old, new)
+    assert project.command("accept", project.text)[0] == 2
+    assert project.ledger.read_bytes() == before
+
+
+def test_a_new_figure_stays_open_until_excused(project):
+    project.edit("by $n$.", "by $n$, or $1.5$.")
+    assert project.command("accept", project.text)[0] == 1
+    place = re.search(r"bind .* (\d+:\d+) --excuse", project.command("check", project.text)[1])[1]
+    assert project.command("bind", project.text, place, "--excuse", "a joke")[0] == 0
+    assert project.differences() == []
+
+
+def test_accept_never_turns_a_false_figure_green(project):
+    project.edit("0.08.", "0.04.")  # near enough for some seeds, which would be tolerated before an edit
+    project.command("accept", project.text)
+    assert project.audit()[1] == 1
+    assert project.verdicts["guess_settles"] == "seed-dependent"
+
+
+def test_a_repair_retires_the_finding_only_once_the_sentence_has_changed(project):
+    assert project.command("accept", project.text, "--repaired", "averaging")[0] == 2
+    project.edit("by $n$.", r"by $\sqrt{n}$.")
+    assert project.command("accept", project.text, "--repaired", "averaging")[0] == 0
+    assert project.audit("--lecture=dice.md", "-m", "not slow", "--runxfail")[1] == 0
+    assert "averaging_divides_by_n" not in project.verdicts
+    assert project.verdicts["averaging_divides_by_the_root"] == "holds"
+
+
+def test_rewording_alone_keeps_the_finding(project):
+    project.edit("divides the", "cuts the")
+    project.command("accept", project.text)
+    assert project.audit("--lecture=dice.md", "-m", "not slow")[1] == 0
+    assert project.verdicts["averaging_divides_by_n"] == "refuted"
+
+
+def test_removing_a_row_leaves_the_other_row_judged(project):
+    project.edit("| pair | 1.208 | 16.7% |\n", "")
+    project.edit(AVERAGING, "")
+    project.command("accept", project.text)
+    assert project.audit("--lecture=dice.md", "-m", "not slow")[1] == 0
+    assert project.verdicts["table[4]"] == "holds"
+    assert not {"table[2]", "averaging_divides_by_n"} & project.verdicts.keys()
+
+
+def test_the_ledger_holds_no_words_of_the_text(project):
+    ledger = project.ledger.read_text(encoding="utf-8")
+    assert not [word for word in ("fair", "whatever", "divides", "typically") if word in ledger]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["bind", "dice.md", "10:1", "--figure", "x"],
+        ["bind", "dice.md", "999", "--statement", "x"],
+        ["bind", "dice.md", "10:16", "--excuse", "hides a claimed figure"],
+        ["bind", "dice.md", "10:16", "--figure", "a b"],
+        ["bind", "dice.md", "22", "--statement", "mean"],
+        ["accept", "dice.md", "no.such.id"],
+        ["init", "dice.md"],
+    ],
+)
+def test_refusals_change_nothing(project, words):
+    before = project.ledger.read_bytes()
+    status, output = project.command(*words)
+    assert (status, output.count("\n"), project.ledger.read_bytes()) == (2, 1, before)

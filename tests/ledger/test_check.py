@@ -1,0 +1,181 @@
+"""Edits of the example note, and the state that `check` gives each."""
+
+import re
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lecture_audit.ledger import library, records
+from lecture_audit.ledger.reading import Reading
+from lecture_audit.text.files import LIMIT, read_text, texts_in
+from lecture_audit.text.sentences import Text
+from tests.conftest import ROOT, TEXTS
+
+NOTE = read_text(ROOT / "examples/dice.md")
+LEDGER = records.load(ROOT / "examples/claims/dice.ledger.toml")
+AVERAGING = "Averaging $n$ dice divides the standard deviation by $n$.\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("mean 3.5", "mean 3.6", [("changed", "mean")]),
+        ("mean 3.5", "mean 3.50", [("changed", "mean")]),
+        ("mean 3.5", "mean −3.5", [("changed", "mean")]),
+        ("0.854", "0.9", [("changed", "four.sd")]),
+        ("is 2.92", "is 2.9", [("inconsistent", "variance")]),
+        ("divides the", "multiplies the", [("reworded", "averaging")]),
+        ("by $n$", "by $n - 1$", [("reworded", "averaging"), ("new", None)]),
+        (
+            "typically off by 0.08",
+            "usually off by 0.09",
+            [("reworded", "rolls"), ("changed", "error"), ("reworded", "error")],
+        ),
+        (AVERAGING, "", [("lost", "averaging")]),
+        (AVERAGING, f"<!-- {AVERAGING} -->", [("lost", "averaging")]),
+        ("| four | 0.854 | 0.46% |\n", "", [("lost", "four.sd"), ("lost", "four.agree")]),
+        (AVERAGING, AVERAGING * 2, [("ambiguous", "averaging")]),
+        (AVERAGING, f"{AVERAGING}\n<!-- audit: averaging -->{AVERAGING}", []),
+        ("## 4. Summary\n", "## 4. Summary\n\nA coin has 2 sides.\n", [("new", None)]),
+        ("has 6 faces.", "has 6 faces. A fair die has 8 faces.", [("new", None)]),
+        (
+            "off by 0.08",
+            "off by 0.08 or 0.08",
+            [("ambiguous", "error"), ("reworded", "rolls"), ("new", None), ("new", None)],
+        ),
+        ("## 3. Learning", "## 7.1 Learning", []),
+        ("2,000", "2000", []),
+        ("draft: 2", "draft: 3", []),
+        ("/ 100", "/ 50", []),
+        ("see §1", "see §2", []),
+        ("## 4. Summary\n", "## 4. Summary\n\nDice are old.\n", []),
+    ],
+)
+def test_states(project, old, new, expected):
+    project.edit(old, new)
+    assert project.differences() == expected
+
+
+def test_a_mark_settles_which_numeral_is_meant(project):
+    project.edit("off by 0.08", "off by 0.08 or <!-- audit: error -->0.08")
+    assert ("ambiguous", "error") not in project.differences()
+
+
+def test_swapped_cells_are_both_changed(project):
+    project.edit("| pair | 1.208 | 16.7% |\n| four | 0.854 |", "| pair | 0.854 | 16.7% |\n| four | 1.208 |")
+    assert project.differences() == [("changed", "pair.sd"), ("changed", "four.sd")]
+
+
+@given(order=st.permutations(NOTE.split("\n\n")[2:]), width=st.integers(20, 120))
+def test_moving_and_rewrapping_need_no_review(order, width):
+    paragraphs = [each.strip() if each[0] in "#|`" else textwrap.fill(each, width) for each in order]
+    assert Reading(LEDGER, Text("\n\n".join(paragraphs))).differences == []
+
+
+def documents():
+    yield pytest.param(LEDGER, NOTE, id="dice")
+    if not TEXTS:
+        yield pytest.param(
+            None, None, marks=pytest.mark.skip(reason="LECTURE_AUDIT_TEXT names no audited texts")
+        )
+        return
+    for name, reading in library.read(library.ledgers_in([ROOT / "claims"]), TEXTS)[0].items():
+        if reading.text:
+            yield pytest.param(reading.ledger, reading.text.source, id=name)
+
+
+@pytest.mark.parametrize(("ledger", "source"), list(documents()))
+@pytest.mark.parametrize("edit", ["change", "delete", "delete its sentence"])
+def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, source, edit):
+    before = Reading(ledger, Text(source))
+    for found in before.matches:
+        for slot, numeral in zip(found.record.slots, found.numerals, strict=True):
+            if not slot.ids:
+                continue
+            span = found.sentence if edit == "delete its sentence" else numeral
+            start = span.start - (source[span.start - 1] == "$" and span is found.sentence)
+            after = Reading(ledger, Text(source[:start] + "73.7" * (edit == "change") + source[span.end :]))
+            states = {each.state for each in after.differences if each.id == slot.ids[0]}
+            wanted = {"changed", "inconsistent"} if edit == "change" else {"lost", "ambiguous"}
+            assert states & wanted, (slot, after.differences)
+            moved = {id for id, printed in after.figures.items() if printed != before.figures[id]}
+            assert moved <= ({*slot.ids} if edit == "change" else set()), slot
+
+
+def test_a_reworded_sentence_is_shown_beside_our_statement(project):
+    project.edit("divides the", "multiplies the")
+    _, output = project.command("check", project.text)
+    assert re.match(r".*dice\.md:22:1: reworded: ", output)
+    assert "text now: Averaging $n$ dice multiplies" in output
+    assert "we test:  Averaging n dice divides the standard deviation by n." in output
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_files_as_they_are_saved(project, encoding, line_end):
+    project.text = project.folder / "讲义 1.txt"
+    mark = "\ufeff" * (encoding == "utf-16-be")
+    project.text.write_bytes((mark + NOTE + "\n骰子很古老。\n").replace("\n", line_end).encode(encoding))
+    assert project.differences() == []
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "No such file"),
+        (b" \n", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
+        (b"A recipe. Take 3 eggs.", "does not match a ledger"),
+        (b"a" * (LIMIT + 1), "limit of 10 MB"),
+    ],
+    ids=["missing", "empty", "binary", "unrelated", "huge"],
+)
+@pytest.mark.parametrize("command", ["check", "accept"])
+def test_unusable_text(project, command, content, cause):
+    path, before = project.folder / "other.txt", project.ledger.read_bytes()
+    if content:
+        path.write_bytes(content)
+    status, output = project.command(command, path)
+    assert (status, output.count("\n"), project.ledger.read_bytes()) == (2, 1, before)
+    assert cause in output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("format = 1", "format = 2", "newer"),
+        ("format = 1", "", "'format' is missing"),
+        ("[[sentence]]", "[[sentence]", "damaged"),
+        ("line = 10", 'line = "ten"', "line has the wrong type"),
+        ('printed = "6"', 'printed = "six"', "not a number"),
+        ('figure = "faces"', 'figrue = "faces"', "unknown key 'figrue'"),
+        ('figure = "faces"', "constant = true", "constant of no statement"),
+        ('fingerprint = "', 'fingerprint = "x', "altered"),
+    ],
+)
+def test_unusable_ledger(project, old, new, cause):
+    project.edit(old, new, file=project.ledger)
+    status, output = project.command("check", project.text)
+    assert (status, output.count("\n")) == (2, 1)
+    assert cause in output
+
+
+def test_a_folder_may_not_hold_a_document_twice(project):
+    (project.folder / "copy.txt").write_text(NOTE, encoding="utf-8")
+    assert len(texts_in(project.folder)) == 2
+    assert project.command("check", project.folder)[0] == 2
+
+
+def test_check_loads_no_heavy_library_and_survives_an_ascii_locale(project, monkeypatch):
+    project.edit("divides the", "除以 the")
+    script = "import sys, lecture_audit.cli as c; c.main(['check', 'dice.md']); print(*sys.modules)"
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    words = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert "reworded:" in words
+    assert not {"torch", "numpy", "pytest"} & {*words}

@@ -1,0 +1,210 @@
+"""Audits of the example note, run as a user runs them."""
+
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+import torch
+
+from lecture_audit import results
+from tests.conftest import ROOT
+
+QUICK = ("-m", "not slow")
+ODD_CLAIMS = '''
+
+@claim.exact("averaging")
+def test_silent():
+    """It compares nothing."""
+
+
+@finding("refuted", correction="test_averaging_divides_by_the_root")
+@claim.exact("averaging")
+def test_crashes():
+    """A crash is never a finding."""
+    assert 1 == 2
+
+
+@finding("refuted", correction="test_averaging_divides_by_the_root")
+@claim.exact("averaging")
+def test_stale():
+    """It is on record as refuted, but holds."""
+    judge.equal(1, 1, "one")
+
+
+@claim.exact("averaging")
+def test_skipped():
+    """It skips."""
+    pytest.skip("not today")
+
+
+@claim.exact("no.such.entry")
+def test_unbound():
+    """It names nothing in the ledger."""
+    judge.equal(1, 1, "one")
+
+
+@claim.unverifiable("averaging", reason="It is taste.")
+def test_taste():
+    """Dice are pretty."""
+'''
+RARE_CLAIMS = '''
+
+@claim.trained("averaging", run=LEARNING)
+@pytest.mark.parametrize("lucky", [0, 12, 99])
+def test_rare(run, lucky):
+    """One seed shows it."""
+    judge.conclusion(judge.compare(abs(np.array(run.seeds) - lucky), "<", 1, "distance from the lucky seed"))
+'''
+
+
+def test_serial_parallel_text_and_ledger_agree_and_train_once(project):
+    output, status = project.audit("-n", "2", "--lecture", "dice.md", "--junitxml=junit.xml")
+    first = project.results
+    assert (status, first["complete"], first["partial"]) == (0, True, [])
+    assert "Claims: 4 holds, 1 refuted" in output
+    assert "Training on cpu" in output
+    properties = ElementTree.parse("junit.xml").find(".//testcase[@name='test_one_roll']/properties")
+    assert {each.get("name"): each.get("value") for each in properties}["printed"] == "3.5; 2.92; 1.5"
+
+    output, status = project.audit()
+    assert "Training" not in output
+    assert [each["runs"]["dice/learning"]["cached"] for each in (first, project.results)] == [False, True]
+    for key in ("tables", "coverage"):
+        assert first[key] == project.results[key]
+    assert [each | {"command": ""} for each in first["claims"]] == [
+        each | {"command": ""} for each in project.results["claims"]
+    ]
+
+
+def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
+    project.audit()
+    project.edit("0.08.", "0.80.")
+    project.edit("# Averaging dice\n", "# Averaging dice\n\n")
+    output, status = project.audit("--lecture=dice.md", "--changed")
+    assert status == 1
+    for part in (
+        "dice §3 line 28",
+        "printed 0.80",
+        "measured median 0.",
+        "tolerance 0.4 to 1.6",
+        "seeds [0, 1, 2",
+    ):
+        assert part in output
+    assert "Training" not in output
+    assert {name for name, verdict in project.verdicts.items() if verdict != "not-run"} == {"guess_settles"}
+    assert [(each["what"], each["after"]) for each in project.results["changes"]] == [
+        ("figure", "0.80"),
+        ("verdict", "not-reproduced"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "message"),
+    [
+        ("Dice", "Dice", 0, "not selected"),
+        ("is 1.5", "is 1.50", 0, "1 passed"),
+        ("divides the", "multiplies the", 1, "we test:  Averaging n dice"),
+        ("shrinks it.", "shrinks it by 7.", 1, "--excuse REASON"),
+        ("2,000", "3,000", 0, "Training on cpu, as the cache lacks"),
+        ("2,000", "2,000,000,000", 1, "must be a whole number from 1 to 100000"),
+    ],
+)
+def test_changed(project, old, new, status, message):
+    project.edit(old, new)
+    output, measured = project.audit("--lecture=dice.md", "--changed")
+    assert (measured, project.results["complete"]) == (status, True)
+    assert message in output
+
+
+def test_missing_evidence_never_passes(project):
+    project.add_claims(ODD_CLAIMS)
+    assert project.audit(*QUICK)[1] == 1
+    outcomes = {name: (claim["verdict"], claim["failed"]) for name, claim in project.by_name.items()}
+    assert [outcomes[name] for name in ("silent", "crashes", "unbound")] == [("error", True)] * 3
+    assert outcomes["stale"] == ("holds", True)
+    assert outcomes["skipped"] == outcomes["guess_settles"] == ("not-run", False)
+    assert outcomes["taste"] == ("unverifiable", False)
+    assert "This is a partial audit" in project.page.read_text(encoding="utf-8")
+
+
+def test_runxfail_makes_findings_fail(project):
+    assert project.audit(*QUICK, "--runxfail")[1] == 1
+    assert project.by_name["averaging_divides_by_n"]["failed"]
+
+
+def test_only_not_reproduced_fails_and_only_after_extra_seeds(project):
+    project.add_claims(RARE_CLAIMS)
+    output, _ = project.audit("-k", "rare")
+    claims = [project.by_name[f"rare[{lucky}]"] for lucky in (0, 12, 99)]
+    assert [(each["verdict"], len(each["seeds"]), each["failed"]) for each in claims] == [
+        ("seed-dependent", 8, False),
+        ("seed-dependent", 16, False),
+        ("not-reproduced", 16, True),
+    ]
+    assert "2 seed-dependent" in output.splitlines()[-1]
+    assert "passed" not in output.splitlines()[-1]
+
+
+def test_an_entry_without_a_claim_fails(project):
+    project.edit('distance="distance", ', "", file=project.claims)
+    output, status = project.audit("-k", "accounted_for")
+    assert (status, "no claim rests on distance" in output) == (1, True)
+
+
+def test_sensitivity_says_which_verdicts_move(project):
+    project.edit(
+        'in_words(0.01, "a hundredth")', 'assumed(0.01, "small", alternative=0.5)', file=project.claims
+    )
+    project.edit("in_words", "assumed", file=project.claims)
+    output, status = project.audit("--sensitivity", "-k", "settles")
+    assert (status, "with rate = 0.5, holds becomes not-reproduced" in output) == (0, True)
+
+
+def test_the_wide_sweep_runs_on_a_cpu_when_asked(project):
+    assert project.audit("-m", "gpu", "--first-seed=100")[1] == 0
+    assert project.by_name["guess_settles"]["seeds"] == list(range(100, 164))
+    assert project.verdicts["one_roll"] == "not-run"
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")
+def test_without_cuda(project):
+    assert project.audit("-m", "gpu", "--device=auto")[1] == 0
+    assert "needs CUDA" in project.by_name["guess_settles"]["message"]
+    output, status = project.audit("--device=cuda")
+    assert (status, output.strip()) == (
+        4,
+        "ERROR: --device=cuda: torch finds no CUDA device here; use --device=cpu",
+    )
+
+
+@pytest.mark.parametrize(
+    "option", ["--lecture=absent.md", "--lecture=empty.md", "--lecture=", "--changed", "--seeds=0"]
+)
+def test_bad_input_is_one_line_and_writes_nothing(project, option):
+    (project.folder / "empty.md").touch()
+    output, status = project.audit("-n", "2", option)
+    assert (status, len(output.strip().splitlines())) == (4, 1)
+    assert not (project.folder / "build").exists()
+
+
+@pytest.mark.parametrize("content", ['{"format": 2}', '{"someone": "else"}', "{"])
+def test_results_that_cannot_be_read_are_not_overwritten(project, content):
+    path = project.folder / "results.json"
+    path.write_text(content)
+    assert (project.audit("--report-dir=.")[1], path.read_text()) == (4, content)
+
+
+def test_a_space_after_lecture_runs_nothing_beside_the_text(project):
+    (project.folder / "conftest.py").write_text("raise SystemExit(9)")
+    words = [
+        "-m",
+        "pytest",
+        "examples/claims",
+        *QUICK,
+        "--lecture",
+        project.text,
+        f"--report-dir={project.folder}/out",
+    ]
+    assert subprocess.run([sys.executable, *words], cwd=ROOT, capture_output=True).returncode == 0
+    assert results.load(project.folder / "out")["documents"]["dice"]["text"] == "dice.md"

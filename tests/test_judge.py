@@ -1,0 +1,142 @@
+"""Each comparison, with inputs that must pass and inputs that must not."""
+
+from math import inf, nan
+
+import numpy as np
+import pytest
+
+from lecture_audit import judge
+from lecture_audit.evidence import Evidence, collecting
+from lecture_audit.figures import Figure
+from lecture_audit.text.values import value_of
+from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
+from lecture_audit.verdicts import Refuted
+
+
+def figure(printed, sense="equal"):
+    value = value_of(printed)
+    return Figure("x", printed, value.low, value.high, value.unit, sense)
+
+
+def verdict(comparison, *arguments, seeds=0, **options):
+    with collecting(Evidence(range(seeds))) as shown:
+        try:
+            comparison(*arguments, **options)
+        except Refuted:
+            assert shown.verdict == "refuted"
+    return shown.verdict
+
+
+@pytest.mark.parametrize(
+    ("printed", "sense", "inside", "outside"),
+    [
+        ("−0.84", "equal", [-0.8449, -0.835], [-0.8451, -0.83, 0.84]),
+        ("0.840", "equal", [0.8404], [0.841]),
+        ("12.5%", "equal", [0.1254], [0.126, 12.5]),
+        ("1/4", "equal", [0.25], [0.2501]),
+        ("1.3–2.5", "equal", [1.26, 2.54], [1.24, 2.56]),
+        ("1e-13", "at most", [0, 1e-13], [1.1e-13, inf]),
+        ("2", "at least", [2, 50], [1.9]),
+        ("100", "about", [81, 119], [79, 121]),
+    ],
+)
+def test_exact(printed, sense, inside, outside):
+    assert {verdict(judge.exact, figure(printed, sense), each, "x") for each in inside} == {"holds"}
+    assert {verdict(judge.exact, figure(printed, sense), each, "x") for each in outside} == {"refuted"}
+
+
+def test_a_figure_from_a_grid_may_be_one_unit_off():
+    verdicts = [verdict(judge.exact, figure("1.777"), each, "x", from_grid=True) for each in (1.7784, 1.7786)]
+    assert verdicts == ["holds", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("comparison", "arguments", "expected"),
+    [
+        (judge.equal, ([1, inf], [1 + 1e-12, inf], "x"), "holds"),
+        (judge.equal, ([1, 2], [1, 2 + 1e-7], "x"), "refuted"),
+        (judge.equal, (1e300, inf, "x"), "refuted"),
+        (judge.ordered, (1 + 1e-12, "<=", 1, "x"), "holds"),
+        (judge.ordered, (-1e-16, "<", 0, "x"), "refuted"),
+        (judge.ordered, ([3, 1], ">", 2, "x"), "refuted"),
+        (judge.sampled, (1.0, 1.38, 0.1, "x"), "holds"),
+        (judge.sampled, (1.0, 1.40, 0.1, "x"), "refuted"),
+    ],
+)
+def test_comparisons(comparison, arguments, expected):
+    assert verdict(comparison, *arguments) == expected
+
+
+@pytest.mark.parametrize(
+    ("comparison", "arguments"),
+    [
+        (judge.equal, ([1, nan], 1, "x")),
+        (judge.equal, ([], [], "x")),
+        (judge.ordered, (0, "<", nan, "x")),
+        (judge.exact, (figure("1", "at most"), nan, "x")),
+        (judge.sampled, (1.0, 5.0, inf, "x")),
+        (judge.needs, ("a condition", lambda: judge.equal(1, 1, "x"))),
+        (judge.trained, (figure("1"), [1, 1], MAGNITUDE, "x")),
+    ],
+)
+def test_missing_evidence_is_neither_a_pass_nor_a_refutation(comparison, arguments):
+    with pytest.raises((ValueError, FloatingPointError)):
+        verdict(comparison, *arguments, seeds=3)
+
+
+def test_a_loose_tolerance_needs_a_reason():
+    with pytest.raises(ValueError, match="say why"):
+        verdict(judge.equal, 1, 1, "x", within=0.1)
+
+
+def test_qualified_needs_both_halves():
+    def counterexample():
+        judge.needs("a condition", lambda: judge.equal(1, 2, "without"))
+
+    assert verdict(counterexample) == "error"
+    assert verdict(lambda: (judge.equal(1, 1, "with"), counterexample())) == "qualified"
+
+
+@pytest.mark.parametrize(
+    ("quantity", "printed", "expected"),
+    [
+        (LARGE_SHARE, "90%", (0.8, 1.0)),
+        (MAGNITUDE, "0.02", (0.01, 0.04)),
+        (MAGNITUDE, "−2", (-4, -1)),
+        (MAGNITUDE, "1–3", (0.5, 6)),
+        (POSITION, "−0.84", (-0.89, -0.79)),
+        (POSITION, "−4", (-4.2, -3.8)),
+        (COUNT, "8", (8, 8)),
+    ],
+)
+def test_tolerances(quantity, printed, expected):
+    assert quantity.around(figure(printed).low, figure(printed).high) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("values", "as_figure", "as_conclusion"),
+    [
+        ([1, 1, 1, 1, 9], "holds", "holds"),
+        ([1, 1, 1, 9, 9], "holds", "seed-dependent"),
+        ([1, 1, 9, 9], "holds", "seed-dependent"),
+        ([1, 1, nan, nan, -inf], "seed-dependent", "seed-dependent"),
+        ([nan, 9, 9], "not-reproduced", "not-reproduced"),
+    ],
+)
+def test_counting_seeds(values, as_figure, as_conclusion):
+    assert verdict(judge.trained, figure("1"), values, MAGNITUDE, "x", seeds=len(values)) == as_figure
+    assert verdict(judge.conclusion, judge.compare(values, "<", 2, "x"), seeds=len(values)) == as_conclusion
+
+
+def test_a_seed_must_meet_every_condition_at_once():
+    first, second = (judge.compare(values, ">", 0, "x") for values in ([1, 0], [0, 1]))
+    assert verdict(judge.conclusion, first, second, seeds=2) == "not-reproduced"
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [([-4, 4, 4, 4], "holds"), ([4, 4, 4, 4], "not-reproduced"), ([-4, nan, nan, 4], "seed-dependent")],
+)
+def test_a_branch_is_judged_on_its_own_seeds_and_the_diverged(values, expected):
+    left = judge.compare(np.array(values), "<", 0, "left")
+    assert verdict(judge.trained, figure("−4"), values, POSITION, "x", branch=left, seeds=4) == expected
