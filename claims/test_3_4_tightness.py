@@ -24,6 +24,7 @@ from lib.search import maximise
 
 claim = Claims("lecture10")
 NOISY = finding("refuted", correction="test_sampling_error_depends_on_the_divergence")
+STALLS = finding("not-reproduced", correction="test_network_stalls_on_total_variation")
 OTHERS = [name for name in DIVERGENCES if name != "reverse_kl"]
 
 
@@ -101,16 +102,31 @@ def test_reverse_kl_bound_on_samples(s):
 
 
 @claim.trained("bound.network", runs=LEARNED_BOUND)
-@pytest.mark.parametrize("name", OTHERS)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=[STALLS] * (name == "tv")) for name in OTHERS])
 def test_small_network_comes_close(runs, name):
     """A small network's bound comes close to the divergence."""
     judge.conclusion(near(share_reached(runs[name], name), 1, LARGE_SHARE, "share of the divergence reached"))
 
 
+@claim.trained("bound.network", run=LEARNED_BOUND["tv"])
+def test_network_stalls_on_total_variation(run):
+    """For total variation the network stalls, at between half and nine tenths of the divergence."""
+    share = share_reached(run, "tv")
+    judge.conclusion(compare(share, ">", 0.5, "share reached"), compare(share, "<", 0.9, "and no more"))
+
+
+@finding("seed-dependent", correction="test_reverse_kl_is_hardest_of_the_smooth")
 @claim.trained("bound.network", runs=LEARNED_BOUND)
 def test_reverse_kl_is_hardest(runs):
     """The network falls furthest short for reverse KL."""
     others = np.min([share_reached(runs[name], name) for name in OTHERS], axis=0)
+    judge.conclusion(compare(share_reached(runs["reverse_kl"], "reverse_kl"), "<", others, "share reached"))
+
+
+@claim.trained("bound.network", runs=LEARNED_BOUND)
+def test_reverse_kl_is_hardest_of_the_smooth(runs):
+    """The network falls furthest short for reverse KL once total variation is left aside."""
+    others = np.min([share_reached(runs[name], name) for name in OTHERS if name != "tv"], axis=0)
     judge.conclusion(compare(share_reached(runs["reverse_kl"], "reverse_kl"), "<", others, "share reached"))
 
 

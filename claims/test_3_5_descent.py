@@ -14,7 +14,7 @@ from fixtures.frozen_critic import of_divergence, through_critic
 from fixtures.gaussian_fits import Fitting, best_fit, descent, mass_near, objective
 from fixtures.setups import Bimodal
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import POSITION
 from lib import quadrature

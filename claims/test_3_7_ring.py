@@ -50,6 +50,7 @@ def test_good_samples_of_the_kl_run(printed, kl):
     judge.trained(printed, np.median(kl["shares"][:, 1:].sum(-1), 1), MAGNITUDE, "median over checkpoints")
 
 
+@finding("seed-dependent", correction="test_kl_run_has_fewer_good_samples")
 @claim.trained("ring.between_modes", kl=KL)
 def test_kl_run_falls_between_the_modes(kl):
     """Most of the KL run's samples miss the modes, yet lie about the ring: within twice its radius."""
@@ -59,11 +60,25 @@ def test_kl_run_falls_between_the_modes(kl):
     )
 
 
+@claim.trained("ring.between_modes", kl=KL, reverse=REVERSE)
+def test_kl_run_has_fewer_good_samples(kl, reverse):
+    """The KL run is unstable, and its samples may lie anywhere. What recurs is fewer good ones than under reverse KL."""
+    kl_share, reverse_share = (np.mean(run["shares"][:, 1:].sum(-1), 1) for run in (kl, reverse))
+    judge.conclusion(compare(kl_share, "<", reverse_share, "share of good samples, over all checkpoints"))
+
+
+@finding("seed-dependent", correction="test_reverse_run_beats_the_kl_run")
 @claim.trained("ring.reverse_seeks", kl=KL, reverse=REVERSE, gan=GAN)
 def test_reverse_run_has_the_lowest_reverse_kl(kl, reverse, gan):
     """The reverse-KL run ends with the lowest reverse KL of the three."""
     others = np.minimum(kl.last("reverse_kl"), gan.last("reverse_kl"))
     judge.conclusion(compare(reverse.last("reverse_kl"), "<", others, "final reverse KL"))
+
+
+@claim.trained("ring.reverse_seeks", kl=KL, reverse=REVERSE)
+def test_reverse_run_beats_the_kl_run(kl, reverse):
+    """The reverse-KL run ends with a lower reverse KL than the KL run. Against the plain GAN it depends on the seed."""
+    judge.conclusion(compare(reverse.last("reverse_kl"), "<", kl.last("reverse_kl"), "final reverse KL"))
 
 
 @claim.trained("ring.reverse_seeks", reverse=REVERSE)
@@ -78,11 +93,20 @@ def test_reverse_run_has_a_peak_on_each_mode(modes, reverse):
     judge.trained(modes, modes_covered(reverse.last("shares")), COUNT, "modes with over 1% of the samples")
 
 
+@finding("seed-dependent", correction="test_reverse_run_ends_worse_than_it_began")
 @claim.trained("ring.reverse_seeks", reverse=REVERSE)
 def test_reverse_run_loses_forward_kl(reverse):
     """The reverse-KL run's forward KL grows as it trains."""
     early, late = (half.mean(1) for half in np.array_split(reverse["forward_kl"][:, 1:], 2, axis=1))
     judge.conclusion(compare(late, ">", early, "forward KL, second half against first"))
+
+
+@claim.trained("ring.reverse_seeks", reverse=REVERSE)
+def test_reverse_run_ends_worse_than_it_began(reverse):
+    """The reverse-KL run's forward KL need not grow steadily, but ends far above that of the untrained flow."""
+    judge.conclusion(
+        compare(reverse.last("forward_kl"), ">", 2 * reverse["forward_kl"][:, 0], "final forward KL")
+    )
 
 
 @claim.trained("ring.gan_sides", kl=KL, reverse=REVERSE, gan=GAN)
@@ -101,6 +125,7 @@ def test_none_comes_near_maximum_likelihood(runs):
     )
 
 
+@finding("seed-dependent", correction="test_kl_run_errs_more_both_ways")
 @claim.trained("ring.same_direction", kl=KL, likelihood=RING_FLOWS["likelihood"])
 def test_kl_run_errs_as_likelihood_does_but_more(kl, likelihood):
     """Both have a larger reverse than forward KL, and the KL f-GAN's is at least twice as large."""
@@ -110,4 +135,15 @@ def test_kl_run_errs_as_likelihood_does_but_more(kl, likelihood):
             kl.last("reverse_kl"), ">", kl.last("forward_kl"), "the f-GAN's reverse KL against its forward"
         ),
         compare(kl.last("reverse_kl"), ">", 2 * likelihood.last("reverse_kl"), "and against likelihood's"),
+    )
+
+
+@claim.trained("ring.same_direction", kl=KL, likelihood=RING_FLOWS["likelihood"])
+def test_kl_run_errs_more_both_ways(kl, likelihood):
+    """The KL f-GAN errs in both directions: each of its KLs is over twice that of maximum likelihood."""
+    judge.conclusion(
+        *(
+            compare(kl.last(name), ">", 2 * likelihood.last(name), name)
+            for name in ("forward_kl", "reverse_kl")
+        )
     )

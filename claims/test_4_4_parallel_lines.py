@@ -6,7 +6,7 @@ import numpy as np
 
 from fixtures.parallel_lines import LINES
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import MAGNITUDE, POSITION
 

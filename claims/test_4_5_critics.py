@@ -19,8 +19,15 @@ from lib.stack import Stack
 from lib.transport import best_critic, w1_sorted
 
 claim = Claims("lecture10")
-each_pair = pytest.mark.parametrize("name", PAIRS)
 STUCK = CRITICS["two-sided"]["equal-means"]
+
+
+def each_pair_but_equal_means(verdict):
+    """Each pair, with a finding on the one whose means are equal."""
+    found = finding(verdict, correction="test_clipped_critics_are_weak_on_equal_means")
+    return pytest.mark.parametrize(
+        "name", [pytest.param(name, marks=[found] * (name == "equal-means")) for name in PAIRS]
+    )
 
 
 def over_w1(run):
@@ -59,6 +66,7 @@ def test_bounded_slope_scales_w1():
     )
 
 
+@finding("not-reproduced", correction="test_clipped_critics_are_weak_on_equal_means")
 @claim.trained("clip.scaled", runs=CRITICS["tight-clip"])
 def test_tight_clip_scales_every_pair_alike(runs):
     """Under the tight clip, the estimate is W1 times one small constant: the same, to a factor of two, on each pair."""
@@ -67,28 +75,38 @@ def test_tight_clip_scales_every_pair_alike(runs):
 
 
 @claim.trained(printed="clip.tight_slope", runs=CRITICS["tight-clip"])
-@each_pair
+@each_pair_but_equal_means("seed-dependent")
 def test_slope_under_the_tight_clip(printed, runs, name):
     """Under the tight clip, the critic's top slope is a few thousandths."""
     judge.trained(printed, runs[name]["top_slope"], MAGNITUDE, "top slope")
 
 
 @claim.trained(printed="clip.loose_slope", runs=CRITICS["loose-clip"])
-@each_pair
+@each_pair_but_equal_means("not-reproduced")
 def test_slope_under_the_loose_clip(printed, runs, name):
     """Under the loose clip, the critic's top slope passes the printed value."""
     judge.trained(printed, runs[name]["top_slope"], MAGNITUDE, "top slope")
 
 
 @claim.trained("clip.too_high", runs=CRITICS["loose-clip"])
-@each_pair
+@each_pair_but_equal_means("not-reproduced")
 def test_loose_clip_overestimates(runs, name):
     """Under the loose clip, the estimate is too high."""
     judge.conclusion(compare(over_w1(runs[name]), ">", 1, "estimate over W1"))
 
 
+@claim.trained("clip.scaled", "clip.too_high", tight=CRITICS["tight-clip"], loose=CRITICS["loose-clip"])
+def test_clipped_critics_are_weak_on_equal_means(tight, loose):
+    """The factor depends on the pair. With equal means a clipped critic has under half its usual slope, and even the loose clip underestimates."""
+    slopes = [runs["equal-means"]["top_slope"] / runs["shifted"]["top_slope"] for runs in (tight, loose)]
+    judge.conclusion(
+        compare(np.max(slopes, 0), "<", 0.5, "top slope, over that on the shifted pair"),
+        compare(over_w1(loose["equal-means"]), "<", 1, "the loose clip's estimate over W1"),
+    )
+
+
 @claim.trained("one_sided.close", printed="one_sided.excess", runs=CRITICS["one-sided"])
-@each_pair
+@pytest.mark.parametrize("name", PAIRS)
 def test_one_sided_penalty_is_a_little_high(printed, runs, name):
     """With the one-sided penalty, the estimate is too high by the printed share on each pair."""
     judge.trained(printed, over_w1(runs[name]) - 1, MAGNITUDE, "excess over W1")

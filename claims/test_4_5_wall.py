@@ -60,10 +60,17 @@ def test_w1_optimum(mean, sd, value, s):
     judge.exact(value, fit.value, "W1", from_grid=True)
 
 
+@finding("seed-dependent", correction="test_generator_is_pushed_away")
 @claim.trained("wall.drifts_left", run=TWO_SIDED)
 def test_generator_drifts_left(run):
     """Under the two-sided penalty, the generator is pushed to the left."""
     judge.conclusion(drifts_left(run))
+
+
+@claim.trained("wall.drifts_left", run=TWO_SIDED)
+def test_generator_is_pushed_away(run):
+    """The generator is pushed away from the data, to the left or to the right as the seed decides."""
+    judge.conclusion(compare(miss(run), ">", 0.5, "final distance between the means"))
 
 
 @claim.trained("wall.drifts_left", run=TWO_SIDED)

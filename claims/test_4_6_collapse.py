@@ -78,11 +78,20 @@ def test_weak_discriminator_does_not_collapse(run):
     judge.conclusion(compare(modes_covered(run.last("shares")), ">", run.settings.modes / 2, "modes covered"))
 
 
+@finding("seed-dependent", correction="test_good_samples_are_on_a_par")
 @claim.trained("collapse.few", gan=FEW, wgan=WGAN)
 def test_weak_discriminator_gives_more_good_samples(gan, wgan):
     """That GAN has more samples of high quality than WGAN-GP."""
     judge.conclusion(
         compare(gan.last("shares").sum(1), ">", wgan.last("shares").sum(1), "share of good samples")
+    )
+
+
+@claim.trained("collapse.few", gan=FEW, wgan=WGAN)
+def test_good_samples_are_on_a_par(gan, wgan):
+    """That GAN has at least half as many good samples as WGAN-GP; which has more depends on the seed."""
+    judge.conclusion(
+        compare(gan.last("shares").sum(1), ">", wgan.last("shares").sum(1) / 2, "share of good samples")
     )
 
 
@@ -94,18 +103,21 @@ def test_weak_discriminator_has_a_larger_sliced_w1(printed, gan, wgan):
     )
 
 
+@finding("seed-dependent", correction="test_estimate_is_a_rough_guide")
 @claim.trained("collapse.monotone", run=WGAN)
 def test_critic_estimate_falls_monotonically(run):
     """The critic's estimate falls from each checkpoint to the next."""
     judge.conclusion(compare(np.diff(every_500(run, "score")).max(1), "<", 0, "largest change in 500 steps"))
 
 
+@finding("seed-dependent", correction="test_estimate_is_a_rough_guide")
 @claim.trained("collapse.tracks", wgan=WGAN)
 def test_critic_estimate_tracks_sliced_w1(wgan):
     """The critic's estimate and sliced W1 broadly fall together."""
     judge.conclusion(compare(rank_agreement(wgan), ">", 0.5, "rank correlation over the run"))
 
 
+@finding("seed-dependent", correction="test_estimate_is_a_rough_guide")
 @claim.trained("collapse.tracks", gan=FEW, wgan=WGAN)
 def test_discriminator_loss_does_not_track(gan, wgan):
     """The GAN's discriminator loss follows sliced W1 less closely than the critic's estimate does."""
@@ -114,10 +126,17 @@ def test_discriminator_loss_does_not_track(gan, wgan):
     )
 
 
-@claim.trained(step="collapse.rebound", run=WGAN)
-def test_sliced_w1_rebounds(step, run):
-    """Sliced W1 rebounds at the printed step."""
-    now, before = (
-        run["sliced_w1"][:, abs(run["step"][0] - each).argmin()] for each in (step.value, step.value - 500)
+@claim.trained("collapse.monotone", "collapse.tracks", run=WGAN)
+def test_estimate_is_a_rough_guide(run):
+    """The critic's estimate is a rough guide: it and sliced W1 end well below their peaks, but neither falls steadily."""
+    judge.conclusion(
+        *(
+            compare(run.last(name), "<", run[name].max(1) / 2, f"final {name}")
+            for name in ("score", "sliced_w1")
+        )
     )
-    judge.conclusion(compare(now, ">", before, "sliced W1 there, against 500 steps earlier"))
+
+
+@claim.unverifiable("collapse.rebound", reason="An incident of one run, whose seed cannot be replayed.")
+def test_sliced_w1_rebounds():
+    """In the lecture's first run, sliced W1 rebounds at one checkpoint."""

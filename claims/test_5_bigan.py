@@ -47,6 +47,7 @@ def test_reconstructions_return_to_their_mode(printed, run):
     judge.trained(printed, run.last("same_mode"), LARGE_SHARE, "share in the same mode")
 
 
+@finding("seed-dependent", correction="test_reconstructions_beat_chance")
 @claim.trained("bigan.inverse", "bigan.setup", run=BIGAN)
 def test_encoder_and_generator_are_roughly_inverse(run):
     """E and G are inverse, but only roughly: far above chance on the mode, yet off by more than a mode's σ."""
@@ -59,6 +60,12 @@ def test_encoder_and_generator_are_roughly_inverse(run):
         ),
         compare(run.last("error"), ">", run.settings.sd, "reconstruction error"),
     )
+
+
+@claim.trained("bigan.inverse", run=BIGAN)
+def test_reconstructions_beat_chance(run):
+    """Reconstructions find their mode at over twice the chance rate, but on some seeds fewer than half do."""
+    judge.conclusion(compare(run.last("same_mode"), ">", 2 / run.settings.modes, "share in the same mode"))
 
 
 @claim.exact(printed="bigan.chance", s=Data)
@@ -75,10 +82,18 @@ def test_reconstruction_error(printed, run):
     judge.trained(printed, run.last("error"), MAGNITUDE, "mean distance from x")
 
 
+@finding("seed-dependent", correction="test_codes_miss_the_prior")
 @claim.trained("bigan.narrow", run=BIGAN)
 def test_codes_are_narrower_than_the_prior(run):
     """The codes E(x) are clearly narrower than the prior: their σ is over a tenth below one."""
     judge.conclusion(compare(run.last("code_sd"), "<", 0.9, "σ of the codes"))
+
+
+@claim.trained("bigan.narrow", run=BIGAN)
+def test_codes_miss_the_prior(run):
+    """The codes' σ swings about the prior's, too narrow or too wide: late in training it is off by over a tenth."""
+    late = run["code_sd"][:, -8:]
+    judge.conclusion(compare(abs(late - 1).mean(1), ">", 0.1, "mean |σ − 1| over the last checkpoints"))
 
 
 @claim.sampled(printed="bigan.random_error", s=Data)

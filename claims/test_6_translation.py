@@ -36,6 +36,11 @@ def arc_match(s, x, y):
     return (source.arc(x) == target.arc(y)).double().mean()
 
 
+def matches_the_target(run):
+    untranslated = w1_sliced(plain_moons(), run.settings.domains[1].place(plain_moons()))
+    judge.conclusion(compare(run["sliced_w1"], "<", untranslated / 5, "sliced W1"))
+
+
 @claim.unverifiable(
     "cycle.loss", reason="A definition. The next sentence says that the discriminators maximise."
 )
@@ -98,10 +103,7 @@ def test_distance_between_the_arcs(printed, s):
 @claim.trained("two_gans.match", run=TWO_GANS)
 def test_two_gans_match_the_distribution(run):
     """Two GANs alone match the target: their sliced W1 is under a fifth of the untranslated source's."""
-    x = plain_moons()
-    judge.conclusion(
-        compare(run["sliced_w1"], "<", w1_sliced(x, run.settings.domains[1].place(x)) / 5, "sliced W1")
-    )
+    matches_the_target(run)
 
 
 @claim.trained(printed="two_gans.cycle_error", run=TWO_GANS)
@@ -110,12 +112,14 @@ def test_cycle_error_without_the_cycle_loss(printed, run):
     judge.trained(printed, run["cycle_error"], MAGNITUDE, "mean distance of F(G(x)) from x")
 
 
+@finding("seed-dependent", correction="test_the_seed_decides_the_arcs")
 @claim.trained(printed="two_gans.arcs", run=TWO_GANS)
 def test_arcs_without_the_cycle_loss(printed, run):
     """Without the cycle loss, the printed share of points lands on the right arc."""
     judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
+@finding("seed-dependent", correction="test_the_seed_decides_the_arcs")
 @claim.trained("two_gans.bias", run=TWO_GANS)
 def test_small_networks_favour_the_right_arc(run):
     """A smooth network's bias puts clearly more than half of the points on the right arc."""
@@ -134,6 +138,7 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
     judge.conclusion(compare(run["cycle_error"], "<", control["cycle_error"] / 2, "cycle error"))
 
 
+@finding("seed-dependent", correction="test_the_seed_decides_the_arcs")
 @claim.trained(low="cycle.arcs_low", high="cycle.arcs_high", run=CYCLEGAN)
 def test_arcs_with_the_cycle_loss(low, high, run):
     """With the cycle loss, the share on the right arc lies between the two printed seeds'."""
@@ -179,12 +184,14 @@ def test_cycle_error_of_alignflow(printed, run):
     judge.trained(printed, run["cycle_error"], MAGNITUDE, "mean distance of F(G(x)) from x, in float64")
 
 
+@finding("seed-dependent", correction="test_alignflow_matches_as_the_gans_do")
 @claim.trained(printed="alignflow.sliced_w1", run=ALIGNFLOW)
 def test_sliced_w1_of_alignflow(printed, run):
     """AlignFlow's translations lie the printed sliced W1 from the target."""
     judge.trained(printed, run["sliced_w1"], MAGNITUDE, "sliced W1")
 
 
+@finding("seed-dependent", correction="test_alignflow_matches_as_the_gans_do")
 @claim.trained("alignflow.best", runs=TRANSLATORS)
 def test_alignflow_matches_best(runs):
     """AlignFlow matches the target best of the three."""
@@ -192,16 +199,33 @@ def test_alignflow_matches_best(runs):
     judge.conclusion(compare(runs["alignflow"]["sliced_w1"], "<", others, "sliced W1"))
 
 
+@claim.trained("alignflow.best", run=ALIGNFLOW)
+def test_alignflow_matches_as_the_gans_do(run):
+    """AlignFlow matches the target about as the GANs do: its sliced W1 is under a fifth of the untranslated source's."""
+    matches_the_target(run)
+
+
+@finding("seed-dependent", correction="test_the_seed_decides_the_arcs")
 @claim.trained(printed="alignflow.arcs", run=ALIGNFLOW)
 def test_arcs_of_alignflow(printed, run):
     """AlignFlow puts the printed share of points on the right arc."""
     judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
+@finding("seed-dependent", correction="test_the_seed_decides_the_arcs")
 @claim.trained("alignflow.other_arc", run=ALIGNFLOW)
 def test_alignflow_sends_most_to_the_other_arc(run):
     """AlignFlow sends most points to the other arc."""
     judge.conclusion(compare(run["arc_match"], "<", 0.5, "share on the right arc"))
+
+
+@claim.trained("translation.not_unique", runs=TRANSLATORS)
+def test_the_seed_decides_the_arcs(runs):
+    """Under all three methods the seed decides the share on the right arc: another seed gives one over 20 points away."""
+    gaps = {name: abs(run["arc_match"][:, None] - run["arc_match"]).max(1) for name, run in runs.items()}
+    judge.conclusion(
+        *(compare(gap, ">", 0.2, f"{name}: gap to the furthest seed") for name, gap in gaps.items())
+    )
 
 
 @claim.identity("alignflow.rotation")
@@ -230,6 +254,7 @@ def test_generators_for_all_pairs(domains):
     )
 
 
+@finding("seed-dependent", correction="test_one_generator_heeds_its_label")
 @claim.trained("stargan.one_generator", run=STARGAN)
 def test_one_generator_serves_all_domains(run):
     """One generator, told the target, reaches every domain and finds its way back."""
@@ -237,5 +262,21 @@ def test_one_generator_serves_all_domains(run):
         near(run["arrived"], 1, LARGE_SHARE, "share nearest to the domain asked for"),
         compare(
             run["cycle_error"], "<", run["moved"] / 10, "cycle error, against a tenth of the distance moved"
+        ),
+    )
+
+
+@claim.trained("stargan.one_generator", run=STARGAN)
+def test_one_generator_heeds_its_label(run):
+    """One generator heeds its label and closes the cycle, but in our toy set-up it often leaves some directions unlearned."""
+    judge.conclusion(
+        compare(
+            run["arrived"],
+            ">",
+            1 / run.settings.count + LARGE_SHARE.absolute,
+            "share arrived, against chance",
+        ),
+        compare(
+            run["cycle_error"], "<", run["moved"] / 5, "cycle error, against a fifth of the distance moved"
         ),
     )

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from lecture_audit import evidence, results
 from lecture_audit.places import write_whole
 from lecture_audit.schema import Page, Results
-from lecture_audit.verdicts import WORST_FIRST, place_name, section_name
+from lecture_audit.verdicts import AGAINST, place_name, section_name
 from report import figures, maths, outline, plots
 from report.annotate import annotate
 
@@ -44,7 +44,13 @@ def render(stored: Results, page: Page) -> str:
     environment.filters |= {"number": figures.number, "cell": figures.cell, "markdown": figures.markdown}
     environment.filters |= {"strip": figures.strip, "legend": plots.legend, "draw": plots.draw}
     environment.filters |= {"section_name": section_name, "tolerance": evidence.show_tolerance}
-    environment.globals |= {"results": stored, "view": view, "VERDICTS": VERDICTS, "place_name": place_name}
+    environment.globals |= {
+        "results": stored,
+        "view": view,
+        "VERDICTS": VERDICTS,
+        "AGAINST": AGAINST,
+        "place_name": place_name,
+    }
     parts: Any = environment.get_template("parts.html").module
 
     texts = {}
@@ -65,7 +71,7 @@ def render(stored: Results, page: Page) -> str:
         if any("一" <= each <= "鿿" for each in text["source"][:2000])
     }
     return environment.get_template("page.html").render(
-        texts=texts, chinese=chinese, script=script, script_hash=script_hash, style=style, order=WORST_FIRST
+        texts=texts, chinese=chinese, script=script, script_hash=script_hash, style=style
     )
 
 

@@ -51,7 +51,7 @@ class Run(TypedDict):
 class Finding(TypedDict):
     """A verdict against the text that is on record, so that it does not fail the audit."""
 
-    verdict: Verdict  # as recorded
+    verdict: Verdict  # as recorded: a trained claim may come out otherwise on other seeds
     correction: str  # what is true instead: the statement of the claims below
     corrected_by: list[str]  # their ids
 

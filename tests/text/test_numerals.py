@@ -69,7 +69,7 @@ def test_spellings_keep_their_meaning(spelling, low, high, unit):
     ],
 )
 def test_bounds_and_about(source, sense):
-    assert [numeral.sense for numeral in numerals(source)] == [sense]
+    assert [numeral.sense for numeral in numerals(f"{source}。")] == [sense]
 
 
 @pytest.mark.parametrize(
@@ -95,6 +95,7 @@ def test_structural_numerals_are_not_quantities(source):
     ("source", "values"),
     [
         ("Adam 2000 步", [2000]),
+        ("After 2000 rolls", [2000]),
         ("a width of 2000", [2000]),
         ("32 × 2，2,000 步", [32, 2, 2000]),
         ("32x2", [32, 2]),

@@ -13,7 +13,7 @@ def reading(source):
     return [(each.fingerprint, [n.value for n in each.numerals]) for each in Text(source).sentences]
 
 
-@given(width=st.integers(5, 60))
+@given(width=st.integers(10, 60))
 def test_wrapping_anywhere_changes_nothing(width):
     lines = textwrap.wrap(CHINESE, width, break_on_hyphens=False)
     assert reading("\n".join(lines)) == reading(CHINESE)

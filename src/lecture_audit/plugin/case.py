@@ -15,7 +15,6 @@ from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.inputs import Inputs, variations
 from lecture_audit.runs.job import Job
 from lecture_audit.verdicts import (
-    AGAINST,
     Judged,
     NotReproduced,
     Refuted,
@@ -168,7 +167,7 @@ class Case:
         deciding = self.evidence.deciding if judged else []
         deciding = [check for check in deciding if check["figure"]] or deciding[:1]
         finding = None
-        if self.finding and verdict in AGAINST:
+        if self.finding:
             ids = [each.id for each in self.corrections]
             finding = schema.Finding(
                 verdict=self.finding["verdict"], correction=self.correction, corrected_by=ids

@@ -94,8 +94,7 @@ def tokens(prose: Prose) -> Iterator[Token]:
         start, end = match.span()
         before, after, position = text[max(0, start - 24) : start], text[end : end + 16], end
         in_maths = prose.in_maths[start]
-        is_year = re.fullmatch(r"(?:19|20)\d\d", match[0]) and _AFTER_AUTHOR.search(before)
-        if match["reference"] or (is_year and not in_maths and not re.match(_COUNTED, after)):
+        if match["reference"] or (not in_maths and _is_year(match[0], before, after)):
             yield Token("reference", start, end)
         elif match["han"] and not _counts(match[0], after):
             continue
@@ -118,3 +117,10 @@ def _is_name(numeral: str, before: str, after: str, in_maths: bool) -> bool:
         return bool(re.search(r"_\s*\{?\s*$", before))
     named = _IN_NAME.search(before) and not _NOT_A_NAME.search(before)
     return bool(named or re.match(r"-(?:Lipschitz|D\b(?!\s*\())", after))
+
+
+def _is_year(numeral: str, before: str, after: str) -> bool:
+    """As in a citation: after a name, and with nothing after it that it could be counting."""
+    if not re.fullmatch(r"(?:19|20)\d\d", numeral) or not _AFTER_AUTHOR.search(before):
+        return False
+    return before.rstrip().endswith("al.") or not re.match(rf"{_COUNTED}|\s*[轮点维样a-z]", after)
