@@ -107,7 +107,8 @@ def test_mode_seekers(s, name):
 
 @claim.exact("fit.tv", s=Fitting)
 def test_total_variation_takes_the_heavy_mode_more_widely(s):
-    """The best Gaussian under total variation sits on the heavy mode, with a larger σ than the other three."""
+    """The best Gaussian under total variation sits on the heavy mode, with a larger σ than the other
+    three."""
     sits_on_the_heavy_mode(s, "tv")
     others = [fit(s, name).sd for name in ("reverse_kl", "hellinger", "js")]
     judge.ordered(fit(s, "tv").sd, ">", others, "σ against the other mode seekers")

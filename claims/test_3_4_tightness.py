@@ -58,7 +58,7 @@ def test_sampling_error_of_each(error, s, name):
     judge.exact(
         replace(error, high=MAGNITUDE.factor * error.high, sense="at most"),
         measured,
-        "standard error at T*, its variance taken over ±20",
+        "standard error at T* over |x| ≤ 20, against twice the printed one",
     )
 
 

@@ -29,6 +29,7 @@ def test_a_flow_has_an_exact_density():
     judge.equal(flow.log_density(flow(z))[:, 0], prior - jacobians.slogdet().logabsdet, "log-density")
 
 
+@finding("seed-dependent", correction="test_kl_run_has_fewer_good_samples")
 @claim.trained("ring.kl_covers", kl=KL, reverse=REVERSE, gan=GAN)
 def test_kl_run_always_has_the_lowest_forward_kl(kl, reverse, gan):
     """At every checkpoint the KL run has the lowest forward KL of the three."""
@@ -36,6 +37,7 @@ def test_kl_run_always_has_the_lowest_forward_kl(kl, reverse, gan):
     judge.conclusion(compare(lead[:, 1:].min(1), ">", 0, "its smallest lead, in nats"))
 
 
+@finding("seed-dependent", correction="test_kl_run_has_fewer_good_samples")
 @claim.trained(printed="ring.reverse_kl", kl=KL)
 def test_reverse_kl_of_the_kl_run(printed, kl):
     """The KL run's reverse KL lies in the printed range."""
@@ -44,6 +46,7 @@ def test_reverse_kl_of_the_kl_run(printed, kl):
     )
 
 
+@finding("seed-dependent", correction="test_kl_run_has_fewer_good_samples")
 @claim.trained(printed="ring.good_share", kl=KL)
 def test_good_samples_of_the_kl_run(printed, kl):
     """Only the printed share of the KL run's samples is of high quality."""
@@ -62,12 +65,13 @@ def test_kl_run_falls_between_the_modes(kl):
 
 @claim.trained("ring.between_modes", kl=KL, reverse=REVERSE)
 def test_kl_run_has_fewer_good_samples(kl, reverse):
-    """The KL run is unstable, and its samples may lie anywhere. What recurs is fewer good ones than under reverse KL."""
+    """The KL run is unstable, and its samples may lie anywhere. What recurs is fewer good ones than under
+    reverse KL."""
     kl_share, reverse_share = (np.mean(run["shares"][:, 1:].sum(-1), 1) for run in (kl, reverse))
     judge.conclusion(compare(kl_share, "<", reverse_share, "share of good samples, over all checkpoints"))
 
 
-@finding("seed-dependent", correction="test_reverse_run_beats_the_kl_run")
+@finding("seed-dependent", correction="test_reverse_run_keeps_its_reverse_kl_small")
 @claim.trained("ring.reverse_seeks", kl=KL, reverse=REVERSE, gan=GAN)
 def test_reverse_run_has_the_lowest_reverse_kl(kl, reverse, gan):
     """The reverse-KL run ends with the lowest reverse KL of the three."""
@@ -75,10 +79,11 @@ def test_reverse_run_has_the_lowest_reverse_kl(kl, reverse, gan):
     judge.conclusion(compare(reverse.last("reverse_kl"), "<", others, "final reverse KL"))
 
 
-@claim.trained("ring.reverse_seeks", kl=KL, reverse=REVERSE)
-def test_reverse_run_beats_the_kl_run(kl, reverse):
-    """The reverse-KL run ends with a lower reverse KL than the KL run. Against the plain GAN it depends on the seed."""
-    judge.conclusion(compare(reverse.last("reverse_kl"), "<", kl.last("reverse_kl"), "final reverse KL"))
+@claim.trained("ring.reverse_seeks", reverse=REVERSE)
+def test_reverse_run_keeps_its_reverse_kl_small(reverse):
+    """The reverse-KL run ends at a reverse KL of a few nats. Whether that is the lowest depends on the
+    seed."""
+    judge.conclusion(compare(reverse.last("reverse_kl"), "<", 10, "final reverse KL"))
 
 
 @claim.trained("ring.reverse_seeks", reverse=REVERSE)
@@ -103,17 +108,26 @@ def test_reverse_run_loses_forward_kl(reverse):
 
 @claim.trained("ring.reverse_seeks", reverse=REVERSE)
 def test_reverse_run_ends_worse_than_it_began(reverse):
-    """The reverse-KL run's forward KL need not grow steadily, but ends far above that of the untrained flow."""
+    """The reverse-KL run's forward KL need not grow steadily, but ends far above that of the untrained
+    flow."""
     judge.conclusion(
         compare(reverse.last("forward_kl"), ">", 2 * reverse["forward_kl"][:, 0], "final forward KL")
     )
 
 
+@finding("seed-dependent", correction="test_gan_has_as_many_good_samples")
 @claim.trained("ring.gan_sides", kl=KL, reverse=REVERSE, gan=GAN)
 def test_gan_sides_with_reverse_kl(kl, reverse, gan):
     """The plain GAN's share of good samples is nearer to the reverse-KL run's than to the KL run's."""
     to_reverse, to_kl = (abs(good_share(gan) - good_share(other)) for other in (reverse, kl))
     judge.conclusion(compare(to_reverse, "<", to_kl, "gap to the reverse-KL run"))
+
+
+@claim.trained("ring.gan_sides", reverse=REVERSE, gan=GAN)
+def test_gan_has_as_many_good_samples(reverse, gan):
+    """The plain GAN has about as many good samples as the reverse-KL run. On some seeds the KL run does
+    too."""
+    judge.conclusion(near(good_share(gan), good_share(reverse), LARGE_SHARE, "share of good samples"))
 
 
 @claim.trained("ring.likelihood", runs=RING_FLOWS)

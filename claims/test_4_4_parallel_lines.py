@@ -30,7 +30,8 @@ def test_js_estimate_saturates(runs):
 
 @claim.trained("lines.minimax", runs=LINES)
 def test_minimax_gradient_vanishes(runs):
-    """The minimax gradient dies off with distance: at the widest offset it is under a tenth of the nearest's."""
+    """The minimax gradient dies off with distance: at the widest offset it is under a tenth of the
+    nearest's."""
     size = abs(by_offset(runs, "minimax")[1])
     judge.conclusion(compare(size[:, -1], "<", size[:, 0] / 10, "size at the widest offset"))
 

@@ -69,7 +69,8 @@ def test_bounded_slope_scales_w1():
 @finding("not-reproduced", correction="test_clipped_critics_are_weak_on_equal_means")
 @claim.trained("clip.scaled", runs=CRITICS["tight-clip"])
 def test_tight_clip_scales_every_pair_alike(runs):
-    """Under the tight clip, the estimate is W1 times one small constant: the same, to a factor of two, on each pair."""
+    """Under the tight clip, the estimate is W1 times one small constant: the same, to a factor of two, on
+    each pair."""
     ratios = np.array([over_w1(run) for run in runs.values()])
     judge.conclusion(compare(ratios.max(0), "<", MAGNITUDE.factor * ratios.min(0), "largest ratio to W1"))
 
@@ -97,7 +98,8 @@ def test_loose_clip_overestimates(runs, name):
 
 @claim.trained("clip.scaled", "clip.too_high", tight=CRITICS["tight-clip"], loose=CRITICS["loose-clip"])
 def test_clipped_critics_are_weak_on_equal_means(tight, loose):
-    """The factor depends on the pair. With equal means a clipped critic has under half its usual slope, and even the loose clip underestimates."""
+    """The factor depends on the pair. With equal means a clipped critic has under half its usual slope, and
+    even the loose clip underestimates."""
     slopes = [runs["equal-means"]["top_slope"] / runs["shifted"]["top_slope"] for runs in (tight, loose)]
     judge.conclusion(
         compare(np.max(slopes, 0), "<", 0.5, "top slope, over that on the shifted pair"),

@@ -142,7 +142,8 @@ def test_no_wall_for_a_linear_critic_in_the_plane(weight, gap, angle):
 
 @claim.trained("wall.plane", run=IN_THE_PLANE)
 def test_no_wall_for_a_network_in_the_plane(run):
-    """In the plane the trap is absent for a real network too: the generator ends within 1 of the data's mean."""
+    """In the plane the trap is absent for a real network too: the generator ends within 1 of the data's
+    mean."""
     judge.conclusion(compare(miss(run), "<", 1, "final distance between the means"))
 
 

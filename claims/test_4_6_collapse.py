@@ -128,7 +128,8 @@ def test_discriminator_loss_does_not_track(gan, wgan):
 
 @claim.trained("collapse.monotone", "collapse.tracks", run=WGAN)
 def test_estimate_is_a_rough_guide(run):
-    """The critic's estimate is a rough guide: it and sliced W1 end well below their peaks, but neither falls steadily."""
+    """The critic's estimate is a rough guide: it and sliced W1 end well below their peaks, but neither
+    falls steadily."""
     judge.conclusion(
         *(
             compare(run.last(name), "<", run[name].max(1) / 2, f"final {name}")

@@ -21,7 +21,8 @@ claim = Claims("lecture10")
 
 @claim.trained("features.useful", run=FEATURES)
 def test_discriminator_learns_useful_features(run):
-    """A linear probe reads a point's mode better from a trained discriminator's last layer than from an untrained one's."""
+    """A linear probe reads a point's mode better from a trained discriminator's last layer than from an
+    untrained one's."""
     judge.conclusion(compare(run.last("error"), "<", run["error"][:, 0], "held-out squared error"))
 
 
@@ -50,7 +51,8 @@ def test_reconstructions_return_to_their_mode(printed, run):
 @finding("seed-dependent", correction="test_reconstructions_beat_chance")
 @claim.trained("bigan.inverse", "bigan.setup", run=BIGAN)
 def test_encoder_and_generator_are_roughly_inverse(run):
-    """E and G are inverse, but only roughly: far above chance on the mode, yet off by more than a mode's σ."""
+    """E and G are inverse, but only roughly: far above chance on the mode, yet off by more than a mode's
+    σ."""
     judge.conclusion(
         compare(
             run.last("same_mode"),
@@ -91,7 +93,8 @@ def test_codes_are_narrower_than_the_prior(run):
 
 @claim.trained("bigan.narrow", run=BIGAN)
 def test_codes_miss_the_prior(run):
-    """The codes' σ swings about the prior's, too narrow or too wide: late in training it is off by over a tenth."""
+    """The codes' σ swings about the prior's, too narrow or too wide: late in training it is off by over a
+    tenth."""
     late = run["code_sd"][:, -8:]
     judge.conclusion(compare(abs(late - 1).mean(1), ">", 0.1, "mean |σ − 1| over the last checkpoints"))
 

@@ -155,13 +155,15 @@ def test_distance_from_the_true_map(printed, run):
 
 @claim.trained("cycle.not_the_true_map", run=CYCLEGAN)
 def test_invertible_is_not_correct(run):
-    """Cycle consistency does not find the true map: G is several times further from T than from inverting F."""
+    """Cycle consistency does not find the true map: G is several times further from T than from inverting
+    F."""
     judge.conclusion(compare(run["map_error"], ">", 3 * run["cycle_error"], "distance from the true map"))
 
 
 @claim.identity("translation.not_unique", s=TwoDomains)
 def test_a_second_map_does_as_well(s):
-    """Translation is not unique: the true map after a half-turn is invertible, matches the target, and swaps the arcs."""
+    """Translation is not unique: the true map after a half-turn is invertible, matches the target, and
+    swaps the arcs."""
     x, target = plain_moons(), s.domains[1]
     judge.equal(w1_sliced(target.place(-x), target.place(x)), 0, "sliced W1 from the target")
     judge.equal(
@@ -201,7 +203,8 @@ def test_alignflow_matches_best(runs):
 
 @claim.trained("alignflow.best", run=ALIGNFLOW)
 def test_alignflow_matches_as_the_gans_do(run):
-    """AlignFlow matches the target about as the GANs do: its sliced W1 is under a fifth of the untranslated source's."""
+    """AlignFlow matches the target about as the GANs do: its sliced W1 is under a fifth of the untranslated
+    source's."""
     matches_the_target(run)
 
 
@@ -221,7 +224,8 @@ def test_alignflow_sends_most_to_the_other_arc(run):
 
 @claim.trained("translation.not_unique", runs=TRANSLATORS)
 def test_the_seed_decides_the_arcs(runs):
-    """Under all three methods the seed decides the share on the right arc: another seed gives one over 20 points away."""
+    """Under all three methods the seed decides the share on the right arc: another seed gives one over 20
+    points away."""
     gaps = {name: abs(run["arc_match"][:, None] - run["arc_match"]).max(1) for name, run in runs.items()}
     judge.conclusion(
         *(compare(gap, ">", 0.2, f"{name}: gap to the furthest seed") for name, gap in gaps.items())
@@ -268,7 +272,8 @@ def test_one_generator_serves_all_domains(run):
 
 @claim.trained("stargan.one_generator", run=STARGAN)
 def test_one_generator_heeds_its_label(run):
-    """One generator heeds its label and closes the cycle, but in our toy set-up it often leaves some directions unlearned."""
+    """One generator heeds its label and closes the cycle, but in our toy set-up it often leaves some
+    directions unlearned."""
     judge.conclusion(
         compare(
             run["arrived"],

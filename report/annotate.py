@@ -12,12 +12,12 @@ from markupsafe import Markup, escape
 
 from lecture_audit.schema import Mark, Text
 from lecture_audit.text.blocks import MATHS, Block, layout
-from report.maths import formula, printed
+from report.maths import formula, marked, printed
 
 # Formulas and marks cross the Markdown parser as numbered stand-ins, so that it never sees their | or *.
 _STAND_IN = re.compile("\ue000(\\d+)\ue001")
 
-Marker = Callable[[Sequence[Mark], Markup], Markup]
+Marker = Callable[[Sequence[Mark], Markup], tuple[str, Markup]]  # gives the verdict, and the marked text
 
 
 class _Annotator:
@@ -44,15 +44,25 @@ class _Annotator:
         places: dict[tuple[int, int], list[Mark]] = defaultdict(list)
         for mark in marks:
             places[mark["end"] if mark["role"] == "statement" else mark["start"], mark["end"]].append(mark)
-        for found in formulas:
-            self.put(*found.span(), formula(found[found.lastgroup or 0]))
+        inside: dict[int, list[tuple[int, int, str]]] = defaultdict(list)
         for (start, end), here in sorted(places.items()):
-            shown, index = printed(self.source[start:end].replace("$", "")), bisect_left(starts, end) - 1
-            if index >= 0 and start < formulas[index].end():  # inside a formula: the mark follows it
-                after = max(end, formulas[index].end())
-                self.put(after, after, Markup('<span class="aside">{}</span>').format(marker(here, shown)))
-            else:
-                self.put(start, end, marker(here, shown))
+            index = bisect_left(starts, end) - 1
+            if index < 0 or start >= formulas[index].end():
+                self.put(start, end, marker(here, printed(self.source[start:end].replace("$", "")))[1])
+                continue
+            # Inside a formula the figure is coloured, and its link follows the formula.
+            verdict, link = marker(here, Markup())
+            after, (left, right) = (
+                max(end, formulas[index].end()),
+                formulas[index].span(formulas[index].lastgroup or 0),
+            )
+            self.put(after, after, link)
+            inside[index] += [(start - left, end - left, verdict)] * (left <= start < end <= right)
+        for index, found in enumerate(formulas):
+            tex = with_marks = found[found.lastgroup or 0]
+            for start, end, verdict in reversed(inside[index]):
+                with_marks = with_marks[:start] + marked(tex[start:end], verdict) + with_marks[end:]
+            self.put(*found.span(), formula(tex, with_marks * bool(inside[index])))
 
     def as_markdown(self, block: Block) -> None:
         """Plain headings and bullets get their Markdown signs; a formula in bits gets back on one line."""

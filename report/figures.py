@@ -1,20 +1,22 @@
 """Numbers as the page shows them: in table cells, and as dots along a line."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
-from lecture_audit.evidence import show
+from lecture_audit.evidence import show, show_tolerance
 from lecture_audit.schema import Check, Table
 
 
 def number(value: Any, digits: int = 4) -> str:
-    text = show(
-        float(value) + 0.0, digits if abs(float(value)) < 10**digits or abs(float(value)) > 1e6 else 7
-    )
-    if "e" not in text and abs(float(value)) >= 10**digits:
-        text = text.partition(".")[0]
+    value = float(value) + 0.0  # no −0
+    text = f"{value:.0f}" if 10**digits <= abs(value) < 1e6 else show(value, digits)
     return text.replace("inf", "∞").replace("nan", "NaN").replace("-", "−")
+
+
+def tolerance(check: Check) -> str:
+    return re.sub(r"-(?=\d)", "−", show_tolerance(check))
 
 
 def cell(value: Any) -> tuple[str, str]:

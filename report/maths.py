@@ -21,6 +21,12 @@ _ATTRIBUTES = {
     "stretchy",
 }
 _LENGTHS = {"width", "lspace", "rspace", "minsize", "maxsize"}
+_MARKED = "\ue000"  # never in a text as it is rendered
+
+
+def marked(tex: str, verdict: str) -> str:
+    """A part of a formula, to be shown in the verdict's colour."""
+    return f"{{\\color{{{_MARKED}{verdict}}}{tex}}}"
 
 
 def _serialise(element: Element) -> Markup:
@@ -33,19 +39,22 @@ def _serialise(element: Element) -> Markup:
         for name, value in element.attrib.items()
         if name in _ATTRIBUTES or (name in _LENGTHS and re.fullmatch(r"\d?(\.\d+)?em", value))
     }
-    if element.tag == "mo" and "fence" not in kept and text in tuple("()[]|‖"):
-        kept["stretchy"] = "false"
+    if element.tag == "mo" and "fence" not in kept and text in tuple("()[]|‖/"):
+        kept |= {"stretchy": "false", "lspace": "0em", "rspace": "0em"}
+    if verdict := re.fullmatch(f"{_MARKED}([a-z-]+)", element.get("mathcolor", "")):
+        kept["class"] = f"marked {verdict[1]}"
     attributes = Markup().join(Markup(' {}="{}"').format(*each) for each in kept.items())
     inside = escape(text) + Markup().join(map(_serialise, element))
     return Markup("<{0}{1}>{2}</{0}>").format(element.tag, attributes, inside)
 
 
-def formula(tex: str) -> Markup:
+def formula(tex: str, with_marks: str = "") -> Markup:
     """A formula that cannot be converted is shown as its source."""
     try:
-        return Markup('<span class="formula">{}</span>').format(_serialise(convert_to_element(tex)))
+        mathml = _serialise(convert_to_element(with_marks or tex))
     except Exception:  # the converter has a dozen unrelated exceptions, and lets built-in ones through
-        return Markup('<code class="tex">{}</code>').format(tex)
+        return formula(tex) if with_marks else Markup('<code class="tex">{}</code>').format(tex)
+    return Markup('<span class="long">{}</span>').format(mathml) if len(mathml.striptags()) > 16 else mathml
 
 
 def printed(text: str | None) -> Markup:

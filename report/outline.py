@@ -40,8 +40,10 @@ class Outline:
         )
         self.by_id = {claim["id"]: claim for claim in self.claims}
         self.theirs = [claim for claim in self.claims if not claim["corrects"]]
-        exhibits: list[Any] = [*results["tables"], *page["pictures"]]
-        self.exhibits = sorted(exhibits, key=lambda each: (each["line"], each["title"]))
+        together: dict[tuple[int, str], list[Any]] = defaultdict(list)  # one test's table and picture
+        for exhibit in (*results["tables"], *page["pictures"]):
+            together[exhibit["line"], exhibit["title"]].append(exhibit)
+        self.exhibits = [together[key] for key in sorted(together, key=lambda key: key[0])]
 
     @property
     def findings(self) -> list[Claim]:
@@ -52,9 +54,10 @@ class Outline:
     def sections(self, document: str) -> list[Section]:
         titles = self.results["documents"].get(document, {"sections": {}})["sections"]
         found = {label: Section(label, title) for label, title in titles.items()}
-        for item in (each for each in [*self.claims, *self.exhibits] if each["document"] == document):
-            section = found.setdefault(item["section"], Section(item["section"], ""))
-            (section.claims if "verdict" in item else section.exhibits).append(item)
+        for claim in (each for each in self.claims if each["document"] == document):
+            found.setdefault(claim["section"], Section(claim["section"], "")).claims.append(claim)
+        for items in (each for each in self.exhibits if each[0]["document"] == document):
+            found.setdefault(items[0]["section"], Section(items[0]["section"], "")).exhibits.append(items)
         return [section for section in found.values() if section.claims or section.exhibits]
 
     @property
@@ -75,6 +78,8 @@ class Outline:
 
     def behind(self, document: str, marks: Sequence[Mark]) -> tuple[str, list[Claim]]:
         """The claims that a place in the text rests on, and the verdict that it is marked with."""
+        if marks[0]["role"] in ("open", "excused"):
+            return "error" if marks[0]["role"] == "open" else "unverifiable", []
         ids = {mark["entry"] for mark in marks}
         claims = [each for each in self.theirs if each["document"] == document and ids & {*each["entries"]}]
         if claims:

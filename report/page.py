@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from lecture_audit import evidence, results
+from lecture_audit import results
 from lecture_audit.places import write_whole
-from lecture_audit.schema import Page, Results
+from lecture_audit.schema import Mark, Page, Results
 from lecture_audit.verdicts import AGAINST, place_name, section_name
 from report import figures, maths, outline, plots
 from report.annotate import annotate
@@ -43,7 +44,7 @@ def render(stored: Results, page: Page) -> str:
     environment.filters |= {"anchor": outline.anchor, "counts": outline.counts, "printed": maths.printed}
     environment.filters |= {"number": figures.number, "cell": figures.cell, "markdown": figures.markdown}
     environment.filters |= {"strip": figures.strip, "legend": plots.legend, "draw": plots.draw}
-    environment.filters |= {"section_name": section_name, "tolerance": evidence.show_tolerance}
+    environment.filters |= {"section_name": section_name, "tolerance": figures.tolerance}
     environment.globals |= {
         "results": stored,
         "view": view,
@@ -53,13 +54,17 @@ def render(stored: Results, page: Page) -> str:
     }
     parts: Any = environment.get_template("parts.html").module
 
+    def marker(document: str, marks: Sequence[Mark], shown: Markup) -> tuple[str, Markup]:
+        verdict, claims = view.behind(document, marks)
+        return verdict, parts.mark(marks, shown, verdict, claims)
+
     texts = {}
     for name, text in page["texts"].items():
         exhibits: dict[int, Markup] = defaultdict(Markup)
-        for exhibit in (each for each in view.exhibits if each["document"] == name):
-            exhibits[exhibit["line"]] += parts.exhibit(exhibit)
+        for items in (each for each in view.exhibits if each[0]["document"] == name):
+            exhibits[items[0]["line"]] += parts.exhibit(items)
         plain = str(stored["documents"][name]["text"]).lower().endswith(".txt")
-        texts[name] = annotate(text, partial(parts.mark, name), exhibits, plain)
+        texts[name] = annotate(text, partial(marker, name), exhibits, plain)
 
     script, style = (
         Markup((TEMPLATES / name).read_text(encoding="utf-8")) for name in ("page.js", "page.css")

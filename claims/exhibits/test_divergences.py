@@ -66,11 +66,12 @@ def test_bounds(s):
     """The bound at the best critic, integrated and sampled, and that of the best constant."""
     rows = []
     for name, f in DIVERGENCES.items():
+        constant, _ = maximise(lambda t, f=f: t - f.conjugate(t), *f.domain)
         error = "infinite" if name == "reverse_kl" else bound.standard_error(s, name)
         rows.append(
-            [f.title, bound.divergence(s, name), bound.sampled(s, name), error, f.f(exactly(1)) + 0.0]
+            [f.title, bound.divergence(s, name), bound.sampled(s, name), error, constant.round(decimals=9)]
         )
-    table(["Divergence", "Exact", "Sampled at T*", "Standard error", "Best constant or linear T"], rows)
+    table(["Divergence", "Exact", "Sampled at T*", "Standard error", "Best constant T"], rows)
 
 
 @claim.exhibit("line.steps", s=Start, fitting=Fitting)

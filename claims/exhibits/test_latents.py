@@ -50,7 +50,8 @@ def test_bigan(run):
 
 @claim.exhibit("arcs.chance", runs=TRANSLATORS)
 def test_translation(runs):
-    """Three ways to translate the moons. Points are coloured by the arc they came from, for the first two seeds."""
+    """Three ways to translate the moons. Points are coloured by the arc they came from, for the first two
+    seeds."""
     titles = {"two-gans": "Two GANs", "cyclegan": "CycleGAN", "alignflow": "AlignFlow"}
     names = ("sliced_w1", "cycle_error", "arc_match", "map_error")
     rows = [[titles[method], *(spread(run[name]) for name in names)] for method, run in runs.items()]
@@ -89,7 +90,8 @@ def test_stargan(run):
 
 @note.exhibit("code.meaning", runs=INFOGAN)
 def test_infogan(runs):
-    """InfoGAN on the ring, with and without the information term. Samples are the first seed's, coloured by code."""
+    """InfoGAN on the ring, with and without the information term. Samples are the first seed's, coloured by
+    code."""
     rows = [
         [name.capitalize(), spread(run.last("bound")), spread(run.last("agreement"))]
         for name, run in runs.items()

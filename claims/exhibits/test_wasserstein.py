@@ -42,7 +42,8 @@ def test_parallel_lines(runs):
 
 @claim.exhibit("critics.setup", kinds=CRITICS)
 def test_four_critics(kinds):
-    """Four critics on three pairs: their estimates of W1, their top slopes, and their shapes for equal means."""
+    """Four critics on three pairs: their estimates of W1, their top slopes, and their shapes for equal
+    means."""
     rows = [
         [
             name,
@@ -62,7 +63,8 @@ def test_four_critics(kinds):
 
 @claim.exhibit("wall.steps", two_sided=TWO_SIDED, one_sided=ONE_SIDED, plane=IN_THE_PLANE)
 def test_wall(two_sided, one_sided, plane):
-    """The Gaussian under WGAN-GP: where it ends, the wall in a linear critic's objective, and every seed's path."""
+    """The Gaussian under WGAN-GP: where it ends, the wall in a linear critic's objective, and every seed's
+    path."""
     runs = {"Two-sided": two_sided, "Two-sided, in the plane": plane}
     runs |= {f"One-sided, {start.replace('-', ' ')}": run for start, run in one_sided.items()}
     rows = [

@@ -99,7 +99,8 @@ def test_best_discriminator(pair):
 @claim.identity("value.integral")
 @given(mean=st.floats(-2, 2), sd=st.floats(0.3, 2), slope=st.floats(-2, 2))
 def test_expectation_over_noise_or_over_samples(mean, sd, slope):
-    """The expectation of log(1 − D(G(z))) over the noise is that of log(1 − D(x)) over the generator's law."""
+    """The expectation of log(1 − D(G(z))) over the noise is that of log(1 − D(x)) over the generator's
+    law."""
     noise, law = (
         each.log_density(GRID).exp() for each in (Mixture.gaussian(0, 1), Mixture.gaussian(mean, sd))
     )

@@ -152,7 +152,8 @@ def test_no_information_at_the_optimum(zero, p):
 @claim.identity("bound.gap", "objective")
 @given(case=WITH_TABLE)
 def test_information_is_bound_plus_kl(case):
-    """The information between code and image is the variational bound plus the expected KL from P(c|x) to Q."""
+    """The information between code and image is the variational bound plus the expected KL from P(c|x) to
+    Q."""
     joint, q = case[0], case[1].softmax(0)
     gap = sum(
         weight * kl(*columns) for weight, *columns in zip(joint.sum(0), posterior(joint).T, q.T, strict=True)
@@ -186,7 +187,8 @@ def test_q_vanishes_on_other_codes():
 @claim.identity("sampling.fresh_code", "sampling.q_vanishes")
 @given(case=WITH_TABLE)
 def test_code_must_be_the_one_that_made_x(case):
-    """The code must be the very one that made x; then the lemma applies to any Q. A fresh code gives at most zero."""
+    """The code must be the very one that made x; then the lemma applies to any Q. A fresh code gives at
+    most zero."""
     joint, q = case[0], case[1].softmax(0)
     prior = joint.sum(1)
     judge.equal((joint * q.log()).sum() + entropy(prior), bound(joint, q), "with the code that made x")
@@ -206,7 +208,8 @@ def test_bound_by_ancestral_sampling(case):
 
 @claim.trained("code.meaning", runs=INFOGAN)
 def test_code_finds_the_modes(runs):
-    """With the information term, the code comes to name the ring's modes, and does so better than without it."""
+    """With the information term, the code comes to name the ring's modes, and does so better than without
+    it."""
     agreement = runs["with"].last("agreement")
     judge.conclusion(
         compare(agreement, ">", 0.5, "agreement of code and mode"),

@@ -229,12 +229,14 @@ def test_clipping_gives_some_constant(s, hidden, seed):
 
 @claim.unverifiable("advice", reason="Experience and advice, with no setting in which to measure them.")
 def test_practical_advice():
-    """A better critic tracks W1 better; WGAN uses RMSProp, converges slowly but easily, and did not collapse."""
+    """A better critic tracks W1 better; WGAN uses RMSProp, converges slowly but easily, and did not
+    collapse."""
 
 
 @claim.trained("estimate.course", run=COLLAPSE["wgan-gp"])
 def test_estimate_rises_then_falls(run):
-    """In training, the critic's estimate first rises and then falls. Measured on the lecture's ring, with WGAN-GP."""
+    """In training, the critic's estimate first rises and then falls. Measured on the lecture's ring, with
+    WGAN-GP."""
     peak = run["score"][:, 1:-1].max(1)
     judge.conclusion(
         compare(run["score"][:, 0], "<", peak / 2, "estimate at the start, against half its peak"),
@@ -276,7 +278,8 @@ def test_chords_are_less_steep_than_l():
 
 @claim.identity("lipschitz.stronger")
 def test_lipschitz_is_stronger_than_continuous():
-    """Lipschitz continuity asks for more than continuity: the square root is continuous, but not Lipschitz."""
+    """Lipschitz continuity asks for more than continuity: the square root is continuous, but not
+    Lipschitz."""
     rises = SHRINKING.sqrt()
     judge.ordered(rises[1:] / rises[:-1], "<", 0.2, "its rise from zero, as the step shrinks")
     judge.ordered((rises / SHRINKING).diff(), ">", 10, "growth of its chord from zero")

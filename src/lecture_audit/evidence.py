@@ -17,6 +17,7 @@ class Evidence:
     seeds: Sequence[int] = ()
     checks: list[Check] = field(default_factory=list)
     condition: str = ""
+    passed_over: bool = False  # a comparison was left out, as the text no longer prints its figure
     sampled: int = 0  # comparisons charged to the false-alarm budget
     tables: list[dict[str, Any]] = field(default_factory=list)
     pictures: list[dict[str, Any]] = field(default_factory=list)

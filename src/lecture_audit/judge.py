@@ -75,7 +75,7 @@ def compare(left: Any, relation: Relation, right: Any, what: str, *, slack: floa
     open_end = np.full_like(limit, -inf if upper else inf)
     low, high = (open_end, limit) if upper else (limit, open_end)
     words = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}[relation]
-    tolerance = f"{words} the limit" + (f", give or take {slack:g} for rounding" if slack else "")
+    tolerance = f"{words} the limit" + (f", with {abs(slack):g} for rounding" if slack else "")
     return Condition(what, left, low, high, _RELATIONS[relation](left, limit), tolerance)
 
 
@@ -85,9 +85,15 @@ def near(values: Any, target: Any, quantity: Quantity, what: str) -> Condition:
     return _between(values, low, high, what, str(quantity))
 
 
+def _passed_over(condition: Condition) -> bool:
+    removed = bool(condition.figure and condition.figure.removed)
+    evidence.current().passed_over |= removed
+    return removed
+
+
 def _require(condition: Condition) -> None:
     __tracebackhide__ = True
-    if condition.figure and condition.figure.removed:
+    if _passed_over(condition):
         return
     if not condition.values.size:
         raise ValueError(f"{condition.what}: there is nothing to compare")
@@ -142,9 +148,9 @@ def exact(figure: Figure, measured: Any, what: str, *, from_grid: bool = False) 
 
 def _against(figure: Figure, values: Any, low: float, high: float, what: str, why: str) -> Condition:
     if figure.sense == "at most":
-        low, high, why = -inf, figure.high, "the printed upper bound"
+        low, high, why = -inf, figure.high, "an upper bound"
     elif figure.sense == "at least":
-        low, high, why = figure.low, inf, "the printed lower bound"
+        low, high, why = figure.low, inf, "a lower bound"
     return _between(values, low, high, what, why, figure)
 
 
@@ -196,8 +202,9 @@ def trained(
 ) -> None:
     """At least half of the seeds, or of those in the `branch`, come within tolerance of the figure."""
     low, high = quantity.around(figure.low, figure.high)
-    if not figure.removed:
-        _count([_against(figure, values, low, high, what, str(quantity))], tolerances.FIGURE_QUORUM, branch)
+    condition = _against(figure, values, low, high, what, str(quantity))
+    if not _passed_over(condition):
+        _count([condition], tolerances.FIGURE_QUORUM, branch)
 
 
 def conclusion(first: Condition, *more: Condition, branch: Condition | None = None) -> None:

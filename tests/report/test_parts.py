@@ -54,7 +54,7 @@ def test_no_text_becomes_markup(source):
 
 @pytest.mark.parametrize(
     ("value", "shown"),
-    [(-0.84, "−0.84"), (-0.0, "0"), (23456.7, "23456"), (1.8e-15, "1.8e−15"), ("inf", "∞"), ("nan", "NaN")],
+    [(-0.84, "−0.84"), (-0.0, "0"), (23456.7, "23457"), (1.8e-15, "1.8e−15"), ("inf", "∞"), ("nan", "NaN")],
 )
 def test_numbers(value, shown):
     assert figures.number(value) == shown

@@ -105,8 +105,23 @@ def test_listing_and_pruning_leave_other_files_alone(project, cache):
 
 
 MODULES = {
-    "toy_run": "from toy_lib import used\nimport toy_other\ndef run():\n    return used() + toy_other.far()\ndef claim():\n    return 1\n",
-    "toy_lib": 'TABLE = {"a": 2}\nTABLE["b"] = 3\ndef used():\n    "Old words."\n    return TABLE["a"]\ndef unused():\n    return 4\n',
+    "toy_run": """
+from toy_lib import used
+import toy_other
+def run():
+    return used() + toy_other.far()
+def claim():
+    return 1
+""",
+    "toy_lib": """
+TABLE = {"a": 2}
+TABLE["b"] = 3
+def used():
+    "Old words."
+    return TABLE["a"]
+def unused():
+    return 4
+""",
     "toy_other": "def far():\n    return 5\n",
 }
 

@@ -6,7 +6,10 @@ from hypothesis import strategies as st
 
 from lecture_audit.text.sentences import Text
 
-CHINESE = "我们掷了 6,000 次骰子（见 §2.1），均值是 −3.50。“公平”的骰子满足 $|x - \\mu| \\leq 2.5$，误差为 4–19%！再掷三个种子。"
+CHINESE = (
+    "我们掷了 6,000 次骰子（见 §2.1），均值是 −3.50。"
+    "“公平”的骰子满足 $|x - \\mu| \\leq 2.5$，误差为 4–19%！再掷三个种子。"
+)
 
 
 def reading(source):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.reading import Reading
-from lecture_audit.ledger.records import ID, Ledger, Record, Slot
+from lecture_audit.ledger.records import ID, Ledger, Record, Slot, short
 from lecture_audit.text.sentences import Numeral, Text
 from lecture_audit.verdicts import Unusable
 
@@ -71,6 +71,7 @@ def bind(
         slot.figure, slot.ends, slot.excuse, slot.constant = figure, [], excuse, constant
     if not found:
         reading.ledger.records.append(record)
+        reading.ledger.others.discard(short(record.fingerprint))
     return bound
 
 

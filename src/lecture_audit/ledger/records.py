@@ -206,7 +206,7 @@ def save(ledger: Ledger, target: Path) -> None:
         if record not in ledger.stored:
             tables.append(tomlkit.table())
             update(tables[-1], _stated_fields(record))
-    written = re.sub(r"(?<=[^\n])\n(?=\[\[sentence)", "\n\n", tomlkit.dumps(document))
+    written = re.sub(r"(?m)^([^#\n].*\n)(?=\[\[sentence)", "\\1\n", tomlkit.dumps(document))
     try:
         write_whole(target, written.encode())
     except OSError as error:

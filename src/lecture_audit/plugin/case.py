@@ -69,13 +69,15 @@ class Case:
         differing = any(each.id == id for reading, id in self._entries for each in reading.differences)
         return self.edited or differing
 
-    @cached_property
+    @property
     def retired(self) -> bool:
-        """The author has removed what it mainly rests on, or repaired the statement that it faults."""
-        if not self.declared.kind or not self._entries or self._entries[0][1] != self.declared.entries[0]:
-            return False
-        reading, main = self._entries[0]
-        return reading.where(main)[0].gone or (bool(self.recorded) and reading.repaired(main))
+        """The author has removed its statement or all that it judges, or repaired what it faults."""
+        if self.evidence.passed_over and self.evidence.verdict == "error":
+            return True
+        main = self.declared.statements[:1] or self.declared.entries
+        found = [(reading, id) for reading, id in self._entries[: len(main)] if id in main]
+        settled = [each.where(id)[0].gone or (self.recorded and each.repaired(id)) for each, id in found]
+        return bool(self.declared.kind) and len(found) == len(main) and all(settled)
 
     @property
     def finding(self) -> dict[str, Any]:
@@ -140,6 +142,8 @@ class Case:
         self._attempt(Inputs(self.audit, self.declared), self.evidence)
         if not self.declared.kind:
             return
+        if self.retired:
+            pytest.skip("retired: the text no longer prints what it judges")
         if self.evidence.verdict == "not-reproduced" and self._may_double:
             self.evidence = Evidence()
             self._attempt(Inputs(self.audit, self.declared, doubled=True), self.evidence)

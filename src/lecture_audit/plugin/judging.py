@@ -141,7 +141,7 @@ class Judging:
             report.longrepr = "\n".join(
                 [f"{case.heading}: {case.statement}", str(error), *getattr(error, "__notes__", [])]
             )
-        payload: dict[str, Any] = {"runs": case.runs}
+        payload: dict[str, Any] = {"runs": case.runs, "retired": case.retired and report.skipped}
         if case.declared.kind:
             verdict, message = self._settle(case, report, error)
             claim = payload["claim"] = case.record(verdict, message, report.failed)

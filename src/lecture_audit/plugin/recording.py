@@ -151,6 +151,8 @@ class Recording:
 
     def _store(self, complete: bool, with_texts: bool) -> None:
         audit, roster = self.audit, self._roster()
+        retired = [nodeid for nodeid, payload in self.payloads.items() if payload["retired"]]
+        roster["retired"] += [roster["claims"].pop(nodeid)["id"] for nodeid in retired]
         claims = self._claims(roster)
         payloads = [self.payloads[nodeid] for nodeid in roster["selected"] if nodeid in self.payloads]
         differences: list[Any] = [
