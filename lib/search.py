@@ -16,7 +16,7 @@ def maximise(function: Callable[[Tensor], Tensor], low: float, high: float) -> t
     The function gets candidates along the last axis, and may broadcast them to many problems.
     """
     fractions = torch.linspace(0, 1, 65, dtype=torch.float64)
-    x = torch.lerp(*torch.tensor([max(low, -FAR), min(high, FAR)], dtype=torch.float64), fractions)
+    x = torch.linspace(max(low, -FAR), min(high, FAR), 65, dtype=torch.float64)
     for _ in range(12):
         values = function(x).nan_to_num(-torch.inf, torch.inf, -torch.inf)
         x, best = x.expand_as(values), values.argmax(-1, keepdim=True)

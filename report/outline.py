@@ -66,10 +66,18 @@ class Outline:
             dict.fromkeys([*self.results["documents"], *(claim["document"] for claim in self.claims)])
         )
 
-    def settings(self, claim: Claim) -> list[tuple[Setting, list[Any]]]:
-        """Each setting of the claim's runs once, with the values that it takes among them."""
+    @property
+    def studies(self) -> dict[str, list[str]]:
+        """The names of the trained runs, by what stands before their "/"."""
+        found = defaultdict(list)
+        for name in (name for name, run in self.results["runs"].items() if run["seeds"]):
+            found[name.partition("/")[0]].append(name)
+        return found
+
+    def settings(self, runs: Sequence[str]) -> list[tuple[Setting, list[Any]]]:
+        """Each setting of these runs once, with the values that it takes among them."""
         merged: dict[tuple[str, str, str], list[Setting]] = defaultdict(list)
-        for each in (one for name in claim["runs"] for one in self.results["runs"][name]["settings"]):
+        for each in (one for name in runs for one in self.results["runs"][name]["settings"]):
             merged[each["mark"], each["name"], each["why"]].append(each)
         keys = sorted(merged, key=lambda key: ["stated", "inferred", "assumed"].index(key[0]))
         return [

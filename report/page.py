@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
 from lecture_audit import results
@@ -32,11 +32,11 @@ VERDICTS = {
 }
 
 
-def render(stored: Results, page: Page) -> str:
-    view = outline.Outline(stored, page)
+def templates(view: outline.Outline) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
+        autoescape=select_autoescape(),
+        keep_trailing_newline=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -46,12 +46,18 @@ def render(stored: Results, page: Page) -> str:
     environment.filters |= {"strip": figures.strip, "legend": plots.legend, "draw": plots.draw}
     environment.filters |= {"section_name": section_name, "tolerance": figures.tolerance}
     environment.globals |= {
-        "results": stored,
+        "results": view.results,
         "view": view,
         "VERDICTS": VERDICTS,
         "AGAINST": AGAINST,
         "place_name": place_name,
     }
+    return environment
+
+
+def render(stored: Results, page: Page) -> str:
+    view = outline.Outline(stored, page)
+    environment = templates(view)
     parts: Any = environment.get_template("parts.html").module
 
     def marker(document: str, marks: Sequence[Mark], shown: Markup) -> tuple[str, Markup]:

@@ -77,6 +77,16 @@ def test_accept_never_turns_a_false_figure_green(project):
     assert project.verdicts["guess_settles"] == "seed-dependent"
 
 
+def test_binding_a_lost_figure_again_keeps_its_first_value(project):
+    project.edit(
+        "Its expected distance from the mean, $E|x - \\mu|$, is 1.5.", "Rolls stray 1.7 or thereabouts."
+    )
+    project.command("accept", project.text)
+    assert project.command("bind", project.text, "11:13", "--figure", "distance")[0] == 0
+    assert project.differences() == []
+    assert 'was = "1.5"' in project.ledger.read_text(encoding="utf-8")
+
+
 def test_a_repair_retires_the_finding_only_once_the_sentence_has_changed(project):
     assert project.command("accept", project.text, "--repaired", "averaging")[0] == 2
     project.edit("by $n$.", r"by $\sqrt{n}$.")

@@ -96,6 +96,7 @@ def test_structural_numerals_are_not_quantities(source):
     [
         ("Adam 2000 步", [2000]),
         ("After 2000 rolls", [2000]),
+        ("2.5 倍的加速", [2.5]),
         ("a width of 2000", [2000]),
         ("32 × 2，2,000 步", [32, 2, 2000]),
         ("32x2", [32, 2]),

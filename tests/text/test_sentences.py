@@ -18,8 +18,13 @@ def reading(source):
 
 @given(width=st.integers(10, 60))
 def test_wrapping_anywhere_changes_nothing(width):
-    lines = textwrap.wrap(CHINESE, width, break_on_hyphens=False)
-    assert reading("\n".join(lines)) == reading(CHINESE)
+    chopped = [CHINESE[i : i + width] for i in range(0, len(CHINESE), width)]
+    for lines in (textwrap.wrap(CHINESE, width), chopped):
+        assert reading("\n".join(lines)) == reading(CHINESE)
+
+
+def test_a_wrapped_number_is_no_list_item():
+    assert reading("这不唯一（练习\n9）；见表\n1、表 2。") == reading("这不唯一（练习 9）；见表 1、表 2。")
 
 
 @pytest.mark.parametrize(

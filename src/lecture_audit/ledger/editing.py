@@ -69,6 +69,10 @@ def bind(
         if constant and not record.statements:
             raise Unusable("a constant belongs to a statement: bind the sentence with --statement first")
         slot.figure, slot.ends, slot.excuse, slot.constant = figure, [], excuse, constant
+        if known:  # the same figure in another place: it is held to what was first audited
+            earlier = next(each for each in known[0].record.numerals if figure in each.ids)
+            slot.printed, slot.was = earlier.printed, earlier.was
+            _renew(slot, there[0][1])
     if not found:
         reading.ledger.records.append(record)
         reading.ledger.others.discard(short(record.fingerprint))

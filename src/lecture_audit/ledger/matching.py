@@ -44,11 +44,14 @@ def _values(item: Record | Sentence) -> Hashable:
 
 
 def similarity(record: Record, sentence: Sentence) -> float:
-    """The share of word pairs in common, as the sketches estimate it, and a little for equal numerals."""
+    """The share of word pairs in common, as the sketches estimate it, and more for equal numerals."""
     bits = int(record.sketch, 16) ^ int(sentence.sketch, 16)
     agree = 1 - ((bits | bits >> 1 | bits >> 2 | bits >> 3) & _LOW_BITS).bit_count() / SKETCH
     share = (16 * agree - 1) / 15  # one digit in 16 agrees by chance
-    return share + 0.2 * (share > 0.15 and bool(record.slots) and _values(record) == _values(sentence))
+    if not record.slots or _values(record) != _values(sentence):
+        return share
+    telling = sum(each.isdigit() for slot in record.slots for each in slot.printed.lstrip("0.")) >= 3
+    return max(share, 0) + (SIMILAR if telling else 0.2 * (share > 0.15))
 
 
 def _pinned(record: Record, text: Text) -> list[Sentence]:

@@ -26,10 +26,10 @@ _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _QUOTE = re.compile(r"\s*(?:>\s?)*")
 _RULE = re.compile(r"([-=*_])(?: ?\1){2,}\s*$")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+$")
-_BULLET = re.compile(r"[•◦▪]\s*|[-*+]\s+|(?P<number>\d{1,2})(?:[.．)]\s+|[）、]\s*|\.(?=[一-鿿]))")
+_BULLET = re.compile(r"[•◦▪]\s*|[-*+]\s+|[*_]{0,2}(?P<number>\d{1,2})(?:[.．)]\s+|[）、]\s*|\.(?=[一-鿿]))")
 _HASHES = re.compile(r"#{1,6}\s+")
 _NUMBER = re.compile(r"[*_]{0,2}§?(?P<label>\d{1,2}(?:[.．]\d{1,2})*)(?:[.．、]\s*|\s+)(?=\D)")
-_SENTENCE_END = re.compile(r"(?:[。！？!?：:]|\.|\$)[）)”\"*_]*\s*$")
+_SENTENCE_END = re.compile(r"(?:[。！？!?：:]|(?<!\d)\.|\$)[）)”\"*_]*\s*$")
 
 
 @dataclass
@@ -62,7 +62,7 @@ def _cells(text: str, start: int, end: int) -> list[Span]:
 def _is_plain_heading(line: str, after: str) -> bool:
     """A short numbered line that is no sentence. "1. Title" must also stand alone, unlike a list item."""
     number = _NUMBER.match(line)
-    if not number or len(line) > 90 or re.search(r"[。；;]|[.，,：:]\s*$", line):
+    if not number or len(line) > 90 or re.search(r"[。；;]|[.，,：:]\s*$|^[\d.]+\s+[倍个万%]", line):
         return False
     label = number["label"].replace("．", ".")
     if "." in label:
@@ -72,7 +72,7 @@ def _is_plain_heading(line: str, after: str) -> bool:
 
 def _starts_debris(last: str, line: str, after: str) -> bool:
     """A formula copied from a web page falls apart, a symbol to a line. Wrapping never does that."""
-    return len(last) > 4 and all(re.fullmatch(r"[^$]{1,4}", each.strip()) for each in (line, after))
+    return len(last) > 4 and all(re.fullmatch(r"[^$。）一-鿿]{1,4}", each.strip()) for each in (line, after))
 
 
 class _Reader:
@@ -127,8 +127,8 @@ class _Reader:
         at_rest = not self.open or bool(_SENTENCE_END.search(last[-20:]))
         hashes, bullet = _HASHES.match(line), _BULLET.match(line)
         underlined = not self.open and re.match(r"(={3,}|-{3,})\s*$", after)
-        if bullet and self.open and not at_rest and bullet[0][0] == "+":
-            bullet = None  # a wrapped sum
+        if bullet and not at_rest and self.is_wrapped(bullet):
+            bullet = None
         if not in_formula and (hashes or underlined or (at_rest and _is_plain_heading(line, after))):
             start += hashes.end() if hashes else 0
             number = _NUMBER.match(self.text, start, end)
@@ -144,6 +144,14 @@ class _Reader:
         else:
             self.start(Block("paragraph", [(start, end)], self.section))
         self.dollars += len(re.findall(r"(?<!\\)\$\$?", line))
+
+    def is_wrapped(self, bullet: re.Match[str]) -> bool:
+        """In mid-sentence, a line may start with a sum's plus, or a number that closes a bracket."""
+        if not self.open or not bullet["number"]:
+            return bullet[0][0] == "+"
+        so_far = "".join(self.text[slice(*span)] for span in self.open.lines[-20:])
+        unclosed = len(re.findall("[(（]", so_far)) > len(re.findall("[)）]", so_far))
+        return unclosed or not (self.open.numbered or (bullet["number"] == "1" and "、" not in bullet[0]))
 
     def continues_past_blank(self, line: str, last: str) -> bool:
         """A displayed formula belongs to the sentence around it, blank lines or not."""

@@ -17,7 +17,7 @@ _REFERENCE = (
     rf"|(?<![A-Za-z])(?ai:slides?|lecture|sections?|sec\.|chapter|table|figure|fig\.|exercise|equation|eq\.)"
     rf"\s*\d{{1,3}}(?:\.\d)?(?:[-~]\d{{1,3}})?(?!\.?\d|%)"
     rf"|(?:练习|习题|代码|办法|(?<![代发])表|图|註)\s*\d{{1,2}}(?:[-~]\d{{1,2}})?(?![.,]?\d|{_COUNTED})"
-    rf"|第\s*{_LABEL}(?:\s*[-~、]\s*{_LABEL})*\s*(?=讲|部分|章|节|页)|\d+(?:\.\d+)+(?=\s*节)"
+    rf"|第\s*{_LABEL}(?:\s*[-~、,，和]\s*{_LABEL})*\s*(?=讲|部分|章|节|页)|\d+(?:\.\d+)+(?=\s*节)"
     r"|(?<![\d.])(?:19|20)\d\d(?=\s*年)"
 )
 _HAN = rf"{HAN_SHARE}|(?<![第同每另这那零一二两三四五六七八九十百千万]){HAN_NUMBER}"

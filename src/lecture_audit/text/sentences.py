@@ -21,21 +21,27 @@ from lecture_audit.text.values import Value, value_of
 
 SKETCH = 48  # min-hashes, of which four bits each are kept
 
-_END = re.compile(rf"(?:[。!?]+|\.(?=[)\"”]*(?:\s+[^a-z\s]|\s*[{HAN}])))[)\"”」』]*")
+_END = re.compile(r"(?:[。!?]+|\.)(?:\s*\)|[\"”」』])*")
+_HAN = re.compile(f"[{HAN}]")
 _ABBREVIATION = re.compile(r"(?<![A-Za-z])(?:al|vs|e\.g|i\.e|cf|etc|[Ff]ig|[Ee]q|[Ss]ec)$")
 _QUOTES = dict.fromkeys(map(ord, "\"'“”‘„«»「」『』"))
-_SPACING = re.compile(r"\\[,;:! ]|\\(?:left|right|[Bb]igg?|q?quad)(?![A-Za-z])|\s")
-_SYMBOLS = {
-    "times": "×",
-    "approx": "≈",
-    "le": "≤",
-    "leq": "≤",
-    "ge": "≥",
-    "geq": "≥",
-    "pm": "±",
-    "infty": "∞",
+_SPACING = re.compile(r"\\[,;:!]|\\(?:left|right)(?!arrow)|\\(?:[Bb]igg?(?=\W)|q?quad)")
+_SPELLINGS = {  # each pattern means the same as its sign
+    "×": r"\\times|(?<=#)[x*](?=#)",
+    "≈": r"\\approx|大?约为?(?=(?:±|\\pm)?#)",
+    "≤": r"\\leq?",
+    "≥": r"\\geq?",
+    "±": r"\\pm",
+    "∞": r"\\infty",
+    "°": r"\^\{?\\circ\}?",
+    "σ": r"\\sigma",
+    "μ": r"\\mu",
+    "λ": r"\\lambda",
+    "θ": r"\\theta",
+    "frac": r"\\[td]frac",
+    "-": "-+",
 }
-_SYMBOLS |= {"sigma": "σ", "mu": "μ", "lambda": "λ", "theta": "θ", "tfrac": r"\frac", "dfrac": r"\frac"}
+_SIGNS = re.compile("|".join(f"({pattern})" for pattern in _SPELLINGS.values()))
 _PUNCTUATION = str.maketrans("。、—", ".,-")
 _WORD = re.compile(r"\\?[A-Za-z]+|\S")
 
@@ -60,7 +66,10 @@ class Sentence:
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256("".join(self.words).encode()).hexdigest()[:12]
+        """Blind to white space, so to any line break, and to the ways of spelling one sign."""
+        text = _SPACING.sub("", "".join(self.words))
+        text = _SIGNS.sub(lambda found: [*_SPELLINGS][(found.lastindex or 1) - 1], text)
+        return hashlib.sha256(text.replace("\\", "").encode()).hexdigest()[:12]
 
     @cached_property
     def sketch(self) -> str:
@@ -84,10 +93,17 @@ def _words(block: Prose, start: int, end: int, masked: list[Token]) -> list[str]
             character = block.text[position]
             characters.append(character if block.in_maths[position] else character.translate(_QUOTES))
             position += 1
-    text = _SPACING.sub(" ", unicodedata.normalize("NFKC", "".join(characters)).translate(_PUNCTUATION))
-    text = re.sub(r"\\([A-Za-z]+)", lambda command: _SYMBOLS.get(command[1], command[0]), text)
-    text = re.sub(r"#\s*[x*]\s*#", "#×#", re.sub("-+", "-", text))
+    text = unicodedata.normalize("NFKC", "".join(characters)).translate(_PUNCTUATION)
     return _WORD.findall(text.rstrip(" .:"))
+
+
+def _is_full_stop(block: Prose, start: int, end: int) -> bool:
+    before, after = block.text[max(0, start - 5) : start], block.text[end : end + 9]
+    following = after.lstrip()[:1]
+    if _ABBREVIATION.search(before) or not following:
+        return False
+    fresh_start = not following.islower() or block.in_maths[end + after.index(following)]
+    return bool(_HAN.search(before.rstrip(") ")[-1:] + following)) or (after[0] == " " and fresh_start)
 
 
 def _cuts(block: Prose) -> Iterator[int]:
@@ -98,8 +114,7 @@ def _cuts(block: Prose) -> Iterator[int]:
         if in_maths[match.start() - 1] and in_maths[match.end()] and not all(in_maths[slice(*match.span())]):
             yield match.start()
     for match in _END.finditer(text):
-        at = match.start()
-        if not in_maths[at] and not (match[0][0] == "." and _ABBREVIATION.search(text[max(0, at - 5) : at])):
+        if not in_maths[match.start()] and (match[0][0] != "." or _is_full_stop(block, *match.span())):
             yield match.end()
     for match in re.finditer(r"\.\s*", text):
         after = in_maths[match.start() + 1 : match.end() + 1]

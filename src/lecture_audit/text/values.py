@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
-_GROUPED = r"[1-9]\d{0,2}(?:(?:,|\{,\}|\\,|[\u2009\u202f]|，(?=0))\d{3})+(?!\d)"
+_GROUPED = r"[1-9]\d{0,2}(?:(?:,|\{,\}|\\,|[\u2009\u202f]|[， ](?=0))\d{3})+(?!\d)"
 _DIGITS = rf"(?:(?:{_GROUPED}|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
 _POWER = r"10\s*(?:\^\s*(?:\{\s*[-+]?\s*\d{1,3}\s*\}|\([-+]?\d{1,3}\)|[-+]?\d{1,3})|[⁻⁺]?[⁰¹²³⁴-⁹]{1,3})"
 _TIMES = r"\s*(?:\\times|\\cdot|[×x*·])\s*"
