@@ -53,7 +53,7 @@ def test_any_conjugate_is_convex(values, t, mix):
     ends, between = conjugate_on_grid(values, t), conjugate_on_grid(values, t[0].lerp(t[1], mix))
     judge.ordered(between, "<=", ends[0].lerp(ends[1], mix), "the graph against its chord")
     nearby = conjugate_on_grid(values, t[0] + exactly([-1e-12, 1e-12]))
-    judge.ordered(ends[0], "<=", nearby, "a value against the values beside it")
+    judge.equal(nearby, ends[0], "the values beside a point: where it is finite, it is even continuous")
 
 
 @claim.identity("biconjugate.below")

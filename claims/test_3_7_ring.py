@@ -50,7 +50,8 @@ def test_reverse_kl_of_the_kl_run(printed, kl):
 @claim.trained(printed="ring.good_share", kl=KL)
 def test_good_samples_of_the_kl_run(printed, kl):
     """Only the printed share of the KL run's samples is of high quality."""
-    judge.trained(printed, np.median(kl["shares"][:, 1:].sum(-1), 1), MAGNITUDE, "median over checkpoints")
+    quantity = MAGNITUDE if printed.low < 0.25 else LARGE_SHARE
+    judge.trained(printed, np.median(kl["shares"][:, 1:].sum(-1), 1), quantity, "median over checkpoints")
 
 
 @finding("seed-dependent", correction="test_kl_run_has_fewer_good_samples")

@@ -1,6 +1,5 @@
 """§6: translating between domains."""
 
-from dataclasses import replace
 from itertools import permutations, product
 from math import pi
 
@@ -138,13 +137,12 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
     judge.conclusion(compare(run["cycle_error"], "<", control["cycle_error"] / 2, "cycle error"))
 
 
-@finding("seed-dependent", correction="test_the_seed_decides_the_arcs")
+@finding("not-reproduced", correction="test_the_seed_decides_the_arcs")
 @claim.trained(low="cycle.arcs_low", high="cycle.arcs_high", run=CYCLEGAN)
 def test_arcs_with_the_cycle_loss(low, high, run):
-    """With the cycle loss, the share on the right arc lies between the two printed seeds'."""
-    ends = sorted([low, high], key=lambda figure: figure.value)
-    span = replace(ends[0], text="–".join(end.text for end in ends), high=ends[1].value)
-    judge.trained(span, run["arc_match"], LARGE_SHARE, "share on the right arc")
+    """With the cycle loss, the share on the right arc is like those of the two printed seeds."""
+    judge.trained(high, run["arc_match"], LARGE_SHARE, "share on the right arc, against the higher")
+    judge.trained(low, run["arc_match"], LARGE_SHARE, "share on the right arc, against the lower")
 
 
 @claim.trained(printed="cycle.map_error", run=CYCLEGAN)

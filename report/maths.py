@@ -41,6 +41,8 @@ def _serialise(element: Element) -> Markup:
     }
     if element.tag == "mo" and "fence" not in kept and text in tuple("()[]|‖/"):
         kept |= {"stretchy": "false", "lspace": "0em", "rspace": "0em"}
+    if element.tag == "mi" and text in ("log", "ln", "exp", "sin", "cos", "tanh"):
+        kept["class"] = "function"
     if verdict := re.fullmatch(f"{_MARKED}([a-z-]+)", element.get("mathcolor", "")):
         kept["class"] = f"marked {verdict[1]}"
     attributes = Markup().join(Markup(' {}="{}"').format(*each) for each in kept.items())

@@ -29,7 +29,7 @@ def draw(panel: Panel, colours: dict[str, str]) -> str:
 
     with matplotlib.rc_context(_STYLE):
         figure = Figure((2.9, 2.3))
-        axes = figure.add_axes((0.19, 0.19, 0.76, 0.78))
+        axes = figure.add_axes((0.21, 0.19, 0.75, 0.78))
         for layer in panel["layers"]:
             x, y = np.array(layer["x"], float), np.array(layer["y"], float)
             colour = colours.get(layer["label"], GREY)
@@ -44,7 +44,9 @@ def draw(panel: Panel, colours: dict[str, str]) -> str:
                 axes.plot(
                     x, y, "--" if layer["style"] == "dashed" else "-", color=colour, linewidth=1.2, alpha=0.85
                 )
-        axes.set(xlabel=panel["x_label"], ylabel=panel["y_label"], ylim=panel["y_range"] or (None, None))
+        axes.set(xlabel=panel["x_label"], ylabel=panel["y_label"])
+        if panel["y_range"]:
+            axes.set_ylim(panel["y_range"][0], panel["y_range"][1])
         for axis, scale, log in (
             (axes.xaxis, axes.set_xscale, panel["log_x"]),
             (axes.yaxis, axes.set_yscale, panel["log_y"]),

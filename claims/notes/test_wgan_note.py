@@ -270,9 +270,11 @@ def test_chords_are_less_steep_than_l():
     """Every chord of an L-Lipschitz function has a slope below L."""
     x = torch.linspace(-3, 3, 61, dtype=torch.float64)
     judge.ordered(chord_slopes(torch.sin, x), "<", 1, "chords of the sine")
-    judge.ordered(chord_slopes(torch.abs, x), "<=", 1, "chords of |x|")
+    ramp = chord_slopes(torch.relu, x)
+    judge.ordered(ramp, "<=", 1, "chords of max(x, 0)")
     judge.needs(
-        '"below" includes equal', lambda: judge.ordered(chord_slopes(torch.abs, x), "<", 1, "chords of |x|")
+        '"below" includes equal',
+        lambda: judge.ordered(ramp, "<", 1, "chords of max(x, 0)"),
     )
 
 

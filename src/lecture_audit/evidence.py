@@ -18,7 +18,6 @@ class Evidence:
     checks: list[Check] = field(default_factory=list)
     condition: str = ""
     passed_over: bool = False  # a comparison was left out, as the text no longer prints its figure
-    sampled: int = 0  # comparisons charged to the false-alarm budget
     tables: list[dict[str, Any]] = field(default_factory=list)
     pictures: list[dict[str, Any]] = field(default_factory=list)
     _closest: dict[str, tuple[int, float]] = field(default_factory=dict)

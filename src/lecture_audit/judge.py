@@ -161,7 +161,6 @@ def sampled(expected: Figure | float, measured: Any, standard_error: float, what
     if not np.isfinite(slack):
         raise FloatingPointError(f"{what}: the standard error is not finite")
     why = f"{tolerances.STANDARD_ERRORS:.2f} standard errors of {float(standard_error):.2g}"
-    evidence.current().sampled += 1
     if isinstance(expected, Figure):
         slack += expected.unit / 2
         _require(_against(expected, measured, expected.low - slack, expected.high + slack, what, why))

@@ -10,7 +10,7 @@ from dataclasses import replace
 import hypothesis
 import pytest
 
-from lecture_audit import judge, tolerances
+from lecture_audit import evidence, judge, tolerances
 from lecture_audit.plugin.inputs import Inputs
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -73,6 +73,8 @@ def reverse_orderings(case):
 
     def run(target):
         def reversing(left, relation, right, what, **options):
+            if evidence.current() is not case.evidence:  # a counterexample is no claim
+                return compare(left, relation, right, what, **options)
             seen[what] = None
             return compare(left, REVERSED[relation] if what == target else relation, right, what, **options)
 
@@ -83,7 +85,7 @@ def reverse_orderings(case):
 
     if run(None):
         for what in list(seen):
-            CAUGHT["ordering", f"{case.id}: {what}"] |= not run(what)
+            CAUGHT["ordering", f"{case.id.partition('[')[0]}: {what}"] |= not run(what)
 
 
 def pytest_sessionstart():

@@ -1,0 +1,6 @@
+- id: lecture-audit-check
+  name: lecture-audit check
+  description: Compare a text with its ledger. Needs lecture-audit on PATH.
+  entry: lecture-audit check
+  language: system
+  files: \.(md|markdown|txt)$
