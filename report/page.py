@@ -14,7 +14,7 @@ from markupsafe import Markup
 from lecture_audit import results
 from lecture_audit.places import write_whole
 from lecture_audit.schema import Mark, Page, Results
-from lecture_audit.verdicts import AGAINST, place_name, section_name
+from lecture_audit.verdicts import AGAINST, Unusable, place_name, section_name
 from report import figures, maths, outline, plots
 from report.annotate import annotate
 
@@ -88,5 +88,9 @@ def render(stored: Results, page: Page) -> str:
 
 def write_page(folder: Path) -> Path:
     path = folder / "index.html"
-    write_whole(path, render(results.load(folder), results.load_page(folder)).encode(errors="replace"))
+    html = render(results.load(folder), results.load_page(folder))
+    try:
+        write_whole(path, html.encode(errors="replace"))
+    except OSError as error:
+        raise Unusable(f"cannot write {path}: {error.strerror}") from None
     return path

@@ -35,7 +35,8 @@ class Setting(TypedDict):
     value: Any
     mark: Literal["stated", "inferred", "assumed"]
     why: str
-    figure: str | None
+    figure: str | None  # "document:id", if it is read from the text
+    line: int | None  # of that figure
 
 
 class Run(TypedDict):
@@ -67,7 +68,7 @@ class Claim(TypedDict):
     id: str  # as in "claims/test_x.py::test_y[case]"
     document: str
     section: str
-    lines: list[int]  # all that it rests on, the main one first
+    lines: list[int]  # of its statements and figures, the main one first; settings have their own
     kind: Kind
     statement: str  # in our English
     case: str  # the parameters, as in "reverse_kl", or ""

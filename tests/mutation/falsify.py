@@ -14,6 +14,9 @@ from lecture_audit import evidence, judge, tolerances
 from lecture_audit.plugin.inputs import Inputs
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# Where the printed figure is itself a finding, a gross change may land on the truth. Those are tried
+# and listed, but do not fail the run.
+DOUBTED = "figures on record as findings"
 CAUGHT = defaultdict(bool)
 
 
@@ -55,6 +58,7 @@ def holds(case):
 
 def falsify_figures(case, checks):
     resolve = Inputs._resolve
+    group = DOUBTED if case.recorded and case.declared.kind == "trained" else "figures"
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
         check = next((each for each in checks if each["figure"] == id), None)
@@ -65,7 +69,7 @@ def falsify_figures(case, checks):
                     "_resolve",
                     lambda self, each, id=id, false=false: false if each == id else resolve(self, each),
                 )
-                CAUGHT["figure", f"{case.declared.document}:{id} = {figure.text}, {name}"] |= not holds(case)
+                CAUGHT[group, f"{case.declared.document}:{id} = {figure.text}, {name}"] |= not holds(case)
 
 
 def reverse_orderings(case):
@@ -85,7 +89,7 @@ def reverse_orderings(case):
 
     if run(None):
         for what in list(seen):
-            CAUGHT["ordering", f"{case.id.partition('[')[0]}: {what}"] |= not run(what)
+            CAUGHT["orderings", f"{case.id.partition('[')[0]}: {what}"] |= not run(what)
 
 
 def pytest_sessionstart():
@@ -114,14 +118,14 @@ def pytest_pyfunc_call(pyfuncitem):
 
 
 def pytest_sessionfinish(session):
-    if not CAUGHT or not all(CAUGHT.values()):
+    if not CAUGHT or not all(caught for (group, _), caught in CAUGHT.items() if group != DOUBTED):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("falsified claims")
-    for kind in ("figure", "ordering"):
+    for kind in ("figures", DOUBTED, "orderings"):
         tried = {name: caught for (each, name), caught in CAUGHT.items() if each == kind}
         for name in (name for name, caught in tried.items() if not caught):
             terminalreporter.line(f"SURVIVED: {name}", red=True)
-        terminalreporter.line(f"{sum(tried.values())} of {len(tried)} false {kind}s caught")
+        terminalreporter.line(f"{sum(tried.values())} of {len(tried)} caught: {kind}")

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from lecture_audit.ledger.matching import Match
@@ -104,9 +105,8 @@ def _accept_match(found: Match, text: Text, only: Collection[str]) -> None:
             record.reworded |= slot.constant and not numeral.value.same_as(slot.value)
             _renew(slot, numeral)
     removed = [slot for slot in record.numerals if slot.removed and slot.ids]
-    record.numerals = [
-        kept.get(n, slot) for n, slot in zip(sentence.numerals, fresh.numerals, strict=True)
-    ] + removed
+    now = zip(sentence.numerals, fresh.numerals, strict=True)
+    record.numerals = [replace(kept.get(numeral, slot), below=slot.below) for numeral, slot in now] + removed
     record.reworded |= found.state == "reworded" and bool(record.statements)
     record.section, record.line = record.section_of(sentence), fresh.line
     record.fingerprint, record.sketch = fresh.fingerprint, fresh.sketch

@@ -139,17 +139,13 @@ class Reading:
                 Place(record.section, record.line + record.below.get(id, 0), 1, record, record.removed)
             )
         for slot in record.numerals:
-            gone = record.removed or slot.removed
+            gone, line = record.removed or slot.removed, record.line + slot.below
             if gone or not self.text:
-                self._add_figure(
-                    slot, Place(record.section, record.line, 1, record, gone), slot.printed, slot.sense
-                )
+                self._add_figure(slot, Place(record.section, line, 1, record, gone), slot.printed, slot.sense)
             if not gone and not self.text:
                 self.roles[_role(slot)] += 1
                 if slot.is_open:
-                    self.differences.append(
-                        Difference("new", record.line, 1, None, _OPEN.format(slot.printed))
-                    )
+                    self.differences.append(Difference("new", line, 1, None, _OPEN.format(slot.printed)))
 
     def _read_match(self, found: Match) -> None:
         record, sentence, text = found.record, found.sentence, self.text

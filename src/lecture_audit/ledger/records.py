@@ -28,6 +28,7 @@ class Slot:
     constant: bool = False  # part of a formula that one of the sentence's statements covers
     excuse: str = ""
     sense: str = "equal"
+    below: int = 0  # lines under the sentence's first
     was: str = ""  # as first audited, once the author has changed it
     removed: bool = False
 
@@ -59,8 +60,10 @@ class Record:
 
     @classmethod
     def of(cls, sentence: Sentence, text: Text) -> "Record":
-        slots = [Slot(each.printed, sense=each.sense) for each in sentence.numerals]
         line = text.position(sentence.start)[0]
+        slots = [
+            Slot(n.printed, sense=n.sense, below=text.position(n.start)[0] - line) for n in sentence.numerals
+        ]
         return cls(sentence.section, line, sentence.fingerprint, sentence.sketch, numerals=slots)
 
     def section_of(self, sentence: Sentence | None) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from lecture_audit import schema
 from lecture_audit.claims import Declared
+from lecture_audit.ledger.reading import Reading
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.runs.job import Job
 from lecture_audit.settings import Experiment, Origin, fill, origins
@@ -28,16 +29,6 @@ class Run(dict[str, Any]):
 
     def __repr__(self) -> str:
         return f"<run on seeds {self.seeds}>"
-
-
-def _described(name: str, settings: Any, sources: Mapping[str, Origin]) -> schema.Run:
-    listed = [
-        schema.Setting(
-            name=field, value=getattr(settings, field), mark=each.mark, why=each.why, figure=each.figure
-        )
-        for field, each in sources.items()
-    ]
-    return schema.Run(name=name, settings=listed, seeds=[], cached=True, diverged=[])
 
 
 class Inputs:
@@ -64,6 +55,18 @@ class Inputs:
             settings = dataclasses.replace(settings, **dict([self.variation]))
         return Job(experiment, settings, self.seeds(experiment), self.audit.device)
 
+    def _described(self, name: str, settings: Any, sources: Mapping[str, Origin]) -> schema.Run:
+        listed = []
+        for field, each in sources.items():
+            line = Reading.where(*self.audit.entry(each.figure))[0].line if each.figure else None
+            value = getattr(settings, field)
+            listed.append(
+                schema.Setting(
+                    name=field, value=value, mark=each.mark, why=each.why, figure=each.figure, line=line
+                )
+            )
+        return schema.Run(name=name, settings=listed, seeds=[], cached=True, diverged=[])
+
     def _resolve(self, wanted: Any) -> Any:
         if isinstance(wanted, str):
             return self.audit.figure(f"{self.declared.document}:{wanted}")
@@ -73,7 +76,7 @@ class Inputs:
             return {name: self._resolve(each) for name, each in wanted.items()}
         if isinstance(wanted, type):
             settings, name = self._filled(wanted, origins(wanted)), f"{wanted.__module__}.{wanted.__name__}"
-            self.used[name] = _described(name, settings, origins(wanted))
+            self.used[name] = self._described(name, settings, origins(wanted))
             return settings
         job, workload = self.job(wanted), self.audit.workload
         workload.ensure(job)
@@ -81,7 +84,7 @@ class Inputs:
         finite = np.all(
             [np.isfinite(each).reshape(len(job.seeds), -1).all(1) for each in run.values()], axis=0
         )
-        self.used[wanted.name] = _described(wanted.name, job.settings, wanted.origins) | {
+        self.used[wanted.name] = self._described(wanted.name, job.settings, wanted.origins) | {
             "seeds": list(job.seeds),
             "cached": not workload.cache.written_since(job, self.audit.started),
             "diverged": [seed for seed, fine in zip(job.seeds, finite, strict=True) if not fine],

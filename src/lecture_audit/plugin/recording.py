@@ -110,9 +110,11 @@ class Recording:
             pytest.ExitCode.TESTS_FAILED,
             pytest.ExitCode.NO_TESTS_COLLECTED,
         )
-        self._store(
-            ended and not self.crashed and self.finished >= {*self._roster()["selected"]}, with_texts=True
-        )
+        complete = ended and not self.crashed and self.finished >= {*self._roster()["selected"]}
+        try:
+            self._store(complete, with_texts=True)
+        except Unusable as error:
+            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.stored:
