@@ -77,6 +77,13 @@ def test_accept_never_turns_a_false_figure_green(project):
     assert project.verdicts["guess_settles"] == "seed-dependent"
 
 
+def test_turning_a_figure_into_a_bound_is_an_edit(project):
+    project.edit("off by 0.08", "off by at least 0.08")
+    for _ in range(2):
+        project.command("accept", project.text)
+    assert 'sense = "at least", was = "0.08"' in project.ledger.read_text(encoding="utf-8")
+
+
 def test_binding_a_lost_figure_again_keeps_its_first_value(project):
     project.edit(
         "Its expected distance from the mean, $E|x - \\mu|$, is 1.5.", "Rolls stray 1.7 or thereabouts."

@@ -2,6 +2,8 @@ import dataclasses
 import errno
 import importlib
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from lecture_audit.runs import cache as cache_module
 from lecture_audit.runs import code
 from lecture_audit.runs.cache import Cache
 from lecture_audit.runs.job import Job
+from lecture_audit.runs.workload import Workload
 from lecture_audit.settings import Experiment, assumed
 from lecture_audit.verdicts import Unusable
 
@@ -94,6 +97,15 @@ def test_stacks_are_even_and_never_grow(seeds):
     stacks = [stack.seeds for stack in JOB.on(range(seeds)).stacks()]
     assert [seed for stack in stacks for seed in stack] == list(range(seeds))
     assert max(map(len, stacks)) <= min(JOB.experiment.stack, min(map(len, stacks)) + 1)
+
+
+def test_one_worker_does_all_the_training_on_a_card(cache, tmp_path, monkeypatch):
+    trainers, real = set(), cache_module.train
+    monkeypatch.setattr(cache_module, "train", lambda *job: trainers.add(threading.get_ident()) or real(*job))
+    jobs = [dataclasses.replace(JOB, settings=Settings(scale), device="cuda") for scale in range(6)]
+    with ThreadPoolExecutor(3) as workers:
+        list(workers.map(lambda _: Workload(cache, None, tmp_path).prepare(jobs), range(3)))
+    assert (len(trainers), len(CALLS)) == (1, 6)
 
 
 def test_listing_and_pruning_leave_other_files_alone(project, cache):

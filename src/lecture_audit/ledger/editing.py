@@ -82,9 +82,9 @@ def bind(
 
 def _renew(slot: Slot, numeral: Numeral) -> None:
     """The first audited value is kept, so that accepting a figure never relaxes its test."""
-    if slot.ids:
+    if slot.ids and (numeral.sense != slot.sense or not numeral.value.same_as(slot.value)):
         first = Slot(slot.was or slot.printed)
-        slot.was = "" if numeral.value.same_as(first.value) else first.printed
+        slot.was = "" if numeral.sense == slot.sense and numeral.value.same_as(first.value) else first.printed
     slot.printed, slot.sense = numeral.printed, numeral.sense
 
 

@@ -127,9 +127,9 @@ class Reading:
 
     def _add_figure(self, slot: Slot, place: Place, printed: str, sense: str) -> None:
         now, first = value_of(printed), value_of(slot.was or slot.printed)
+        edited = bool(slot.was) if now.same_as(slot.value) else not now.same_as(first)
         values = [Value(end, end, now.unit) for end in (now.low, now.high)] if slot.ends else [now]
         for id, value in zip(slot.ids, values, strict=False):
-            edited = not now.same_as(first)
             self.places[id].append(replace(place, printed=printed, value=value, sense=sense, edited=edited))
 
     def _read_record(self, record: Record) -> None:

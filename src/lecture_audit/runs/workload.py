@@ -44,11 +44,18 @@ class Workload:
         self._say("start", f"Training on {where}, as the cache lacks these settings, seeds or code: {listed}")
         if self.scheduler:
             self._on_cluster(stacks, report=True)
-            return
+        elif stacks[0].device == "cuda":
+            # One process does it all: each that touched the card would keep a context in its memory.
+            with self.cache.lock(self.meeting / "cuda.lock", wait=True):
+                self._here(stacks, wait=True)
+        else:
+            self._here(stacks, wait=False)
+
+    def _here(self, stacks: Sequence[Job], wait: bool) -> None:
         started = time.monotonic()
         for stack in stacks:
             try:
-                if stack.key not in self.failures and self.cache.fill(stack, wait=False):
+                if stack.key not in self.failures and self.cache.fill(stack, wait=wait):
                     self._progress(stacks, started)
             except Exception as error:
                 self.failures[stack.key] = error
