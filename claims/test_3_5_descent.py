@@ -87,7 +87,7 @@ def test_total_variation_diverges(run):
         lambda mean, sd: float(objective(run.settings.mixture, "w1")(torch.tensor([mean, np.log(sd)])))
     )
     first, last = w1(run["mean"][:, [0, -1]], run["sd"][:, [0, -1]]).T
-    judge.conclusion(compare(last, ">", 2 * first, "final W1 to the data"))
+    judge.conclusion(compare(last, ">", 2 * first, "final W1 to the data, within |x| ≤ 20"))
 
 
 @claim.identity("tv.critic")

@@ -80,5 +80,5 @@ def test_ring(runs):
             for kl in ("forward", "reverse")
             for each in seed_lines(run["step"], run[f"{kl}_kl"], f"{kl} KL")
         ]
-        pictures.append(panel(TITLES[name], curves, x="step", y="nats", log_y=True))
+        pictures.append(panel(f"{TITLES[name]}, in nats", curves, x="step", log_y=True))
     picture(*pictures)

@@ -84,7 +84,7 @@ def test_stargan(run):
     domain = "domain {:.0f}".format
     picture(
         coloured("Data", run["data"][0], run["home"][0], domain),
-        coloured("Translations, by the domain asked for", run["translated"][0], run["target"][0], domain),
+        coloured("Translations, by target", run["translated"][0], run["target"][0], domain),
     )
 
 

@@ -79,7 +79,7 @@ def test_wall(two_sided, one_sided, plane):
         for style, label in (("line", "two-sided"), ("dashed", "one-sided"))
     ]
     paths = [
-        panel(name, seed_lines(run["step"], run["mean"], "μ"), x="step", y_range=(-4.5, 4.5))
+        panel(name, seed_lines(run["step"], run["mean"], "μ"), x="step", y_range=(-5, 5))
         for name, run in runs.items()
     ]
     picture(panel(f"Linear critic, Δ = {gap:.1f}", walls, x="slope", y="objective"), *paths)

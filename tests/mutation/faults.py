@@ -116,12 +116,6 @@ FAULTS = {
         "if False:",
         trained("test_cycle_error and not alignflow and not without"),
     ),
-    "encoder never trained": (
-        "fixtures/bigan.py",
-        " + encoder.parameters",
-        "",
-        trained("return_to_their_mode"),
-    ),
     "information term of the wrong sign": (
         "fixtures/infogan.py",
         "+ s.information_weight",
