@@ -14,9 +14,9 @@ from lecture_audit import evidence, judge, tolerances
 from lecture_audit.plugin.inputs import Inputs
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-# Where the printed figure is itself a finding, a gross change may land on the truth. Those are tried
-# and listed, but do not fail the run.
-DOUBTED = "figures on record as findings"
+# Where every claim on a figure is a trained finding, a gross change may land on the truth. Such figures
+# are tried and listed too, but do not fail the run.
+TRUSTED = set()
 CAUGHT = defaultdict(bool)
 
 
@@ -58,7 +58,6 @@ def holds(case):
 
 def falsify_figures(case, checks):
     resolve = Inputs._resolve
-    group = DOUBTED if case.recorded and case.declared.kind == "trained" else "figures"
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
         check = next((each for each in checks if each["figure"] == id), None)
@@ -69,7 +68,10 @@ def falsify_figures(case, checks):
                     "_resolve",
                     lambda self, each, id=id, false=false: false if each == id else resolve(self, each),
                 )
-                CAUGHT[group, f"{case.declared.document}:{id} = {figure.text}, {name}"] |= not holds(case)
+                key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
+                CAUGHT[key] |= not holds(case)
+                if not (case.recorded and case.declared.kind == "trained"):
+                    TRUSTED.add(key)
 
 
 def reverse_orderings(case):
@@ -117,15 +119,20 @@ def pytest_pyfunc_call(pyfuncitem):
             case.evidence, case.runs, case.edited = shown, runs, edited
 
 
+def survivors_that_count():
+    return [key for key, caught in CAUGHT.items() if not caught and (key in TRUSTED or key[0] == "orderings")]
+
+
 def pytest_sessionfinish(session):
-    if not CAUGHT or not all(caught for (group, _), caught in CAUGHT.items() if group != DOUBTED):
+    if not CAUGHT or survivors_that_count():
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("falsified claims")
-    for kind in ("figures", DOUBTED, "orderings"):
-        tried = {name: caught for (each, name), caught in CAUGHT.items() if each == kind}
-        for name in (name for name, caught in tried.items() if not caught):
-            terminalreporter.line(f"SURVIVED: {name}", red=True)
-        terminalreporter.line(f"{sum(tried.values())} of {len(tried)} caught: {kind}")
+    for kind in ("figures", "orderings"):
+        tried = {key: caught for key, caught in CAUGHT.items() if key[0] == kind}
+        for key in (key for key, caught in tried.items() if not caught):
+            excuse = "" if key in survivors_that_count() else " (the printed figure is itself a finding)"
+            terminalreporter.line(f"SURVIVED: {key[1]}{excuse}", red=not excuse)
+        terminalreporter.line(f"{sum(tried.values())} of {len(tried)} false {kind} caught")
