@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,11 @@ TEXTS = os.environ.get("LECTURE_AUDIT_TEXT") and Path(os.environ["LECTURE_AUDIT_
 
 hypothesis.settings.register_profile("tests", max_examples=60, derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("tests")
+
+
+def _heed_ctrl_c():
+    """A job in the background inherits an ignored SIGINT, which one in a terminal does not."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Project:
@@ -53,7 +59,10 @@ class Project:
     def start(self, *options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
         return subprocess.Popen(
-            [COMMAND, "claims", "--device=cpu", *options], start_new_session=True, **pipes
+            [COMMAND, "claims", "--device=cpu", *options],
+            start_new_session=True,
+            preexec_fn=_heed_ctrl_c,
+            **pipes,
         )
 
     def audit(self, *options):
