@@ -21,7 +21,9 @@ def advice(reading: Reading, difference: Difference, folders: Sequence[Path]) ->
         ]
     if difference.state in ("reworded", "lost") and difference.id:
         now = [f"text now: {difference.quote}"] if difference.quote else []
-        return now + [f"we test:  {each}" for each in statements_on(folders, difference.id)]
+        keep = [f"if it is only rewritten, put <!-- audit: {difference.id} --> just before it"]
+        tested = [f"we test:  {each}" for each in statements_on(folders, difference.id)]
+        return now + tested + keep * (difference.state == "lost")
     return []
 
 

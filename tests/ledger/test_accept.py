@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-AVERAGING = "Averaging $n$ dice divides the standard deviation by $n$.\n"
+from tests.ledger.samples import AVERAGING
 
 
 def test_accepting_an_unchanged_text_changes_no_byte(project):

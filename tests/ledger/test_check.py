@@ -9,15 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lecture_audit.ledger import library, records
 from lecture_audit.ledger.reading import Reading
-from lecture_audit.text.files import LIMIT, read_text, texts_in
+from lecture_audit.text.files import LIMIT, texts_in
 from lecture_audit.text.sentences import Text
-from tests.conftest import ROOT, TEXTS
-
-NOTE = read_text(ROOT / "examples/dice.md")
-LEDGER = records.load(ROOT / "examples/claims/dice.ledger.toml")
-AVERAGING = "Averaging $n$ dice divides the standard deviation by $n$.\n"
+from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE
 
 
 @pytest.mark.parametrize(
@@ -76,19 +71,7 @@ def test_moving_and_rewrapping_need_no_review(order, width):
     assert Reading(LEDGER, Text("\n\n".join(paragraphs))).differences == []
 
 
-def documents():
-    yield pytest.param(LEDGER, NOTE, id="dice")
-    if not TEXTS:
-        yield pytest.param(
-            None, None, marks=pytest.mark.skip(reason="LECTURE_AUDIT_TEXT names no audited texts")
-        )
-        return
-    for name, reading in library.read(library.ledgers_in([ROOT / "claims"]), TEXTS)[0].items():
-        if reading.text:
-            yield pytest.param(reading.ledger, reading.text.source, id=name)
-
-
-@pytest.mark.parametrize(("ledger", "source"), list(documents()))
+@pytest.mark.parametrize(("ledger", "source"), DOCUMENTS)
 @pytest.mark.parametrize("edit", ["change", "delete", "delete its sentence"])
 def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, source, edit):
     before = Reading(ledger, Text(source))

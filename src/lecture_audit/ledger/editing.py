@@ -112,16 +112,26 @@ def _accept_match(found: Match, text: Text, only: Collection[str]) -> None:
     record.fingerprint, record.sketch = fresh.fingerprint, fresh.sketch
 
 
+def _put_in_place(ledger: Ledger, regrouped: list[Match]) -> None:
+    for found in regrouped:
+        ledger.records.insert(ledger.records.index(found.replaces[0]), found.record)
+    replaced = {record for found in regrouped for record in found.replaces}
+    ledger.records = [record for record in ledger.records if record not in replaced]
+
+
 def accept(reading: Reading, only: Collection[str] = (), repaired: Collection[str] = ()) -> None:
     """Record the text as it reads now: all of it, or only the sentences with these ids."""
     ledger, text = reading.ledger, reading.text
     assert text
     chosen = [each for each in reading.matches if not only or {*only, *repaired} & {*each.record.ids}]
+    for found in chosen:  # it grows: the parts of a split sentence are accepted together
+        chosen += [e for e in reading.matches if {*e.replaces} & {*found.replaces} and e not in chosen]
     ids = {id for each in chosen for id in each.record.ids}
     for each in reading.differences:
         if each.state in ("ambiguous", "inconsistent") and (each.id in ids or not only):
             raise Unusable(f"{reading.locate(each)}: {each.state}: {each.message}; nothing was recorded")
     sections = reading.sections
+    _put_in_place(ledger, [each for each in chosen if each.replaces])
     for found in chosen:
         _accept_match(found, text, [*only, *repaired] if only else ())
     for id in repaired:
@@ -130,7 +140,7 @@ def accept(reading: Reading, only: Collection[str] = (), repaired: Collection[st
             raise Unusable(f"{id} is not a statement whose every sentence has changed, so it is not repaired")
         for record in holders:
             record.repaired = sorted({*record.repaired, id})
-    ledger.records = [record for record in ledger.records if record.ids or not record.removed]
+    ledger.records = [each for each in ledger.records if each.ids or (each.numerals and not each.removed)]
     if not only:
         known = {each.sentence for each in reading.matches}
         ledger.records += [

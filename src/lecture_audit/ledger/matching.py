@@ -8,20 +8,26 @@ from itertools import pairwise
 from typing import Any, Literal, TypeVar
 
 from lecture_audit.ledger.records import Ledger, Record, Slot, short
+from lecture_audit.text.clauses import Clauses, clauses
 from lecture_audit.text.sentences import SKETCH, Numeral, Sentence, Text
 
 SIMILAR, MARGIN = 0.33, 0.15  # a reworded sentence is this like its record, and this far ahead of rivals
+CLOSE = 0.45  # and this like it, if the record is now part of a sentence or several
+MOST_FRESH = 1000  # with more unknown sentences than this, joins and splits are not looked for
 _LOW_BITS = int("1" * SKETCH, 16)
 
 T = TypeVar("T")
 
 
-@dataclass
+@dataclass(eq=False)
 class Match:
     record: Record
     state: Literal["same", "reworded", "lost", "ambiguous"]
     sentences: list[Sentence] = field(default_factory=list)  # the one found, or the rivals
     numerals: list[Numeral | Literal["lost", "ambiguous"]] = field(default_factory=list)  # for record.slots
+    replaces: list[Record] = field(
+        default_factory=list
+    )  # the ledger's, if `record` was put together from them
 
     @property
     def sentence(self) -> Sentence | None:
@@ -85,6 +91,28 @@ def _pair_twins(records: list[Record], sentences: list[Sentence], text: Text) ->
     return found | {record: Match(record, "ambiguous", sentences) for record in left}
 
 
+def _pair_clauses(
+    records: list[Record], candidates: list[Clauses], whole: list[Sentence]
+) -> dict[Record, Match]:
+    """Records that fit one run of clauses clearly better than any other place, or any `whole` sentence."""
+    by_wording = _groups(candidates, lambda each: each.fingerprint)
+    found: dict[Record, Clauses] = {}
+    for record in records if candidates else []:
+        close = by_wording.get(record.fingerprint, [])
+        if not close:
+            scores = {each: similarity(record, each) for each in candidates}
+            top = max(scores.values())
+            if top >= max([CLOSE, *(similarity(record, each) + MARGIN for each in whole)]):
+                close = sorted((c for c in scores if scores[c] > top - MARGIN), key=lambda c: -scores[c])
+        if close and all(each.overlaps(close[0]) for each in close):
+            found[record] = close[0]
+    return {
+        record: Match(record, "reworded", [place])
+        for record, place in found.items()
+        if sum(map(place.overlaps, found.values())) == 1
+    }
+
+
 def _pair_reworded(records: list[Record], candidates: list[Sentence]) -> dict[Record, Match]:
     """Best pairs first, each only if clearly ahead of the rivals still free on either side."""
     scores = [(similarity(record, each), record, each) for record in records for each in candidates]
@@ -110,8 +138,8 @@ def _align(
     for i, slot in enumerate(slots):
         for offset in (offset for id in slot.ids for offset in text.pins.get(id, [])):
             following = bisect_left(numerals, offset, key=lambda each: each.start)
-            previous = bisect_left(text.sentences, offset + 1, key=lambda each: each.end)
-            if following < len(numerals) and text.sentences[previous : previous + 1] == [sentence]:
+            index = bisect_left(text.sentences, offset + 1, key=lambda each: each.end)
+            if following < len(numerals) and sentence.start <= text.sentences[index].start < sentence.end:
                 at[i] = following
     theirs = _groups((j for j in range(len(numerals)) if j not in at.values()), lambda j: _worth(numerals[j]))
     for worth, ours in _groups(
@@ -143,11 +171,18 @@ def match(ledger: Ledger, text: Text) -> list[Match]:
     for record in records:
         if record not in found and len(pinned := [s for s in _pinned(record, text) if s not in taken]) == 1:
             found[record] = Match(record, "reworded", pinned)
-            taken.update(pinned)
+    taken = {sentence for each in found.values() for sentence in each.sentences}
     fresh = [
         each for each in text.sentences if each not in taken and short(each.fingerprint) not in ledger.others
     ]
-    found |= _pair_reworded([record for record in records if record not in found], fresh)
+
+    def missing() -> list[Record]:
+        return [record for record in records if record not in found]
+
+    runs = list(clauses(text, set(fresh))) if missing() and len(fresh) <= MOST_FRESH else []
+    found |= _pair_clauses(missing(), runs, whole=fresh)
+    found |= _pair_reworded(missing(), fresh)
+    found |= _pair_clauses(missing(), runs, whole=[])  # its sentence may have gone to another record
 
     matches = [found.get(record) or Match(record, "lost") for record in records]
     for each in matches:

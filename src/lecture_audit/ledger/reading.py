@@ -9,6 +9,7 @@ from lecture_audit import schema
 from lecture_audit.figures import Figure, Sense
 from lecture_audit.ledger.matching import Match, match
 from lecture_audit.ledger.records import Ledger, Record, Slot
+from lecture_audit.ledger.regrouping import regroup
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 from lecture_audit.text.values import Value, value_of
 from lecture_audit.verdicts import Unusable
@@ -54,7 +55,7 @@ class Reading:
     roles: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self.matches = match(self.ledger, self.text) if self.text else []
+        self.matches = regroup(match(self.ledger, self.text), self.text) if self.text else []
         for each in self.matches:
             self._read_match(each)
         for record in self.ledger.records:

@@ -174,6 +174,7 @@ def _stated_fields(item: Slot | Record) -> dict[str, Any]:
 def save(ledger: Ledger, target: Path) -> None:
     """Only what differs is rewritten, so comments survive and the diff is small."""
     import tomlkit
+    from tomlkit.items import Comment
 
     def inline(value: dict[str, Any]) -> Any:
         return tomlkit.value("{ " + ", ".join(tomlkit.dumps({k: v}).strip() for k, v in value.items()) + " }")
@@ -204,11 +205,15 @@ def save(ledger: Ledger, target: Path) -> None:
         if record in ledger.records:
             update(tables[index], _stated_fields(record))
         else:
+            # The comments above a table are parsed as the end of the one before it.
+            for _, item in tables[index].value.body:
+                if isinstance(item, Comment):
+                    (tables[index - 1] if index else document["sections"]).add(item)
             del tables[index]
-    for record in ledger.records:
+    for index, record in enumerate(ledger.records):
         if record not in ledger.stored:
-            tables.append(tomlkit.table())
-            update(tables[-1], _stated_fields(record))
+            tables.insert(index, tomlkit.table())
+            update(tables[index], _stated_fields(record))
     written = re.sub(r"(?m)^([^#\n].*\n)(?=\[\[sentence)", "\\1\n", tomlkit.dumps(document))
     try:
         write_whole(target, written.encode())
