@@ -23,6 +23,11 @@ def test_wrapping_anywhere_changes_nothing(width):
         assert reading("\n".join(lines)) == reading(CHINESE)
 
 
+def test_a_displayed_formula_may_be_quoted_and_may_start_a_line_with_its_relation():
+    formula = "$$\nx + 1\n> y\n$$"
+    assert reading(textwrap.indent(formula, "> ")) == reading(formula) == reading("$$x + 1 > y$$")
+
+
 def test_a_wrapped_number_is_no_list_item():
     assert reading("这不唯一（练习\n9）；见表\n1、表 2。") == reading("这不唯一（练习 9）；见表 1、表 2。")
 

@@ -23,7 +23,6 @@ _FRONT_MATTER = re.compile(
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _PIN = re.compile(r"<!--\s*audit:\s*([\w.-]+)\s*-->")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_QUOTE = re.compile(r"\s*(?:>\s?)*")
 _RULE = re.compile(r"([-=*_])(?: ?\1){2,}\s*$")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+$")
 _BULLET = re.compile(r"[•◦▪]\s*|[-*+]\s+|[*_]{0,2}(?P<number>\d{1,2})(?:[.．)]\s+|[）、]\s*|\.(?=[一-鿿]))")
@@ -82,6 +81,7 @@ class _Reader:
         self.section = ""
         self.open: Block | None = None  # the block that a following line would continue
         self.dollars = 0  # in the open block: an odd count means that the line break is inside a formula
+        self.depth = 0  # of block quotes: inside a formula, any further ">" is a relation
         self.fence = ""
         self.head: list[Span] = []  # of the table being read
 
@@ -102,7 +102,8 @@ class _Reader:
             self.fence, self.open = "" if closes else self.fence or (fence[1] if fence else ""), None
             return
         in_formula = bool(self.open and self.dollars % 2)
-        if not in_formula and (quote := _QUOTE.match(line)):
+        if quote := re.match(rf"\s*(?:>\s?){{0,{self.depth if in_formula else ''}}}", line):
+            self.depth = self.depth if in_formula else quote[0].count(">")
             start, line = start + quote.end(), line[quote.end() :]
         if line and not line.strip("\u200b \t") and "\u200b" in line:
             return
