@@ -21,6 +21,12 @@ def source_of(path: Path, name: str) -> str:
     return "\n".join(path.read_text(encoding="utf-8-sig").split("\n")[first - 1 : function.end_lineno])
 
 
+@cache
+def _named_by(function: ast.FunctionDef) -> set[object]:
+    decorators = [each for each in function.decorator_list if ".exhibit(" not in ast.unparse(each)]
+    return {node.value for each in decorators for node in ast.walk(each) if isinstance(node, ast.Constant)}
+
+
 def statements_on(folders: Iterable[Path], id: str) -> list[str]:
     """Our English for each claim that names this ledger entry."""
     found = []
@@ -30,7 +36,6 @@ def statements_on(folders: Iterable[Path], id: str) -> list[str]:
         except SyntaxError:
             continue
         for function in functions:
-            decorators = [each for each in function.decorator_list if ".exhibit(" not in ast.unparse(each)]
-            if any(getattr(node, "value", None) == id for each in decorators for node in ast.walk(each)):
+            if id in _named_by(function):
                 found.append(" ".join((ast.get_docstring(function) or "").split()))
     return found

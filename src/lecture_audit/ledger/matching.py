@@ -25,9 +25,7 @@ class Match:
     state: Literal["same", "reworded", "lost", "ambiguous"]
     sentences: list[Sentence] = field(default_factory=list)  # the one found, or the rivals
     numerals: list[Numeral | Literal["lost", "ambiguous"]] = field(default_factory=list)  # for record.slots
-    replaces: list[Record] = field(
-        default_factory=list
-    )  # the ledger's, if `record` was put together from them
+    replaces: list[Record] = field(default_factory=list)  # the ledger's, after a join or a split
 
     @property
     def sentence(self) -> Sentence | None:

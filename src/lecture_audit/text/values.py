@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,|\{,\}|\\,|[\u2009\u202f]|[， ](?=0))\d{3})+(?!\d)"
 _DIGITS = rf"(?:(?:{_GROUPED}|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
@@ -85,6 +86,7 @@ def _one(text: str) -> tuple[Decimal, Decimal, Decimal]:
     return low * scale, high * scale, unit * scale
 
 
+@lru_cache(maxsize=4096)
 def value_of(printed: str) -> Value:
     """Of a numeral or a range, alone. In "4–19%" the percent sign serves both ends."""
     plain = re.sub("[−–‐‑‒﹣－]", "-", printed.strip()).translate(
