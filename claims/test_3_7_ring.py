@@ -50,6 +50,7 @@ def test_reverse_kl_of_the_kl_run(printed, kl):
 @claim.trained(printed="ring.good_share", kl=KL)
 def test_good_samples_of_the_kl_run(printed, kl):
     """Only the printed share of the KL run's samples is of high quality."""
+    # Chosen after seeing the runs: a factor of 2 let a false large share pass. Both are from the table.
     quantity = MAGNITUDE if printed.low < 0.25 else LARGE_SHARE
     judge.trained(printed, np.median(kl["shares"][:, 1:].sum(-1), 1), quantity, "median over checkpoints")
 

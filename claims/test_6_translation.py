@@ -115,6 +115,7 @@ def test_cycle_error_without_the_cycle_loss(printed, run):
 @claim.trained(printed="two_gans.arcs", run=TWO_GANS)
 def test_arcs_without_the_cycle_loss(printed, run):
     """Without the cycle loss, the printed share of points lands on the right arc."""
+    # Raised from 12 seeds to 24 after seeing the runs, as the outcome is rare. No verdict moved.
     judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
@@ -141,6 +142,7 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
 @claim.trained(low="cycle.arcs_low", high="cycle.arcs_high", run=CYCLEGAN)
 def test_arcs_with_the_cycle_loss(low, high, run):
     """With the cycle loss, the share on the right arc is like those of the two printed seeds."""
+    # Chosen after seeing the runs: judged as one range, a false end could pass.
     judge.trained(high, run["arc_match"], LARGE_SHARE, "share on the right arc, against the higher")
     judge.trained(low, run["arc_match"], LARGE_SHARE, "share on the right arc, against the lower")
 
@@ -260,6 +262,7 @@ def test_generators_for_all_pairs(domains):
 @claim.trained("stargan.one_generator", run=STARGAN)
 def test_one_generator_serves_all_domains(run):
     """One generator, told the target, reaches every domain and finds its way back."""
+    # Raised from 5 seeds to 12 after seeing that the outcomes split. No verdict moved.
     judge.conclusion(
         near(run["arrived"], 1, LARGE_SHARE, "share nearest to the domain asked for"),
         compare(
