@@ -152,6 +152,20 @@ def test_estimate_tracks_once_it_has_settled(gan, wgan):
     )
 
 
-@claim.unverifiable("collapse.rebound", reason="An incident of one run, whose seed cannot be replayed.")
-def test_sliced_w1_rebounds():
-    """In the lecture's first run, sliced W1 rebounds at one checkpoint."""
+def last_change(run, step):
+    """In sliced W1, over the 500 steps up to this one."""
+    now, before = (run["sliced_w1"][:, abs(run["step"][0] - each).argmin()] for each in (step, step - 500))
+    return now - before
+
+
+@finding("not-reproduced", correction="test_sliced_w1_is_still_falling")
+@claim.trained(step="collapse.rebound", run=WGAN)
+def test_sliced_w1_rebounds(step, run):
+    """Sliced W1 rebounds at the printed step."""
+    judge.conclusion(compare(last_change(run, step.value), ">", 0, "change in the 500 steps up to it"))
+
+
+@claim.trained(step="collapse.rebound", run=WGAN)
+def test_sliced_w1_is_still_falling(step, run):
+    """In our runs sliced W1 is still falling at that step. The rebound may be peculiar to the lecture's."""
+    judge.conclusion(compare(last_change(run, step.value), "<", 0, "change in the 500 steps up to it"))
