@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from lecture_audit.ledger import library
+from lecture_audit.ledger import documents
+from lecture_audit.plan.suite import Suite
 from lecture_audit.text.files import read_text
 from tests.conftest import COMMAND, ROOT, TEXTS
 
@@ -19,7 +20,7 @@ def test_import_torch(benchmark):
 def test_check(benchmark, tmp_path, copies):
     """Of the first audited text that LECTURE_AUDIT_TEXT names, or else of the example note."""
     claims = ROOT / ("claims" if TEXTS else "examples/claims")
-    readings, _ = library.read(library.ledgers_in([claims]), TEXTS or ROOT / "examples/dice.md")
+    readings, _ = documents.read(documents.ledgers_in(Suite(claims)), TEXTS or ROOT / "examples/dice.md")
     source, copy = next(each.path for each in readings.values() if each.path), tmp_path / "text.txt"
     copy.write_text("\n\n".join([read_text(source)] * copies), encoding="utf-8")
     benchmark.extra_info["title"] = f"check, {copies} × {source.name}"

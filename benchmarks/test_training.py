@@ -7,7 +7,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import plain
-from lecture_audit.runs.job import Job
+from lecture_audit.train.job import Job
 from lib.stack import BLOCK
 from lib.training import train
 from tests.fixtures.catalogue import EXPERIMENTS, settings_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Generator, Tensor
 
-from lib.stack import normal, uniform
+from .stack import normal, uniform
 
 
 @dataclass(frozen=True)

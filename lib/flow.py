@@ -5,8 +5,8 @@ import math
 import torch
 from torch import Tensor
 
-from lib.networks import MLP
-from lib.stack import Stack
+from .networks import MLP
+from .stack import Stack
 
 
 class Flow:

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from lib.divergences import Divergence
-from lib.networks import MLP
-from lib.stack import mean
+from .divergences import Divergence
+from .networks import MLP
+from .stack import mean
 
 
 def on_both(critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor) -> tuple[Tensor, ...]:

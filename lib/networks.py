@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import leaky_relu_, pad
 
-from lib.stack import Stack, uniform
+from .stack import Stack, uniform
 
 # Each seed's parameters fill whole SIMD registers. A leftover would be updated by scalar code, which
 # rounds differently, and a seed's result would then depend on its place in the stack.

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from lib.divergences import Divergence
+from .divergences import Divergence
 
 STEP = 0.005
 GRID = torch.arange(-4000, 4001, dtype=torch.float64) * STEP

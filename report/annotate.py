@@ -10,9 +10,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from lecture_audit.schema import Mark, Text
+from lecture_audit.record.schema import Mark, Text
 from lecture_audit.text.blocks import MATHS, Block, layout
-from report.maths import formula, marked, printed
+
+from .maths import formula, marked, printed
 
 # Formulas and marks cross the Markdown parser as numbered stand-ins, so that it never sees their | or *.
 _STAND_IN = re.compile("\ue000(\\d+)\ue001")

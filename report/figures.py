@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from lecture_audit.evidence import show, show_tolerance
-from lecture_audit.schema import Check, Table
+from lecture_audit.judge.evidence import show, show_tolerance
+from lecture_audit.record.schema import Check, Table
 
 
 def number(value: Any, digits: int = 4) -> str:

@@ -9,9 +9,10 @@ import re
 import sys
 from pathlib import Path
 
-from lecture_audit import results
-from report.outline import Outline
-from report.page import templates
+from lecture_audit.record import results
+
+from .outline import Outline
+from .page import templates
 
 
 def _stable(page: str) -> str:

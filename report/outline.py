@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from lecture_audit.schema import Claim, Mark, Page, Results, Setting
+from lecture_audit.record.schema import Claim, Mark, Page, Results, Setting
 from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict
 
 

@@ -11,12 +11,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
-from lecture_audit import results
-from lecture_audit.places import write_whole
-from lecture_audit.schema import Mark, Page, Results
-from lecture_audit.verdicts import AGAINST, Unusable, place_name, section_name
-from report import figures, maths, outline, plots
-from report.annotate import annotate
+from lecture_audit.errors import Unusable
+from lecture_audit.record import results
+from lecture_audit.record.schema import Mark, Page, Results
+from lecture_audit.saving import write_whole
+from lecture_audit.verdicts import AGAINST, place_name, section_name
+
+from . import figures, maths, outline, plots
+from .annotate import annotate
 
 TEMPLATES = Path(__file__).parent / "templates"
 VERDICTS = {

@@ -5,7 +5,7 @@ import io
 from itertools import cycle
 from typing import Any
 
-from lecture_audit.schema import Panel, Picture
+from lecture_audit.record.schema import Panel, Picture
 
 # Readable on white and on near-black, and apart for most colour-blind readers.
 COLOURS = ["#2f8fd6", "#e8862a", "#1fa880", "#cc6fae", "#b8a200", "#8c78e8", "#e0534a", "#4fb8c9"]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from lecture_audit import judge
-from lecture_audit.evidence import Evidence, collecting
-from lecture_audit.figures import Figure
+from lecture_audit.judge.evidence import Evidence, collecting
+from lecture_audit.ledger.figure import Figure
 from lecture_audit.text.values import value_of
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 from lecture_audit.verdicts import Refuted

@@ -1,1 +1,44 @@
-"""How a claim is read and judged. Knows nothing of any particular text or model."""
+"""Test what a text says. The author of a claim needs only the names that are exported here."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lecture_audit.settings import Experiment, assumed, derived, in_words, inferred, stated
+from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
+
+if TYPE_CHECKING:
+    from lecture_audit import exhibits, judge
+    from lecture_audit.claims import Claims, finding
+
+__all__ = [
+    "COUNT",
+    "LARGE_SHARE",
+    "MAGNITUDE",
+    "POSITION",
+    "Claims",
+    "Experiment",
+    "assumed",
+    "derived",
+    "exhibits",
+    "finding",
+    "in_words",
+    "inferred",
+    "judge",
+    "stated",
+]
+
+# The built-in suite lies inside this package in a wheel, and around it in a checkout.
+_PACKAGE = Path(__file__).resolve().parent
+BUILT_IN = _PACKAGE / "suite" if (_PACKAGE / "suite").is_dir() else _PACKAGE.parents[1]
+# Its `lib` and `report` import as `lecture_audit.lib` and `lecture_audit.report`, so they shadow nobody's.
+__path__.append(str(BUILT_IN))
+
+
+def __getattr__(name: str) -> Any:
+    """Load pytest and numpy only for a name that needs them, so that `check` starts quickly."""
+    if name in ("Claims", "finding"):
+        return getattr(import_module("lecture_audit.claims"), name)
+    if name in ("exhibits", "judge"):
+        return import_module(f"lecture_audit.{name}")
+    raise AttributeError(f"module 'lecture_audit' has no attribute {name!r}")

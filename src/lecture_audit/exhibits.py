@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lecture_audit import evidence
-from lecture_audit.schema import Layer, Panel
+from lecture_audit.judge import evidence
+from lecture_audit.record.schema import Layer, Panel
 
 
 def spread(values: Any) -> dict[str, Any]:

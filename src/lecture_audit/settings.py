@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from lecture_audit.verdicts import Unusable
+from lecture_audit.errors import Unusable
 
 
 @dataclass(frozen=True)

@@ -39,10 +39,6 @@ class SeedDependent(Judged):
     verdict = "seed-dependent"
 
 
-class Unusable(Exception):
-    """An input that cannot be worked with. The message is one line that names the cause."""
-
-
 def section_name(label: str) -> str:
     return f"§{label}" if label[:1].isdigit() else label
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from lecture_audit.ledger import library, records
+from lecture_audit.ledger import documents, records
+from lecture_audit.plan.suite import Suite
 from lecture_audit.text.files import read_text
 from tests.conftest import ROOT, TEXTS
 
@@ -12,7 +13,7 @@ AVERAGING = "Averaging $n$ dice divides the standard deviation by $n$.\n"
 
 DOCUMENTS = [pytest.param(LEDGER, NOTE, id="dice")]
 if TEXTS:
-    _readings = library.read(library.ledgers_in([ROOT / "claims"]), TEXTS)[0]
+    _readings = documents.read(documents.ledgers_in(Suite(ROOT / "claims")), TEXTS)[0]
     DOCUMENTS += [pytest.param(r.ledger, r.text.source, id=name) for name, r in _readings.items() if r.text]
 else:
     DOCUMENTS += [pytest.param(None, None, marks=pytest.mark.skip(reason="LECTURE_AUDIT_TEXT is not set"))]

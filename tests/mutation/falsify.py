@@ -10,7 +10,8 @@ from dataclasses import replace
 import hypothesis
 import pytest
 
-from lecture_audit import evidence, judge, tolerances
+from lecture_audit import judge, tolerances
+from lecture_audit.judge import evidence
 from lecture_audit.plugin.inputs import Inputs
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}

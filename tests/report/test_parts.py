@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
 
-from lecture_audit import results
+from lecture_audit.record import results
 from report import figures
 from report.annotate import annotate
 from report.maths import formula

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from lecture_audit.runs import cache as cache_module
-from lecture_audit.runs import code
-from lecture_audit.runs.cache import Cache
-from lecture_audit.runs.job import Job
-from lecture_audit.runs.workload import Workload
+from lecture_audit.errors import Unusable
 from lecture_audit.settings import Experiment, assumed
-from lecture_audit.verdicts import Unusable
+from lecture_audit.train import cache as cache_module
+from lecture_audit.train import code
+from lecture_audit.train.cache import Cache
+from lecture_audit.train.job import Job
+from lecture_audit.train.workload import Workload
 
 CALLS = []
 
@@ -53,7 +53,7 @@ def test_another_setting_or_device_is_another_run(cache, change):
 
 
 def test_another_torch_is_another_run(cache, monkeypatch):
-    monkeypatch.setattr("lecture_audit.runs.job.version", lambda name: "0.1")
+    monkeypatch.setattr("lecture_audit.train.job.version", lambda name: "0.1")
     assert cache.missing(JOB.on(JOB.seeds)).seeds == JOB.seeds
 
 

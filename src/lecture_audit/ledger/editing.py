@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from lecture_audit.errors import Unusable
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import ID, Ledger, Record, Slot, short
 from lecture_audit.text.sentences import Numeral, Text
-from lecture_audit.verdicts import Unusable
 
 
 def start(path: Path, title: str, text: Text) -> Ledger:

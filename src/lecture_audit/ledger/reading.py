@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
-from lecture_audit import schema
-from lecture_audit.figures import Figure, Sense
+from lecture_audit.errors import Unusable
+from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.matching import Match, match
 from lecture_audit.ledger.records import Ledger, Record, Slot
 from lecture_audit.ledger.regrouping import regroup
+from lecture_audit.record import schema
 from lecture_audit.text.sentences import Numeral, Sentence, Text
-from lecture_audit.text.values import Value, value_of
-from lecture_audit.verdicts import Unusable
+from lecture_audit.text.values import Sense, Value, value_of
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
-from lecture_audit.figures import Sense
-from lecture_audit.places import write_whole
+from lecture_audit.errors import Unusable
+from lecture_audit.saving import write_whole
 from lecture_audit.text.sentences import SKETCH, Sentence, Text
-from lecture_audit.text.values import Value, value_of
-from lecture_audit.verdicts import Unusable
+from lecture_audit.text.values import Sense, Value, value_of
 
 FORMAT = 1
 SUFFIX = ".ledger.toml"

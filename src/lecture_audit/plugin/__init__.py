@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit import places
-from lecture_audit.verdicts import Unusable
+from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
 
 
 class _Hooks:
@@ -35,7 +35,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--sensitivity", action="store_true", help="judge trained claims again, one assumed setting changed")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="where to train")
     add("--scheduler", metavar="ADDRESS", help="train on this Dask scheduler's workers")
-    add("--report-dir", metavar="DIR", default=str(places.REPORT), help="where the report goes")
+    add("--report-dir", metavar="DIR", default="build/report", help="where the report goes")
 
 
 def _claims_folders(config: pytest.Config) -> list[Path]:
@@ -59,7 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "gpu: the wide sweep; -m gpu judges the trained claims on many seeds")
     config.addinivalue_line("markers", "finding: a verdict against the text that is on record")
     if config.args_source is not pytest.Config.ArgsSource.ARGS:
-        config.args = [str(places.CLAIMS)]
+        config.args = [str(BUILT_IN / "claims")]
     folders = _claims_folders(config)
     if not folders or config.option.help:
         return

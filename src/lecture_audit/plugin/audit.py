@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit import places
-from lecture_audit.figures import Figure
-from lecture_audit.ledger import library
+from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
+from lecture_audit.ledger import documents
+from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.reading import Reading
-from lecture_audit.runs.cache import Cache
-from lecture_audit.runs.workload import Workload
-from lecture_audit.verdicts import Unusable
+from lecture_audit.plan.suite import Suite
+from lecture_audit.train.cache import Cache, cache_folder
+from lecture_audit.train.workload import Workload
 
 SWEEP_SEEDS, MOST_SEEDS = 64, 10_000
 
@@ -39,8 +40,8 @@ class Audit:
         if options.device == "cuda" and not options.scheduler and not _has_cuda():
             raise Unusable("--device=cuda: torch finds no CUDA device here; use --device=cpu")
         text = Path(options.lecture).expanduser() if options.lecture else None
-        self.readings, self.strangers = library.read(library.ledgers_in(folders), text)
-        self.workload = Workload(Cache(places.cache_folder()), options.scheduler, meeting)
+        self.readings, self.strangers = documents.read(documents.ledgers_in(Suite(folders[0])), text)
+        self.workload = Workload(Cache(cache_folder()), options.scheduler, meeting)
         self.started = (meeting / "started").stat().st_mtime
         self.sweep = bool(re.search(r"\bgpu\b", re.sub(r"\bnot[\s(]+gpu\b", "", options.markexpr)))
         self.seed_count: int | None = options.seeds or (SWEEP_SEEDS if self.sweep else None)
@@ -66,10 +67,10 @@ class Audit:
         """An id that is the same wherever pytest was started, and the command that reruns the item."""
         folder = next((each for each in self.folders if item.path.is_relative_to(each)), item.path.parent)
         id = f"{item.path.relative_to(folder.parent).as_posix()}::{item.name}"
-        at_home = folder == places.CLAIMS == self.config.invocation_params.dir / "claims"
+        at_home = folder == (BUILT_IN / "claims") == self.config.invocation_params.dir / "claims"
         words = [
             "pytest" if at_home else "lecture-audit",
-            id if folder == places.CLAIMS else f"{item.path}::{item.name}",
+            id if folder == (BUILT_IN / "claims") else f"{item.path}::{item.name}",
         ]
         options = self.options
         given = {"lecture": options.lecture, "seeds": self.seed_count, "first-seed": options.first_seed}

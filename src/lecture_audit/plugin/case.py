@@ -7,22 +7,17 @@ from typing import Any
 
 import pytest
 
-from lecture_audit import evidence, schema, sources
 from lecture_audit.claims import Declared
-from lecture_audit.evidence import Evidence
+from lecture_audit.cli import docstrings as sources
+from lecture_audit.errors import Unusable
+from lecture_audit.judge import evidence
+from lecture_audit.judge.evidence import Evidence
 from lecture_audit.ledger.reading import Difference, Place, Reading
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.inputs import Inputs, variations
-from lecture_audit.runs.job import Job
-from lecture_audit.verdicts import (
-    Judged,
-    NotReproduced,
-    Refuted,
-    SeedDependent,
-    Unusable,
-    Verdict,
-    place_name,
-)
+from lecture_audit.record import schema
+from lecture_audit.train.job import Job
+from lecture_audit.verdicts import Judged, NotReproduced, Refuted, SeedDependent, Verdict, place_name
 
 ENOUGH_SEEDS = 24  # with fewer, seeds are doubled before a claim is called not reproduced
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lecture_audit import schema
 from lecture_audit.claims import Declared
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.plugin.audit import Audit
-from lecture_audit.runs.job import Job
+from lecture_audit.record import schema
 from lecture_audit.settings import Experiment, Origin, fill, origins
+from lecture_audit.train.job import Job
 
 Variation = tuple[str, Any]  # an assumed setting, and another value for it
 

@@ -7,14 +7,15 @@ from typing import Any
 import hypothesis
 import pytest
 
-from lecture_audit import results
+from lecture_audit.errors import Unusable
 from lecture_audit.ledger.reading import Difference
 from lecture_audit.ledger.records import SUFFIX
-from lecture_audit.places import write_whole
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.ledger_item import LedgerFile, LedgerItem
-from lecture_audit.verdicts import Judged, Refuted, SeedDependent, Unusable, Verdict
+from lecture_audit.record import results
+from lecture_audit.saving import write_whole
+from lecture_audit.verdicts import Judged, Refuted, SeedDependent, Verdict
 
 ROSTER = "roster.json"
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import pytest
 
-from lecture_audit.explain import explain
+from lecture_audit.cli.explain import explain
 from lecture_audit.ledger.reading import Difference, Reading
+from lecture_audit.plan.suite import Suite
 
 
 class LedgerItem(pytest.Item):
@@ -15,7 +16,7 @@ class LedgerItem(pytest.Item):
 
     def runtest(self) -> None:
         if self.differences:
-            lines = [explain(self.reading, each, [self.path.parent]) for each in self.differences]
+            lines = [explain(self.reading, each, Suite(self.path.parent)) for each in self.differences]
             pytest.fail("\n".join(lines), pytrace=False)
 
     def reportinfo(self) -> tuple[Any, None, str]:

@@ -15,18 +15,19 @@ from typing import Any
 
 import pytest
 
-from lecture_audit import places, results, schema
+from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.judging import ROSTER
 from lecture_audit.plugin.summary import summarise
-from lecture_audit.verdicts import Unusable
+from lecture_audit.record import results, schema
 
 
 def _commit() -> str | None:
     with suppress(OSError):
-        if (places.SUITE / ".git").exists():
-            command = ["git", "-C", str(places.SUITE), "describe", "--always", "--dirty"]
+        if (BUILT_IN / ".git").exists():
+            command = ["git", "-C", str(BUILT_IN), "describe", "--always", "--dirty"]
             return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
     return None
 

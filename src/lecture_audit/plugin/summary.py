@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit.schema import Claim, Results
+from lecture_audit.record.schema import Claim, Results
 from lecture_audit.verdicts import AGAINST, WORST_FIRST, place_name
 
 

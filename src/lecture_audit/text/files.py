@@ -4,7 +4,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from lecture_audit.verdicts import Unusable
+from lecture_audit.errors import Unusable
 
 LIMIT = 10_000_000  # bytes
 SUFFIXES = {".txt", ".md", ".markdown"}

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from lecture_audit.figures import Sense
 from lecture_audit.text.prose import Prose
-from lecture_audit.text.values import ARABIC, HAN_NUMBER, HAN_SHARE, RANGE_SIGN, value_of
+from lecture_audit.text.values import ARABIC, HAN_NUMBER, HAN_SHARE, RANGE_SIGN, Sense, value_of
 
 _LABEL = r"\d{1,3}(?:\.\d{1,2})*"
 _COUNTED = r"\s*(?:[个個种種对對层層步倍次条條万%]|(?:steps|samples|points|pairs|epochs|units|iterations)\b)"

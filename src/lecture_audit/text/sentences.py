@@ -13,11 +13,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from lecture_audit.figures import Sense
 from lecture_audit.text.blocks import layout
 from lecture_audit.text.numerals import Token, tokens
 from lecture_audit.text.prose import HAN, Prose, prose
-from lecture_audit.text.values import Value, value_of
+from lecture_audit.text.values import Sense, Value, value_of
 
 SKETCH = 48  # min-hashes, of which four bits each are kept
 
@@ -131,6 +130,7 @@ class Text:
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
         page = layout(source)
         self.pins = page.pins
+        self.visible = page.visible  # what may be published: comments and front matter are blanked out
         self.structural = sum(block.numbered for block in page.blocks)
         for block in page.blocks:
             labels = [prose(page.visible, [span]) for span in block.labels]

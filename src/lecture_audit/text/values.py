@@ -5,6 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import Literal
+
+Sense = Literal["equal", "about", "at most", "at least"]
 
 _GROUPED = r"[1-9]\d{0,2}(?:(?:,|\{,\}|\\,|[\u2009\u202f]|[， ](?=0))\d{3})+(?!\d)"
 _DIGITS = rf"(?:(?:{_GROUPED}|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"

@@ -1,11 +1,9 @@
 """A printed figure, as a claim receives it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from lecture_audit.verdicts import Unusable
-
-Sense = Literal["equal", "about", "at most", "at least"]
+from lecture_audit.errors import Unusable
+from lecture_audit.text.values import Sense
 
 
 @dataclass(frozen=True)

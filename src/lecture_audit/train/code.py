@@ -16,7 +16,7 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from lecture_audit.places import PACKAGE, SUITE
+from lecture_audit import BUILT_IN
 
 _DECLARATIONS = {"stated", "in_words", "derived", "inferred", "assumed"}
 _LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
@@ -37,8 +37,10 @@ def _own_source(module: str) -> Path | None:
     if not file or not file.endswith(".py"):
         return None
     path = Path(file).resolve()
-    holders = [folder for folder in (PACKAGE, *_LIBRARIES, SUITE) if path.is_relative_to(folder)]
-    return path if not holders or max(holders, key=lambda folder: len(folder.parts)) == SUITE else None
+    holders = [
+        folder for folder in (Path(__file__).parents[1], *_LIBRARIES, BUILT_IN) if path.is_relative_to(folder)
+    ]
+    return path if not holders or max(holders, key=lambda folder: len(folder.parts)) == BUILT_IN else None
 
 
 @cache

@@ -1,14 +1,13 @@
 """A difference as the author reads it: the place, the state, and what to do."""
 
 import shlex
-from collections.abc import Sequence
-from pathlib import Path
 
+from lecture_audit.cli.docstrings import statements_on
 from lecture_audit.ledger.reading import Difference, Reading
-from lecture_audit.sources import statements_on
+from lecture_audit.plan.suite import Suite
 
 
-def advice(reading: Reading, difference: Difference, folders: Sequence[Path]) -> list[str]:
+def advice(reading: Reading, difference: Difference, suite: Suite) -> list[str]:
     if difference.state == "new":
         path = shlex.quote(str(reading.path)) if reading.path else "PATH"
         bind = (
@@ -22,11 +21,11 @@ def advice(reading: Reading, difference: Difference, folders: Sequence[Path]) ->
     if difference.state in ("reworded", "lost") and difference.id:
         now = [f"text now: {difference.quote}"] if difference.quote else []
         keep = [f"if it is only rewritten, put <!-- audit: {difference.id} --> just before it"]
-        tested = [f"we test:  {each}" for each in statements_on(folders, difference.id)]
+        tested = [f"we test:  {each}" for each in statements_on(suite.claims, difference.id)]
         return now + tested + keep * (difference.state == "lost")
     return []
 
 
-def explain(reading: Reading, difference: Difference, folders: Sequence[Path]) -> str:
+def explain(reading: Reading, difference: Difference, suite: Suite) -> str:
     head = f"{reading.locate(difference)}: {difference.state}: {difference.message}"
-    return "\n    ".join([head, *advice(reading, difference, folders)])
+    return "\n    ".join([head, *advice(reading, difference, suite)])

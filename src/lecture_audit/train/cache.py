@@ -15,9 +15,15 @@ import numpy as np
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
-from lecture_audit.places import write_whole
-from lecture_audit.runs.job import Job, train
-from lecture_audit.verdicts import Unusable
+from lecture_audit.errors import Unusable
+from lecture_audit.saving import write_whole
+from lecture_audit.train.job import Job, train
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("LECTURE_AUDIT_CACHE") or user_cache_path("lecture-audit")).absolute()
 
 
 @dataclass(frozen=True)

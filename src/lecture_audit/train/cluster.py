@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any
 
-from lecture_audit.places import SUITE
-from lecture_audit.runs.job import Job, software, train
-from lecture_audit.verdicts import Unusable
+from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
+from lecture_audit.train.job import Job, software, train
 
 
 def _on_worker(
     names: list[tuple[str, str]], expected: dict[str, str], values: dict[str, Any], *where: Any
 ) -> list[bytes]:
     """Code travels by name only, so the worker runs its own copy, and first shows it to be the same."""
-    if str(SUITE) not in sys.path:
-        sys.path.append(str(SUITE))
+    if str(BUILT_IN) not in sys.path:
+        sys.path.append(str(BUILT_IN))
     refusal = f"refused the Dask worker on {socket.gethostname()}"
     try:
         run, settings = (getattr(import_module(module), name) for module, name in names)

@@ -1,7 +1,6 @@
 """What the files of claims say, read without importing them."""
 
 import ast
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -27,10 +26,10 @@ def _named_by(function: ast.FunctionDef) -> set[object]:
     return {node.value for each in decorators for node in ast.walk(each) if isinstance(node, ast.Constant)}
 
 
-def statements_on(folders: Iterable[Path], id: str) -> list[str]:
+def statements_on(claims: Path, id: str) -> list[str]:
     """Our English for each claim that names this ledger entry."""
     found = []
-    for path in (path for folder in folders for path in sorted(folder.rglob("test_*.py"))):
+    for path in sorted(claims.rglob("test_*.py")):
         try:
             functions = _functions(path).values()
         except SyntaxError:

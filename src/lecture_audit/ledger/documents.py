@@ -1,30 +1,20 @@
 """All the ledgers of a suite, each with the given text that it describes, if any."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from lecture_audit import places
+from lecture_audit.errors import Unusable
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import SUFFIX, Ledger, load, short
+from lecture_audit.plan.suite import Suite
 from lecture_audit.text.files import read_text, texts_in
 from lecture_audit.text.sentences import Text
-from lecture_audit.verdicts import Unusable
 
 RECOGNISED = 0.25  # the share of sentences that a text and its ledger have in common, at least
 
 
-def writable(path: Path) -> Path:
-    """Where changes to a ledger are kept: in place, unless it is part of an installation."""
-    return places.ACCEPTED / path.name if places.INSTALLED and path.is_relative_to(places.SUITE) else path
-
-
-def ledgers_in(folders: Iterable[Path]) -> list[Ledger]:
-    paths = [
-        path
-        for folder in folders
-        for path in sorted(folder.rglob(f"*{SUFFIX}"), key=lambda p: (len(p.parts), p))
-    ]
-    ledgers = [load(writable(path) if writable(path).exists() else path) for path in paths]
+def ledgers_in(suite: Suite) -> list[Ledger]:
+    paths = sorted(suite.claims.rglob(f"*{SUFFIX}"), key=lambda path: (len(path.parts), path))
+    ledgers = [load(suite.writable(path) if suite.writable(path).exists() else path) for path in paths]
     names = [ledger.name for ledger in ledgers]
     if twice := [ledger for ledger in ledgers if names.count(ledger.name) > 1]:
         raise Unusable(f"{twice[0].path} and {twice[1].path} are ledgers of one name")

@@ -15,9 +15,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from lecture_audit import evidence, tolerances
-from lecture_audit.figures import Figure
-from lecture_audit.schema import Check
+from lecture_audit import tolerances
+from lecture_audit.judge import evidence
+from lecture_audit.ledger.figure import Figure
+from lecture_audit.record.schema import Check
 from lecture_audit.tolerances import Quantity
 from lecture_audit.verdicts import Refuted
 

@@ -2,12 +2,13 @@
 
 import json
 import math
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from lecture_audit.places import write_whole
-from lecture_audit.schema import FORMAT, Change, Page, Results
-from lecture_audit.verdicts import Unusable
+from lecture_audit.errors import Unusable
+from lecture_audit.record.schema import FORMAT, Change, Page, Results
+from lecture_audit.saving import write_whole
 
 
 def _strict(value: Any) -> Any:
@@ -81,3 +82,8 @@ def compare(results: Results, previous: Results | None) -> None:
         for each in judged
         if last.get(each["id"], each["verdict"]) != each["verdict"]
     ]
+
+
+def write_page(folder: Path) -> Path:
+    """Make `index.html` from what is stored in the folder."""
+    return import_module("lecture_audit.report.page").write_page(folder)

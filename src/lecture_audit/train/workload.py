@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lecture_audit.runs import cluster
-from lecture_audit.runs.cache import Cache
-from lecture_audit.runs.job import Job
+from lecture_audit.train import cluster
+from lecture_audit.train.cache import Cache
+from lecture_audit.train.job import Job
 
 
 class Workload:

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from lecture_audit.runs import code
 from lecture_audit.settings import Experiment
+from lecture_audit.train import code
 
 CUDA_STACK = 64
 

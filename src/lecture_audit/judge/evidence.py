@@ -8,7 +8,7 @@ from math import isfinite, isnan, nan
 from statistics import median as _median
 from typing import Any
 
-from lecture_audit.schema import Check, Number
+from lecture_audit.record.schema import Check, Number
 from lecture_audit.verdicts import WORST_FIRST, Verdict
 
 

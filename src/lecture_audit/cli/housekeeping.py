@@ -1,0 +1,71 @@
+"""The commands that look after an audit's files: `report`, `cache` and `copy`."""
+
+import argparse
+import shutil
+import time
+from pathlib import Path
+from typing import Any
+
+from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
+from lecture_audit.plan.suite import KEPT_LEDGERS
+
+
+def report(options: argparse.Namespace) -> int:
+    from lecture_audit.record.results import write_page
+
+    print(write_page(options.folder))
+    return 0
+
+
+def cache(options: argparse.Namespace) -> int:
+    from lecture_audit.train.cache import Cache, cache_folder
+
+    store, size = Cache(cache_folder()), 0
+    for entry in store.listing():
+        days = (time.time() - entry.used) / 86400
+        if options.prune is not None and days >= options.prune:
+            store.remove(entry)
+            use = "removed"
+        else:
+            size += entry.size
+            use = f"used {days:.0f} days ago"
+        print(f"{entry.experiment:<36} {entry.seeds:>4} seeds {entry.size / 1e6:>7.2f} MB  {use}")
+    print(f"{size / 1e6:.1f} MB in {store.folder}")
+    return 0
+
+
+def copy(options: argparse.Namespace) -> int:
+    """Make the built-in suite the user's own. Claims that they have already written may stay beside it."""
+    folders = ("claims", "fixtures", "lib")
+    files = [path for name in folders for path in (BUILT_IN / name).rglob("*") if path.is_file()]
+    targets = {
+        path: options.folder / path.relative_to(BUILT_IN) for path in files if path.suffix in (".py", ".toml")
+    }
+    for target in (options.folder / "fixtures", options.folder / "lib", *targets.values()):
+        if target.exists():
+            raise Unusable(f"{target} exists already: name a new folder, as in `lecture-audit copy audit`")
+    try:
+        for source, target in targets.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if (kept := KEPT_LEDGERS / source.name).exists() and source.suffix == ".toml":
+                print(f"{target} is a copy of {kept}, which this suite does not read")
+                source = kept
+            shutil.copyfile(source, target)
+    except OSError as error:
+        raise Unusable(f"cannot write {error.filename}: {error.strerror}") from None
+    print(f"Copied {', '.join(folders)} to {options.folder.absolute()}. Commands run there now use them.")
+    return 0
+
+
+def add_commands(commands: Any) -> None:
+    """Add these commands to argparse's subparsers."""
+    sub = commands.add_parser("copy", help="copy the built-in suite, to add claims to it")
+    sub.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path(), help="default: here")
+    sub.set_defaults(run=copy)
+    sub = commands.add_parser("report", help="rebuild the page from stored results")
+    sub.add_argument("--report-dir", dest="folder", metavar="DIR", type=Path, default=Path("build/report"))
+    sub.set_defaults(run=report)
+    sub = commands.add_parser("cache", help="list the run cache")
+    sub.add_argument("--prune", metavar="DAYS", type=float, help="remove runs unused for this many days")
+    sub.set_defaults(run=cache)

@@ -1,0 +1,1 @@
+"""Phase 1: find the suite, collect its claims and list the trials that they need."""

@@ -1,0 +1,1 @@
+"""Phase 4: gather the verdicts, store them and summarise them."""
