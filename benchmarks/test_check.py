@@ -22,7 +22,7 @@ def test_check(benchmark, tmp_path, copies):
     claims = ROOT / ("claims" if TEXTS else "examples/claims")
     readings, _ = documents.read(documents.ledgers_in(Suite(claims)), TEXTS or ROOT / "examples/dice.md")
     source, copy = next(each.path for each in readings.values() if each.path), tmp_path / "text.txt"
-    copy.write_text("\n\n".join([read_text(source)] * copies), encoding="utf-8")
+    copy.write_text("\n\n".join([read_text(source).source] * copies), encoding="utf-8")
     benchmark.extra_info["title"] = f"check, {copies} × {source.name}"
     command = [COMMAND, "check", copy, "--claims", claims]
     assert benchmark.pedantic(subprocess.run, (command,), {"capture_output": True}, rounds=5).returncode == (

@@ -50,10 +50,18 @@ def _serialise(element: Element) -> Markup:
     return Markup("<{0}{1}>{2}</{0}>").format(element.tag, attributes, inside)
 
 
+def _convertible(tex: str) -> str:
+    """The converter knows one environment for aligned lines, and no labels."""
+    tex = re.sub(
+        r"\\(begin|end)\{(?:aligned|align|eqnarray|gather|gathered|multline|split)\*?\}", r"\\\1{align*}", tex
+    )
+    return re.sub(r"\\(?:begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\nonumber|\\notag", "", tex)
+
+
 def formula(tex: str, with_marks: str = "") -> Markup:
     """A formula that cannot be converted is shown as its source."""
     try:
-        mathml = _serialise(convert_to_element(with_marks or tex))
+        mathml = _serialise(convert_to_element(_convertible(with_marks or tex)))
     except Exception:  # the converter has a dozen unrelated exceptions, and lets built-in ones through
         return formula(tex) if with_marks else Markup('<code class="tex">{}</code>').format(tex)
     return Markup('<span class="long">{}</span>').format(mathml) if len(mathml.striptags()) > 16 else mathml

@@ -2,13 +2,13 @@
 
 import pytest
 
-from lecture_audit.ledger import documents, records
+from lecture_audit.ledger import documents, storage
 from lecture_audit.plan.suite import Suite
 from lecture_audit.text.files import read_text
 from tests.conftest import ROOT, TEXTS
 
-NOTE = read_text(ROOT / "examples/dice.md")
-LEDGER = records.load(ROOT / "examples/claims/dice.ledger.toml")
+NOTE = read_text(ROOT / "examples/dice.md").source
+LEDGER = storage.load(ROOT / "examples/claims/dice.ledger.toml")
 AVERAGING = "Averaging $n$ dice divides the standard deviation by $n$.\n"
 
 DOCUMENTS = [pytest.param(LEDGER, NOTE, id="dice")]

@@ -120,8 +120,16 @@ def test_removing_a_row_leaves_the_other_row_judged(project):
 
 
 def test_the_ledger_holds_no_words_of_the_text(project):
+    project.ledger.unlink()
+    project.command("init", project.text)
+    project.command("bind", project.text, "22", "--statement", "s")
+    project.command("bind", project.text, "--section", "Averaging dice", "--figure", "f")
+    project.edit("divides the", "shrinks the")
+    assert project.command("accept", project.text)[0] == 0
     ledger = project.ledger.read_text(encoding="utf-8")
-    assert not [word for word in ("fair", "whatever", "divides", "typically") if word in ledger]
+    assert all(written in ledger for written in ('"3.5"', 'statements = ["s"]', "removed = true"))
+    shared = {*re.findall("[a-z]{4,}", ledger)} & {*re.findall("[a-z]{4,}", project.text.read_text("utf-8"))}
+    assert shared == {"dice", "title"}  # the file's name, and a key that both happen to have
 
 
 @pytest.mark.parametrize(

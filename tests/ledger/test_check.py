@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.text.files import LIMIT, texts_in
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.text.files import LIMIT, files_in
 from lecture_audit.text.sentences import Text
 from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE
 
@@ -68,20 +68,20 @@ def test_swapped_cells_are_both_changed(project):
 @given(order=st.permutations(NOTE.split("\n\n")[2:]), width=st.integers(20, 120))
 def test_moving_and_rewrapping_need_no_review(order, width):
     paragraphs = [each.strip() if each[0] in "#|`" else textwrap.fill(each, width) for each in order]
-    assert Reading(LEDGER, Text("\n\n".join(paragraphs))).differences == []
+    assert compare(LEDGER, Text("\n\n".join(paragraphs))).differences == ()
 
 
 @pytest.mark.parametrize(("ledger", "source"), DOCUMENTS)
 @pytest.mark.parametrize("edit", ["change", "delete", "delete its sentence"])
 def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, source, edit):
-    before = Reading(ledger, Text(source))
+    before = compare(ledger, Text(source))
     for found in before.matches:
-        for slot, numeral in zip(found.record.slots, found.numerals, strict=True):
+        for slot, numeral in found.pairs:
             if not slot.ids:
                 continue
             span = found.sentence if edit == "delete its sentence" else numeral
             start = span.start - (source[span.start - 1] == "$" and span is found.sentence)
-            after = Reading(ledger, Text(source[:start] + "73.7" * (edit == "change") + source[span.end :]))
+            after = compare(ledger, Text(source[:start] + "73.7" * (edit == "change") + source[span.end :]))
             states = {each.state for each in after.differences if each.id == slot.ids[0]}
             wanted = {"changed", "inconsistent"} if edit == "change" else {"lost", "ambiguous"}
             assert states & wanted, (slot, after.differences)
@@ -130,12 +130,14 @@ def test_unusable_text(project, command, content, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format = 1", "format = 2", "newer"),
-        ("format = 1", "", "'format' is missing"),
+        ("format = 2", "format = 3", "newer"),
+        ("format = 2", "", "'format' is missing"),
         ("[[sentence]]", "[[sentence]", "damaged"),
-        ("line = 10", 'line = "ten"', "line has the wrong type"),
+        ("down = 2", 'down = "two"', "not a count of lines"),
+        ("heading = true", "heading = 1", "Expected `bool`"),
+        ("down = 2", "<<<<<<< HEAD\ndown = 2", "a merge conflict"),
         ('printed = "6"', 'printed = "six"', "not a number"),
-        ('figure = "faces"', 'figrue = "faces"', "unknown key 'figrue'"),
+        ('figure = "faces"', 'figrue = "faces"', "unknown field `figrue`"),
         ('figure = "faces"', "constant = true", "constant of no statement"),
         ('fingerprint = "', 'fingerprint = "x', "altered"),
     ],
@@ -149,7 +151,7 @@ def test_unusable_ledger(project, old, new, cause):
 
 def test_a_folder_may_not_hold_a_document_twice(project):
     (project.folder / "copy.txt").write_text(NOTE, encoding="utf-8")
-    assert len(texts_in(project.folder)) == 2
+    assert len(files_in(project.folder)) == 2
     assert project.command("check", project.folder)[0] == 2
 
 

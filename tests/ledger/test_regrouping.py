@@ -1,12 +1,11 @@
 """Joining and splitting sentences asks for a review, and never costs a claim."""
 
-import copy
 import re
 
 import pytest
 
-from lecture_audit.ledger import editing
-from lecture_audit.ledger.reading import Reading
+from lecture_audit.ledger.accepting import accept
+from lecture_audit.ledger.comparing import compare
 from lecture_audit.text.sentences import Text
 from tests.ledger.samples import AVERAGING, DOCUMENTS
 
@@ -25,18 +24,17 @@ def entries(reading):
     ids=["join", "split"],
 )
 def test_moving_any_full_stop_keeps_every_entry(ledger, source, pattern, signs):
-    before = Reading(ledger, Text(source))
+    before = compare(ledger, Text(source))
     watched = [each.sentence for each in before.matches if each.record.ids]
     marks = [
         m for m in re.finditer(pattern, source) if any(s.start - 2 <= m.start() < s.end for s in watched)
     ]
     for mark in marks[:: 1 + len(marks) // 40]:
         text = Text(source[: mark.start()] + signs[mark[0].isascii()] + source[mark.end() :])
-        edited = Reading(copy.deepcopy(ledger), text)
+        edited = compare(ledger, text)
         assert {each.state for each in edited.differences} <= {"reworded"}, mark
-        editing.accept(edited)
-        after = Reading(edited.ledger, text)
-        assert (after.differences, after.figures) == ([], before.figures), mark
+        after = compare(accept(edited), text)
+        assert (after.differences, after.figures) == ((), before.figures), mark
         assert (entries(after), after.roles) == (entries(before), before.roles), mark
 
 

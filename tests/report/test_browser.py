@@ -59,7 +59,7 @@ def test_the_annotated_text(project, visit):
 
     text = page.locator("article")
     assert text.locator("math").count() >= 3
-    assert all(part in text.inner_text() for part in ("<script>", "<img src=x", r"\nosuchcommand{<i>}"))
+    assert all(part in text.inner_text() for part in ("[image x]", "[image far.png]", r"\nosuchcommand{<i>}"))
     assert '<b id="planted">' in text.text_content().replace("\u00a0", " ")
     assert text.locator("script, #planted, [onerror], [href^=javascript], img:not([src^=data])").count() == 0
     assert page.title() != "run"

@@ -69,7 +69,7 @@ def test_spellings_keep_their_meaning(spelling, low, high, unit):
     ],
 )
 def test_bounds_and_about(source, sense):
-    assert [numeral.sense for numeral in numerals(f"{source}。")] == [sense]
+    assert [numeral.meaning.sense for numeral in numerals(f"{source}。")] == [sense]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_bounds_and_about(source, sense):
         "```\nx = 5\n```",
         "---\ndraft: 3\n---\nText.",
         "Text <!-- 12 --> here.",
-        "3.2 A heading\n\n1. An item.\n2. Another.",
+        "3.1 A heading\n\n3.2 Another\n\n1. An item.\n2. Another.",
     ],
 )
 def test_structural_numerals_are_not_quantities(source):
@@ -147,4 +147,4 @@ PIECES = [
 @pytest.mark.parametrize("frame", ["{}", "a | b\n-|-\n{}", "值 ${}$ 呢"])
 def test_no_text_breaks_the_reader(frame, source):
     for numeral in numerals(frame.format(source)):
-        assert value_of(numeral.printed) == numeral.value
+        assert numeral.meaning.unclear or value_of(numeral.printed) == numeral.value

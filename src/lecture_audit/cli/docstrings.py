@@ -26,15 +26,20 @@ def _named_by(function: ast.FunctionDef) -> set[object]:
     return {node.value for each in decorators for node in ast.walk(each) if isinstance(node, ast.Constant)}
 
 
-def statements_on(claims: Path, id: str) -> list[str]:
-    """Our English for each claim that names this ledger entry."""
-    found = []
+@cache
+def _statements(claims: Path) -> dict[object, list[str]]:
+    found: dict[object, list[str]] = {}
     for path in sorted(claims.rglob("test_*.py")):
         try:
             functions = _functions(path).values()
         except SyntaxError:
             continue
         for function in functions:
-            if id in _named_by(function):
-                found.append(" ".join((ast.get_docstring(function) or "").split()))
+            for id in _named_by(function):
+                found.setdefault(id, []).append(" ".join((ast.get_docstring(function) or "").split()))
     return found
+
+
+def statements_on(claims: Path, id: str) -> list[str]:
+    """Our English for each claim that names this ledger entry."""
+    return _statements(claims).get(id, [])

@@ -1,31 +1,97 @@
-"""A difference as the author reads it: the place, the state, and what to do."""
+"""Differences as the author reads them: one entry for each sentence, with the next step."""
 
 import shlex
+from collections.abc import Iterable, Sequence
 
 from lecture_audit.cli.docstrings import statements_on
 from lecture_audit.ledger.reading import Difference, Reading
 from lecture_audit.plan.suite import Suite
 
+# An entry is headed by the state that has to be dealt with first.
+URGENCY = ("ambiguous", "inconsistent", "lost", "reworded", "new", "changed", "unconfirmed", "dangling")
+NOTES = ("unconfirmed", "dangling", "unclaimed")
 
-def advice(reading: Reading, difference: Difference, suite: Suite) -> list[str]:
-    if difference.state == "new":
-        path = shlex.quote(str(reading.path)) if reading.path else "PATH"
-        bind = (
-            f"lecture-audit bind {path} {difference.line}:{difference.column if reading.path else 'COLUMN'}"
-        )
+
+def by_sentence(differences: Iterable[Difference]) -> list[list[Difference]]:
+    entries: dict[object, list[Difference]] = {}
+    for each in sorted(differences, key=lambda each: (each.line, each.column)):
+        entries.setdefault(each.sentence or (each.line, each.column, each.id), []).append(each)
+    rank = {state: index for index, state in enumerate(URGENCY)}
+    return [sorted(entry, key=lambda each: rank.get(each.state, len(rank))) for entry in entries.values()]
+
+
+def _ids(entry: Sequence[Difference], *states: str) -> list[str]:
+    return list(dict.fromkeys(each.id for each in entry if each.id and each.state in states))
+
+
+def next_steps(reading: Reading, entry: Sequence[Difference]) -> list[str]:
+    first = entry[0]
+    path = shlex.quote(str(reading.path)) if reading.path else "PATH"
+    bind = f"lecture-audit bind {path} {first.line}:{first.column if reading.path else 'COLUMN'}"
+    if first.state == "ambiguous" and first.id and "which is unclear" in first.message:
+        return [f"rewrite it, or say what it means: {bind} --figure {first.id} --means VALUE"]
+    if first.state == "inconsistent":
+        return ["make its places agree"]
+    if first.state == "lost":
+        keep = [
+            f"if it is only rewritten, put <!-- audit: {id} --> just before it" for id in _ids(entry, "lost")
+        ]
+        return [*keep[:1], f"to retire what rests on it: lecture-audit accept {path}"]
+    if first.state in ("reworded", "unconfirmed"):
+        ids = _ids(entry, "reworded", "unconfirmed")
+        mended = [
+            id for id in ids if any(id in place.record.repaired for place in reading.places.get(id, ()))
+        ]
+        words = [*(id for id in ids if id not in mended), *(f"--repaired {id}" for id in mended)]
+        return [f"if it still says what we test: lecture-audit accept {path} {' '.join(words)}"]
+    if first.state == "new":
+        means = " --means VALUE" if "which is unclear" in first.message else ""
         return [
             f"to excuse it: {bind} --excuse REASON",
-            f"to test it:   {bind} --figure ID",
+            f"to test it:   {bind} --figure ID{means}",
             '              then write a test under @claim.exact(figure="ID") that calls judge.exact',
         ]
-    if difference.state in ("reworded", "lost") and difference.id:
-        now = [f"text now: {difference.quote}"] if difference.quote else []
-        keep = [f"if it is only rewritten, put <!-- audit: {difference.id} --> just before it"]
-        tested = [f"we test:  {each}" for each in statements_on(suite.claims, difference.id)]
-        return now + tested + keep * (difference.state == "lost")
+    if first.state == "changed":
+        return [
+            f"judge it with: lecture-audit --lecture={path} --changed",
+            f"then: lecture-audit accept {path}",
+        ]
     return []
 
 
+def advice(reading: Reading, entry: Sequence[Difference], suite: Suite) -> list[str]:
+    """The sentence as it reads now, what we test of it, and what to do."""
+    quotes = [each.quote for each in entry if each.quote and each.state not in ("new", "changed")]
+    ids = _ids(entry, "reworded", "lost", "unconfirmed")
+    tested = dict.fromkeys(statement for id in ids for statement in statements_on(suite.claims, id))
+    return [
+        *(f"text now: {quote}" for quote in quotes[:1]),
+        *(f"we test:  {statement}" for statement in tested),
+        *next_steps(reading, entry),
+    ]
+
+
+def summary(reading: Reading, entry: Sequence[Difference]) -> list[str]:
+    """The entry's first line, and one more for each other thing that is to be said of its sentence."""
+    said: list[tuple[Difference, str]] = []
+    for each in entry:
+        if each.state in ("reworded", "unconfirmed") and len(ids := _ids(entry, each.state)) > 1:
+            fate = "reads differently" if each.state == "reworded" else "has changed since it was tested"
+            if all(other.state != each.state for other, _ in said):
+                said.append((each, f"the sentence with {', '.join(ids)} {fate}"))
+        elif each.state == "lost" and not each.quote and len(ids := _ids(entry, "lost")) > 1:
+            if all(other.state != "lost" for other, _ in said):
+                said.append((each, f"the sentence with {', '.join(ids)} is gone"))
+        else:
+            said.append((each, each.message))
+    (first, message), state = said[0], "note" if said[0][0].state in NOTES else said[0][0].state
+    more = dict.fromkeys(f"{each.state} at {each.line}:{each.column}: {text}" for each, text in said[1:])
+    return [f"{reading.locate(first)}: {state}: {message}", *more]
+
+
+def explain_entry(reading: Reading, entry: Sequence[Difference], suite: Suite) -> str:
+    return "\n    ".join([*summary(reading, entry), *advice(reading, entry, suite)])
+
+
 def explain(reading: Reading, difference: Difference, suite: Suite) -> str:
-    head = f"{reading.locate(difference)}: {difference.state}: {difference.message}"
-    return "\n    ".join([head, *advice(reading, difference, suite)])
+    return explain_entry(reading, [difference], suite)

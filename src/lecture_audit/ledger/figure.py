@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from lecture_audit.errors import Unusable
-from lecture_audit.text.values import Sense
+from lecture_audit.text.senses import Meaning, Sense
+from lecture_audit.text.values import Value
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,16 @@ class Figure:
     unit: float  # of the last printed digit; 0 for a fraction
     sense: Sense = "equal"
     removed: bool = False  # the text no longer prints it: it may still be a setting, but is not judged
+    strict: bool = False  # a bound that rules out the value itself, as "less than" does
+    spread: float | None = None  # the b of a ± b
+    spread_unit: float = 0.0  # of the last printed digit of b
+
+    @classmethod
+    def of(cls, id: str, text: str, value: Value, meaning: Meaning, removed: bool = False) -> "Figure":
+        spread = value.spread, value.spread_unit
+        return cls(
+            id, text, value.low, value.high, value.unit, meaning.sense, removed, meaning.strict, *spread
+        )
 
     @property
     def value(self) -> float:

@@ -42,7 +42,7 @@ def _document(reading: Reading) -> schema.Document:
         excuses=[
             {"printed": slot.printed, "reason": slot.excuse, "line": record.line}
             for record in records
-            for slot in record.slots
+            for slot in record.numerals
             if slot.excuse
         ],
     )
@@ -192,7 +192,7 @@ class Recording:
         )
         results.compare(stored, self.previous)
         texts = {
-            name: schema.Text(source=reading.text.source, marks=reading.marks)
+            name: schema.Text(source=reading.text.source, marks=list(reading.marks))
             for name, reading in audit.readings.items()
             if reading.text and with_texts
         }

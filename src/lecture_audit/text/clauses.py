@@ -14,8 +14,12 @@ MOST_PAUSES, MOST_SENTENCES = 40, 4
 class Clauses(Sentence):
     """Part of one sentence, or neighbouring sentences read as one. It starts and ends where they do."""
 
-    homes: tuple[Sentence, ...]
-    first: int  # the index of its first word in the first home
+    within: tuple[Sentence, ...]
+    first: int  # the index of its first word in the first of those
+
+    @property
+    def homes(self) -> tuple[Sentence, ...]:
+        return self.within
 
     def overlaps(self, other: "Clauses") -> bool:
         if self.homes == other.homes:
@@ -37,7 +41,7 @@ def _parts(sentence: Sentence) -> Iterator[Clauses]:
             )
 
 
-def _joined(homes: tuple[Sentence, ...], pause: str) -> Clauses:
+def joined(homes: tuple[Sentence, ...], pause: str) -> Clauses:
     words = tuple(word for home in homes for word in (pause, *home.words))[1:]
     numerals = tuple(numeral for home in homes for numeral in home.numerals)
     return Clauses(words, numerals, homes[0].section, homes[0].start, homes[-1].end, homes, 0)
@@ -48,4 +52,4 @@ def clauses(text: Text, among: Collection[Sentence]) -> Iterator[Clauses]:
         if sentence in among:
             yield from _parts(sentence)
             row = tuple(takewhile(among.__contains__, text.sentences[index : index + MOST_SENTENCES]))
-            yield from (_joined(row[:count], pause) for count in range(2, len(row) + 1) for pause in PAUSES)
+            yield from (joined(row[:count], pause) for count in range(2, len(row) + 1) for pause in PAUSES)

@@ -1,33 +1,67 @@
 """Files to text."""
 
+import shlex
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from lecture_audit.errors import Unusable
+from lecture_audit.text.sentences import Text
 
 LIMIT = 10_000_000  # bytes
-SUFFIXES = {".txt", ".md", ".markdown"}
+SUFFIXES = {".txt", ".md", ".markdown", ".qmd", ".rmd", ".myst"}
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+_PANDOC = "pandoc {0} --to=gfm+tex_math_dollars --output={1}"
+CONVERTERS = {
+    ".ipynb": "jupytext --to=myst --output={1} {0}",
+    ".pdf": "pdftotext {0} {2}, or convert its source with pandoc",
+    **dict.fromkeys((".tex", ".docx", ".odt", ".rst", ".html", ".org"), _PANDOC),
+}
 
 
-def read_text(path: Path) -> str:
-    """With "\\n" line ends."""
+def refusal(path: Path) -> str | None:
+    """Why a file of this kind is not read, and what converts it."""
+    if command := CONVERTERS.get(path.suffix.lower()):
+        names = (shlex.quote(str(path.with_suffix(suffix))) for suffix in (path.suffix, ".md", ".txt"))
+        return f"a {path.suffix} file is not read: convert it with {command.format(*names)}"
+    return None
+
+
+def decode(content: bytes, name: object) -> tuple[str, str]:
+    """The text, with its own line ends, and its encoding. Bytes that are valid UTF-8 are always that."""
+    if len(content) > LIMIT:
+        raise Unusable(f"{name}: larger than the limit of {LIMIT // 10**6} MB")
+    fitting = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    decoded = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if decoded is None or "\0" in str(decoded):
+        raise Unusable(f"{name}: not text in UTF-8, UTF-16, GB18030 or Windows-1252")
+    return str(decoded).lstrip("\ufeff"), decoded.encoding
+
+
+def read_bytes(path: Path) -> bytes:
+    if why := refusal(path):
+        raise Unusable(f"{path}: {why}")
     try:
         with path.open("rb") as file:
-            content = file.read(LIMIT + 1)
+            return file.read(LIMIT + 1)
     except OSError as error:
         raise Unusable(f"{path}: {error.strerror}") from None
-    if len(content) > LIMIT:
-        raise Unusable(f"{path}: larger than the limit of {LIMIT // 10**6} MB")
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
-        raise Unusable(f"{path}: not text in UTF-8, UTF-16 or GB18030")
-    text = str(decoded).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if not text.strip():
+
+
+def text_of(content: bytes, path: Path) -> Text:
+    source = decode(content, path)[0].replace("\r\n", "\n").replace("\r", "\n")
+    if not source.strip():
         raise Unusable(f"{path}: the file is empty")
-    return text
+    try:
+        return Text(source, plain=path.suffix.lower() == ".txt")
+    except Unusable as error:
+        raise Unusable(f"{path}: {error}") from None
 
 
-def texts_in(folder: Path) -> list[Path]:
-    files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != "."]
-    return sorted(path for path in files if not path.is_dir())
+def read_text(path: Path) -> Text:
+    return text_of(read_bytes(path), path)
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Without hidden files, and without what is in its subfolders."""
+    return sorted(path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir())

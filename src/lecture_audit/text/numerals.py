@@ -1,46 +1,62 @@
-"""Finding the numerals in prose, and telling quantities from section numbers, years and names."""
+"""Finding the numerals in prose. Where a numeral could be read in two ways, it is marked unclear."""
 
+import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from lecture_audit.text import han, labels, values
 from lecture_audit.text.prose import Prose
-from lecture_audit.text.values import ARABIC, HAN_NUMBER, HAN_SHARE, RANGE_SIGN, Sense, value_of
+from lecture_audit.text.senses import Meaning, meaning_of
+from lecture_audit.text.values import SUPERSCRIPT, VULGAR, Term, Value, term_at
 
-_LABEL = r"\d{1,3}(?:\.\d{1,2})*"
-_COUNTED = r"\s*(?:[个個种種对對层層步倍次条條万%]|(?:steps|samples|points|pairs|epochs|units|iterations)\b)"
-_REFERENCE = (
-    r"https?://[!-~]+|\d{4}-\d\d-\d\d"
-    rf"|§\s*{_LABEL}(?:\s*[-~]\s*§?{_LABEL})?"
-    rf"|(?<![A-Za-z])(?ai:slides?|lecture|sections?|sec\.|chapter|table|figure|fig\.|exercise|equation|eq\.)"
-    rf"\s*\d{{1,3}}(?:\.\d)?(?:[-~]\d{{1,3}})?(?!\.?\d|%)"
-    rf"|(?:练习|习题|代码|办法|(?<![代发])表|图|註)\s*\d{{1,2}}(?:[-~]\d{{1,2}})?(?![.,]?\d|{_COUNTED})"
-    rf"|第\s*{_LABEL}(?:\s*[-~、,，和]\s*{_LABEL})*\s*(?=讲|部分|章|节|页)|\d+(?:\.\d+)+(?=\s*节)"
-    r"|(?<![\d.])(?:19|20)\d\d(?=\s*年)"
+BROKEN_BY_LINE = "a line break stands between its digits"
+LONGEST = 80  # characters of one figure
+
+_NEXT = re.compile(
+    rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])\d+(?:\.\d+){{2,}})"
+    rf"|(?P<arabic>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)"
+    rf"|(?P<han>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<foreign>\d+)"
 )
-_HAN = rf"{HAN_SHARE}|(?<![第同每另这那零一二两三四五六七八九十百千万]){HAN_NUMBER}"
-_NEXT = re.compile(rf"(?P<reference>{_REFERENCE})|(?P<arabic>{ARABIC})|(?P<han>{_HAN})")
-_RANGE_END = re.compile(rf"{RANGE_SIGN}(?:[-+]?{ARABIC}|{HAN_SHARE}|{HAN_NUMBER}(?<=[十百千万多]))")
-
-_AFTER_AUTHOR = re.compile(r"(?:[A-Z][\w]*|al\.)[\s,，(]+$")
-_IN_NAME = re.compile(r"(?:[A-Za-z]-?|_\{?|(?:种子|seed)\s*)$")
-_NOT_A_NAME = re.compile(r"(?:\\[A-Za-z]+-?|\d\s?x|(?<![A-Za-z])(?:log|ln))$")
-_OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%-]$")
-_RELATION = re.compile(r"\\(?:approx|[lg]eq?|neq?|to|sim|in|times|cdot|quad|qquad|[,;])$")
-
-_SENSES: list[tuple[Sense, str, str]] = [  # the words before and after; the first match counts
-    ("at least", r"不[低小少]于|≥|\\geq?|at least|no less than", r"以上|or more"),
-    ("at most", r"不[超高大多][过于]|不到|[小低少]于|至多|最多|[≤<]=?|\\leq?", r"以[内下]|之内"),
-    ("at most", r"at most|below|under|less than|within|no more than", r"or less"),
-    ("at least", r"超过|[大高多]于|至少|>=?|above|more than|exceeds?", r"(?!)"),
-    ("about", r"[约約][为是有]?|近似|接近|[≈~]|\\approx", r"左右|上下"),
-    ("about", r"about|roughly|around|approximately|nearly", r"or so"),
+_OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%\ufffc-]$")
+_RELATION = re.compile(
+    r"(?:\\(?:approx|[lg]eq?|[lg]t|neq?|to|sim|in|times|cdot|q?quad|[,;])|[=<>≈≤≥(\[,:，])$"
+)
+_SIGN_WORD = re.compile(r"(?:\b(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]\s*|零下\s*)$")
+_VERB = re.compile(r"(?:\b(?:is|are|was|were|of|be|about|equals)|[是为為约])$")
+_CHANGE = re.compile(
+    r"\b(?:r[io]ses?|gr[oe]ws?|(?:increas|improv|rais|chang|mov|jump|climb)\w*|goes|went|up)\b[^,.;]*\bfrom\s*$",
+    re.IGNORECASE,
+)
+_MEASURE = re.compile(rf"{labels.UNIT}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|分钟)")
+_SUFFIXES = (  # letters that may touch a numeral and leave its value as it is
+    r"(?:st|nd|rd|th|[mnμµ]?s|sec|min|h|hr|px|pt|em|[ckmn]m|[km]?g|[KMGT]i?B|[kMG]?Hz|dB|nats?|bits?|fps"
+    r"|[dDxyznp]|x\d.*)(?![A-Za-z])"
+)
+_TOUCHING = [  # what stands before and after a numeral, outside a formula, and why that leaves it unclear
+    (r"", rf"(?!{_SUFFIXES})[A-Za-z]", "letters that are not understood touch it"),
+    (
+        r"",
+        r"\s(?:[kKMB]|mn|mil|mio|ppm|bps?|dozen|lakh|crore|thousands|millions)\b",
+        "a magnitude may follow",
+    ),
+    (
+        r"",
+        r"\s*(?:个?百分点|percentage points?|pp\b|成(?![本功为员立])|折(?![线叠交]))",
+        "its scale is not certain",
+    ),
+    (r"", rf"\s*\^|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π", "it is part of an expression"),
+    (r"√\s*\(?", r"", "it is part of an expression"),
+    (r"\d:", r"", "it could be a time or a ratio"),
+    (r"", r":\d", "it could be a time or a ratio"),
+    (r"\d/", r"", "it could be a date or a ratio"),
+    (r"", r"/\d", "it could be a date or a ratio"),
+    (r"\d[万萬亿億千百]\s*", r"", "digits and Chinese magnitudes are mixed"),
+    (r"\d['·]", r"", "the mark between its digits is not understood"),
+    (r"", r"['·]\d", "the mark between its digits is not understood"),
 ]
-_SENSE_PATTERNS = [
-    (sense, re.compile(rf"(?:{before})\s*(?:±|\\pm)?\s*$", re.I), re.compile(rf"\s*(?:{after})"))
-    for sense, before, after in _SENSES
-]
+_TOUCHING_PATTERNS = [(re.compile(f"(?:{a})$"), re.compile(b), why) for a, b, why in _TOUCHING]
 
 
 @dataclass(frozen=True)
@@ -50,76 +66,227 @@ class Token:
     role: Literal["quantity", "reference", "name"]
     start: int
     end: int
-    sense: Sense = "equal"
+    value: Value = field(default=Value(0, 0, 0))
+    meaning: Meaning = field(default=Meaning())
 
 
-def _counts(han: str, after: str) -> bool:
-    """Chinese numbers are mostly grammar ("a", "both"). These are quantities."""
-    if "分之" in han or re.search("[百千万萬]", han):
+def _counts(spelling: str, before: str, after: str) -> bool:
+    """Chinese numbers are mostly grammar ("a", "both") or idiom. These are quantities."""
+    if re.search("分之|[点點半]", spelling):
+        return not (spelling == "一点一" and after.startswith("点"))
+    if spelling.endswith("成"):
+        return not re.match("[不本功为為员立果绩]", after)
+    if spelling[0] in "数數上":  # 参数十分多, 以上百分比
+        return bool(_MEASURE.match(after)) and not re.search("[参函系整次以加]$", before)
+    if len(spelling.rstrip("多")) > 1 and re.search("[十百千万萬亿億]", spelling):
         return True
-    if han in ("一", "二", "两", "兩"):
-        return bool(re.match(r"\s*(?:[个個]\s*(?:种子|初值)|倍)", after))
-    return han != "几" and bool(re.match(_COUNTED, after))
+    if spelling.rstrip("多") in ("一", "二", "两", "兩", "零", "一一", "一二"):
+        return bool(re.match(r"\s*(?:[个個]\s*(?:种子|初值|小时)|倍|小时|分钟)", after))
+    if spelling[0] in "几幾" or re.match("[维維]", after):
+        return False
+    stated = re.search("(?:[是为為有]|[等大小][于於])$", before) and re.match(r"[，。,.;)]|$", after)
+    return bool(_MEASURE.match(after) or stated)
 
 
-def _signed(prose: Prose, start: int) -> int:
+def _signed(prose: Prose, start: int) -> tuple[int, str]:
     """Where the numeral starts, once a sign that is no subtraction or hyphen is counted in."""
     before = prose.text[max(0, start - 24) : start]
-    sign = re.search(r"[-+]\s*$" if prose.in_maths[start] else r"[-+]$", before)
+    if word := _SIGN_WORD.search(before):
+        lead = before[: word.start()].rstrip()
+        if re.search(r"(?:plus or|非|non-)$", lead):
+            return start, ""
+        if word[0].lower().startswith("minus") and lead and not (_VERB.search(lead) or lead[-1] in "=:,("):
+            return start, "“minus” could be a sign or a subtraction"
+        return start - len(word[0]), ""
+    sign = re.search(r"[-+]\s*$", before)
     if not sign:
-        return start
-    at, before = start - len(sign[0]), before[: sign.start()]
-    if prose.in_maths[start]:
-        before = before.rstrip()
-        if not before or not prose.in_maths[at - 1] or _RELATION.search(before):
-            return at
-    return start if _OPERAND.search(before) else at
+        return start, "the dash before it could be a minus sign" if re.search(r"(?:^|\s)—$", before) else ""
+    at, lead = start - len(sign[0]), before[: sign.start()]
+    if lead.endswith(("+/", "+")):
+        return start, ""
+    if prose.in_maths(at):
+        lead = lead.rstrip()
+        opens = (
+            at == 0 or prose.formulas[at - (len(before) - len(sign[0]) - len(lead)) - 1] != prose.formulas[at]
+        )
+        return (at if opens or not lead or _RELATION.search(lead) or not _OPERAND.search(lead) else start), ""
+    if len(sign[0]) == 1:
+        is_dash = prose.shown[at] == "-" and re.search(r"[\d%] $", lead)
+        return (
+            (start, "")
+            if _OPERAND.search(lead)
+            else (at, "the dash could be a sign or a range" if is_dash else "")
+        )
+    lead = lead.rstrip()
+    if not lead or _RELATION.search(lead) or (_VERB.search(lead) and prose.shown[at] in "−+"):
+        return at, ""
+    is_arithmetic = re.search(r"(?:[\d)\]}%α-ω]|(?<![A-Za-z])[A-Za-z])$", lead) or sign[0][0] == "+"
+    return start, "" if is_arithmetic else "the dash before it could be a minus sign"
 
 
-def _with_range(prose: Prose, start: int, end: int) -> int:
-    more = _RANGE_END.match(prose.text, end)
-    if not more or (prose.in_maths[end] and more[0].lstrip().startswith("-")):
-        return end
-    try:
-        value_of(prose.text[start : more.end()])
-    except ValueError:
-        return end
-    return more.end()
+def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
+    """A term with what joins it to a second one: its value, its end, and any doubt."""
+    text, in_maths = prose.text, prose.in_maths(first.end)
+    alone = values.one(first), first.end
+    link = values.PLUS_MINUS.match(text, first.end) or values.range_sign(text, first)
+    second = term_at(text, link.end(), in_maths) if link else None
+    if not link or not second or second.end - start > LONGEST:
+        return *alone, ""
+    ending = text[link.end() : second.end]
+    if re.fullmatch("[一二两兩]", ending) and text[start] not in han.CHARACTERS:  # 从 3 到一个更大的值
+        return *alone, ""
+    if link.re is values.PLUS_MINUS:
+        relative = first.is_bare and second.magnitude == -2 and not second.low * 100 < first.low <= 100
+        mixed = second.magnitude != first.magnitude and {first.magnitude, second.magnitude} - {None, -2, -3}
+        doubt = "the magnitude could apply to one part or to both" if relative or mixed else ""
+        return values.give_or_take(first, second), second.end, doubt
+    sign = link[0].strip()
+    if in_maths and prose.in_maths(link.end()) and sign in ("-", "--"):
+        return *alone, ""
+    low, high = values.shared(first, second, "分之" in text[start : first.end])
+    descends = low.low > high.high and high.high >= 0
+    if sign in ("to", "到", "至") and (descends or _CHANGE.search(text[max(0, start - 60) : start])):
+        return *alone, "" if low == first else "the magnitude of the next figure may apply to it too"
+    doubt = ""
+    if descends or re.match(r"-\d", text[second.end : second.end + 2]):
+        doubt = "it could be a range, a subtraction or a code"
+    elif first.low < 0 and prose.shown.startswith("--", link.start()):
+        doubt = "the two hyphens could be one dash, or a dash and a minus sign"
+    elif link[0] == " - " and prose.shown[link.start() + 1] == "−":
+        doubt = "it could be a range or a subtraction"
+    elif low != first and re.search(r"\d[eE]", text[link.end() : second.end]):
+        doubt = "the exponent could apply to one end or to both"
+    return values.between(low, high), second.end, doubt
 
 
-def tokens(prose: Prose) -> Iterator[Token]:
-    text, position = prose.text, 0
-    while match := _NEXT.search(text, position):
-        start, end = match.span()
-        before, after, position = text[max(0, start - 24) : start], text[end : end + 16], end
-        in_maths = prose.in_maths[start]
-        if match["reference"] or (not in_maths and _is_year(match[0], before, after)):
-            yield Token("reference", start, end)
-        elif match["han"] and not _counts(match[0], after):
-            continue
-        elif match[0][0].isdigit() and _is_name(match[0], before, after, in_maths):
-            yield Token("name", start, end)
-        else:
-            start = _signed(prose, start)
-            position = end = _with_range(prose, start, end)
-            before, after = text[max(0, start - 24) : start], text[end : end + 16]
-            senses = (each for each, pre, post in _SENSE_PATTERNS if pre.search(before) or post.match(after))
-            yield Token("quantity", start, end, next(senses, "equal"))
+def _grouping_doubt(spelling: str, before: str, after: str) -> str:
+    if (
+        re.fullmatch(r"-?\d+(?:,[1-9]\d\d)+", spelling)
+        and re.search(r"[(\[{]$", before)
+        and after[:1] in ")]}\\"
+    ):
+        return "its commas could group thousands or separate values"
+    if (re.search(r"\d,\d{3}", spelling) and re.match(r",\d", after)) or (
+        re.search(r"\d,\d{3}", spelling) and re.search(r"\d,$", before)
+    ):
+        return "its commas could group thousands or separate values"
+    return ""
 
 
-def _is_name(numeral: str, before: str, after: str, in_maths: bool) -> bool:
-    if len(numeral) > 40:  # an identifier, such as a hash
-        return True
-    if not numeral.isdigit():
+def _spacing_doubt(spelling: str, before: str, after: str) -> str:
+    """Outside formulas and brackets, 0,5 and 12 500 may each be one number."""
+    in_list = re.search(r"[(\[{][-\d.,\s]*$", before) or re.match(r"[-\d.,\s]*[)\]}]", after)
+    if not in_list and (re.match(r",\d", after) or re.search(r"\d,$", before)):
+        return "the comma could be a decimal point or separate values"
+    if (re.fullmatch(r"-?\d{1,3}", spelling) and re.match(r" (?:\d{3}(?![\d,])|\d/\d)", after)) or (
+        re.match(r"\d{3}(?![\d,])|\d/\d", spelling) and re.search(r"(?<![\d.])\d{1,3} $", before)
+    ):
+        return "the space could stand inside one number or between two"
+    return ""
+
+
+def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
+    """What touches the figure and is not understood."""
+    text = prose.text
+    spelling, before, after = text[start:end], text[max(0, start - 24) : start], text[end : end + 24]
+    if not all(map(math.isfinite, (value.low, value.high))) or (
+        term.low and not value.low and not value.high
+    ):
+        return "it is too large or too small to compute with"
+    if not han.is_well_formed(spelling):
+        return "its Chinese digits do not form one number"
+    if doubt := _grouping_doubt(spelling, before, after):
+        return doubt
+    if prose.in_maths(start) and prose.in_maths(end):
+        return ""
+    if any(at in prose.seams and text[at - 1 : at + 1].isdigit() for at in range(start + 1, end)):
+        return BROKEN_BY_LINE
+    if spelling[-1] in "万萬亿億千百" and re.match(rf"\d|[{han.CHARACTERS}]", after):
+        return "digits and Chinese magnitudes are mixed"
+    if after.startswith("^{\\circ") or after.startswith("^\\circ"):
+        return ""
+    for left, right, why in _TOUCHING_PATTERNS:
+        if right.match(after) and left.search(before) and not (prose.in_maths(start) and "letters" in why):
+            return why
+    joined = re.match(r"\s*(?:and|or|vs\.?|[和或与、])\s*", after)
+    other = term_at(text, end + joined.end()) if joined and term.is_bare and end == term.end else None
+    if other and other.magnitude and text[other.end - 1] not in "0123456789}" and abs(term.low) < 1000:
+        return "the magnitude of the next figure may apply to it too"
+    return "" if prose.in_maths(start) else _spacing_doubt(spelling, before, after)
+
+
+def _is_operand(prose: Prose, start: int, end: int) -> bool:
+    """In x < 2y, and in 0 < 1 - p, the bound is not the numeral itself."""
+    if not prose.in_maths(start) or end >= len(prose.text) or prose.formulas[end] != prose.formulas[start]:
         return False
-    if in_maths:
-        return bool(re.search(r"_\s*\{?\s*$", before))
-    named = _IN_NAME.search(before) and not _NOT_A_NAME.search(before)
-    return bool(named or re.match(r"-(?:Lipschitz|D\b(?!\s*\())", after))
+    rest = "".join(each for at, each in enumerate(prose.text[end : end + 12], end) if prose.in_maths(at))
+    return bool(re.match(r"\s*(?:[-+*/^(A-Za-z]|\\(?!q?quad|text|[lg]eq?|[lg]t|right|end|[\W]))", rest))
 
 
-def _is_year(numeral: str, before: str, after: str) -> bool:
-    """As in a citation: after a name, and with nothing after it that it could be counting."""
-    if not re.fullmatch(r"(?:19|20)\d\d", numeral) or not _AFTER_AUTHOR.search(before):
-        return False
-    return before.rstrip().endswith("al.") or not re.match(rf"{_COUNTED}|\s*[轮点维样a-z]", after)
+def _quantity(prose: Prose, at: int, doubt: str) -> Token | None:
+    text = prose.text
+    start, sign_doubt = _signed(prose, at)
+    term = term_at(text, start, prose.in_maths(at))
+    if not term:
+        return None
+    value, end, link_doubt = _figure(prose, start, term)
+    meaning = meaning_of(
+        text[max(0, start - 80) : start],
+        text[end : end + 24],
+        is_share=text[end - 1] == "%"
+        or (not text[start:end].replace(",", "").isdigit() and text[end - 1].isdigit()),
+        in_formula=_is_operand(prose, start, end),
+    )
+    doubt = doubt or sign_doubt or link_doubt or _doubt(prose, start, end, term, value) or meaning.unclear
+    if not math.isfinite(value.high - value.low):
+        value = Value(0, 0, 0)
+    return Token("quantity", start, end, value, replace(meaning, unclear=doubt))
+
+
+def _token(prose: Prose, found: re.Match[str]) -> Token | None:
+    text, (start, end) = prose.text, found.span()
+    if found["reference"]:
+        return Token("reference", start, end)
+    if found["foreign"]:
+        digits = float(int(found[0][:LONGEST]))
+        return Token(
+            "quantity", start, end, Value(digits, digits, 1), Meaning(unclear="its script is not read")
+        )
+    if found["version"] or end - start > 40:
+        return Token("name", start, end)
+    in_maths = prose.in_maths(start)
+    term = term_at(text, start, in_maths)
+    if not term:
+        return None
+    if term.end - start > LONGEST:
+        return Token("name", start, term.end)
+    spelling, before, after = (
+        text[start : term.end],
+        text[max(0, start - 24) : start],
+        text[term.end : term.end + 24],
+    )
+    if found["han"]:
+        link = values.range_sign(text, term)
+        last = term_at(text, link.end()) if link and spelling[0] not in "数數上" else None
+        counts = _counts(spelling, before, after) or (
+            link and last and _counts(text[link.end() : last.end], before, text[last.end : last.end + 9])
+        )
+        return _quantity(prose, start, "") if counts else None
+    if found[0].isdigit() and labels.is_name(spelling, before, after, in_maths):
+        return Token("name", start, term.end)
+    if in_maths and before.endswith("_"):  # the subscript in x_1^2 is one digit
+        return Token("name", start, start + 1)
+    year = False if in_maths else labels.is_year(spelling, before, after)
+    if year:
+        return Token("reference", start, term.end)
+    return _quantity(prose, start, "it could be a year or a quantity" if year is None else "")
+
+
+def tokens(prose: Prose, position: int = 0) -> Iterator[Token]:
+    while found := _NEXT.search(prose.text, position):
+        token = _token(prose, found)
+        if token and token.start >= position:
+            yield token
+        elif token:  # its sign belongs to what came before
+            yield replace(token, start=found.start(), meaning=Meaning(unclear="its sign is not certain"))
+        position = token.end if token else found.end()

@@ -2,67 +2,107 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
-from lecture_audit.text.blocks import MATHS, Span
+from markdown_it.token import Token
+
+from lecture_audit.text.inline import TAG
+from lecture_audit.text.values import plain_signs
 
 HAN = "\u2e80-\u9fff\uf900-\ufaff"
+POINTER = "\ufffc"  # stands for a citation or a cross-reference that the renderer fills in
 
-# One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
-_PLAIN |= str.maketrans("−–‐‑‒﹣〜∼’′\u00a0\u3000\t", "------~~''   ")
-_WIDE_COMMA = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 _WIDE = re.compile(f"[{HAN}\uff00-\uffef]")
-_SPLIT_NUMBER = re.compile(r"\d[.,，]?\n[\d.,%]|[\d%]\n[-–−~]|[-–−~]\n\d|\de\n-|\d\ne-?\d")
-_MARKUP = re.compile(
-    r"!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)|\[\^\w{1,20}\]:?"  # images, footnotes
-    r"|\[(?=[^\[\]\n]{1,500}\]\([^)\s]*[/.#][^)\n]{0,2000}\))"  # links
-    r"|\]\([^)\s]{0,2000}[/.#][^)\n]{0,2000}\)"
-    r"|</?(?:b|i|u|em|strong|mark|span|br|a|p|div|code|small|center|font)(?:\s[^<>]{0,500})?/?>"
-    r"|\\(?=[*_|#\[\]$`<>~.()!+-])|(?<!\d)\*|\*(?!\s*\d)|`|==(?=\S)|(?<=\S)=="
-    r"|(?<![A-Za-z0-9}])_|_(?![A-Za-z0-9{\\])|\s#+\s*$|[\u200b-\u200d\u2060\u00ad\ufeff]"
+_SPLIT_RANGE = re.compile(r"[\d%]\n[-–−~]|\d[-–−~]\n\d|\de\n-|\de-\n\d")
+_SPLIT_NUMBER = re.compile(r"\d[.,，]?\n[\d.,%]|[-–−~]\n\d|\d\ne-?\d")
+# Markup that CommonMark leaves as it is: emphasis beside Chinese punctuation or in plain text, and ==marks==.
+_STRAY = re.compile(
+    r"(?<![\d*])\*+|(?<!\*)\*++(?!\s*[-(]?\d)|`|==(?=\S)|(?<=\S)==|\\(?=[*_|#\[\]$`<>~.()!+-])"
+    r"|(?<![A-Za-z0-9}])_|_(?![A-Za-z0-9{\\])|[\u200b-\u200d\u2060\u00ad]"
 )
+_SCRIPTS = {"<sup": "^{", "</sup": "}", "<sub": "_{", "</sub": "}", "<br": " "}
+_STRUCK = {"<s", "</s", "<del", "</del"}
 
 
 @dataclass(frozen=True)
 class Prose:
-    text: str
+    shown: str  # as a reader sees it
+    text: str  # the same, character for character, with one spelling of each digit and sign
     offsets: list[int]
-    in_maths: list[bool]
+    formulas: list[int]  # for each character, where its formula starts in the source; -1 outside any
     closings: list[int]  # where each displayed formula ends, unless a comma carries the sentence on
+    seams: frozenset[int]  # where a line break was closed up
+
+    def in_maths(self, index: int) -> bool:
+        return 0 <= index < len(self.formulas) and self.formulas[index] >= 0
 
 
-def prose(source: str, lines: list[Span]) -> Prose:
-    pieces: list[str] = []
+def _between_digits(tokens: list[Token], index: int) -> bool:
+    """In 2*3*4 the stars are arithmetic. Without them it would read as 234."""
+    if not 0 < index < len(tokens) - 1:
+        return False
+    return tokens[index - 1].content[-1:].isdigit() and tokens[index + 1].content[:1].isdigit()
+
+
+def _pieces(tokens: list[Token]) -> Iterator[tuple[Token, str, list[int]]]:
+    """What each token shows, and where."""
+    for index, token in enumerate(tokens):
+        offsets = token.meta.get("offsets", [])
+        if token.type in ("text", "text_special", "code_inline", "maths"):
+            yield token, token.content, offsets
+        elif token.type in ("softbreak", "hardbreak"):
+            yield token, "\n", offsets or [-1]
+        elif token.type == "pointer":
+            yield token, POINTER, offsets[-1:]
+        elif token.type == "html_inline" and (tag := TAG.match(token.content)):
+            shown = "~~" if tag[0].lower() in _STRUCK else _SCRIPTS.get(tag[0].lower(), "")
+            yield token, shown, [offsets[-1] if tag["closes"] else offsets[0]] * len(shown)
+        elif token.type.startswith(("em_", "strong_")) and _between_digits(tokens, index):
+            yield token, token.markup, offsets
+
+
+def _closes_up(text: str, gap: re.Match[str], chinese: bool) -> bool:
+    """A line break is a space, except in Chinese, which may be wrapped anywhere, and inside a range."""
+    before, after = text[max(0, gap.start() - 2) : gap.start()], text[gap.end() : gap.end() + 3]
+    seam = f"{before}\n{after}"
+    if not before or not after or _WIDE.search(before[-1] + after[0]) or _SPLIT_RANGE.search(seam):
+        return True
+    return chinese and bool(_SPLIT_NUMBER.search(seam))
+
+
+def prose(tokens: list[Token]) -> Prose:
+    parts: list[str] = []
     offsets: list[int] = []
-    for start, end in lines:
-        line = source[start:end].strip()
-        if not line:
-            continue
-        start = source.index(line, start)
-        if pieces:
-            seam = f"{pieces[-1][-2:]}\n{line[:3]}"
-            if not (_WIDE.search(pieces[-1][-1] + line[0]) or _SPLIT_NUMBER.search(seam)):
-                pieces.append(" ")
-                offsets.append(offsets[-1] + 1)
-        pieces.append(line)
-        offsets += range(start, start + len(line))
-    text = _WIDE_COMMA.sub(",", "".join(pieces)).translate(_PLAIN)
-
-    in_maths, keep = [False] * len(text), [True] * len(text)
+    formulas: list[int] = []
     closings = []
-    for formula in MATHS.finditer(text):
-        start, end = formula.span(formula.lastgroup or 0)
-        keep[formula.start() : formula.end()] = [False] * len(formula[0])
-        keep[start:end] = in_maths[start:end] = [True] * (end - start)
-        if formula.lastgroup in ("display", "square") and not text[start:end].rstrip().endswith(","):
-            closings.append(end)
-    for markup in _MARKUP.finditer(MATHS.sub(lambda formula: "§" * len(formula[0]), text)):
-        keep[markup.start() : markup.end()] = [False] * len(markup[0])
-    kept = [i for i, each in enumerate(keep) if each]
+    for token, shown, places in _pieces(tokens):
+        parts.append(shown)
+        offsets += places
+        formulas += [places[0] if token.type == "maths" and places else -1] * len(shown)
+        if token.markup in ("display", "square", "environment") and not shown.rstrip().endswith(","):
+            closings.append(len(offsets))
+    text = "".join(parts)
+
+    keep, seams = [True] * len(text), []
+    chinese = bool(_WIDE.search(text))
+    for gap in re.finditer(r"\n\s*", text):
+        keep[gap.start() : gap.end()] = [False] * len(gap[0])
+        if _closes_up(text, gap, chinese):
+            seams.append(gap.end())
+        else:
+            keep[gap.start()], offsets[gap.start()] = True, offsets[gap.start() - 1] + 1
+    for stray in _STRAY.finditer(text):
+        for index in range(*stray.span()):
+            keep[index] &= formulas[index] >= 0
+    kept = list(compress(range(len(text)), keep))
+    shown = "".join(compress(text, keep)).replace("\n", " ")
     return Prose(
-        "".join(text[i] for i in kept),
-        [offsets[i] for i in kept],
-        [in_maths[i] for i in kept],
+        shown,
+        plain_signs(shown),
+        list(compress(offsets, keep)),
+        list(compress(formulas, keep)),
         [bisect_left(kept, end) for end in closings],
+        frozenset(bisect_left(kept, seam) for seam in seams),
     )

@@ -1,30 +1,62 @@
-"""The ways to spell a quantity, and what each means."""
+"""The ways to spell a quantity, and what each means.
+
+A term is one number with its sign and magnitude: "−1.5 million". A figure is a term, a range of two
+terms, or "a ± b". Whether a dash is a sign or a range in its sentence is decided in `numerals.py`.
+"""
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
 
-Sense = Literal["equal", "about", "at most", "at least"]
+from lecture_audit.text import han
 
-_GROUPED = r"[1-9]\d{0,2}(?:(?:,|\{,\}|\\,|[\u2009\u202f]|[， ](?=0))\d{3})+(?!\d)"
-_DIGITS = rf"(?:(?:{_GROUPED}|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
-_POWER = r"10\s*(?:\^\s*(?:\{\s*[-+]?\s*\d{1,3}\s*\}|\([-+]?\d{1,3}\)|[-+]?\d{1,3})|[⁻⁺]?[⁰¹²³⁴-⁹]{1,3})"
-_TIMES = r"\s*(?:\\times|\\cdot|[×x*·])\s*"
-_FRACTION = r"\\[td]?frac\s*(?:\d|\{\s*\d+\s*\})\s*(?:[1-9]|\{\s*[1-9]\d*\s*\})|\d+/[1-9]\d*(?![.\d])|[¼½¾]"
-_SCIENTIFIC = rf"{_DIGITS}(?:[eE][-+]?\d{{1,3}}(?!\d)|{_TIMES}{_POWER})?"
-ARABIC = rf"(?:{_FRACTION}|{_POWER}|{_SCIENTIFIC})(?:\s*(?:\\?%|[万萬亿]))?"
+# One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
+_PLAIN |= str.maketrans("−–‐‑‒﹣〜∼’′\u3000\t\u00a0\u2009﹪", "------~~''  \u202f\u202f%")
+_WIDE_COMMA = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 
-_HAN_DIGITS = dict(zip("零一二三四五六七八九两兩", [*range(10), 2, 2], strict=True))
-_HAN_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8}
-HAN_NUMBER = "[一二两兩三四五六七八九十几][零一二两兩三四五六七八九十百千万萬]{0,12}多?"
-HAN_SHARE = rf"[百千万]分之\s*(?:{HAN_NUMBER}|{_DIGITS})"
-RANGE_SIGN = r"(?:\s*(?:~|—|--|\\sim|到|至)\s*|\s+(?:-|to)\s+|-)"
+MAGNITUDES = {  # the power of ten that each stands for
+    -2: r"\\?%|per ?cent(?![a-z])|\\text\{\s*\\?%\}",
+    -3: r"‰|per mille",
+    -4: r"‱",
+    2: r"百(?!分)|hundred\b",
+    3: r"[千](?![分万萬亿億克米瓦卡赫字])|thousand\b|(?<=\d)k(?![A-Za-z])",
+    4: r"[万萬](?![亿億分])",
+    6: r"百[万萬]|million\b|(?<=\d)M(?![A-Za-z])",
+    7: r"千[万萬]",
+    8: r"[亿億]",
+    9: r"十[亿億]|billion\b|bn\b",
+    10: r"百[亿億]",
+    11: r"千[亿億]",
+    12: r"[万萬][亿億]|trillion\b",
+}
+_GAP = r"(?:\s|\\[,;:! ]|~(?=\\))*"
+_LONGEST_FIRST = sorted(MAGNITUDES, reverse=True)
+_MAGNITUDE = re.compile(_GAP + "(?:" + "|".join(f"({MAGNITUDES[each]})" for each in _LONGEST_FIRST) + ")")
 
-_ONE = rf"[-+]?\s*(?:{ARABIC}|{HAN_SHARE}|{HAN_NUMBER})"
-_WHOLE = re.compile(rf"(?P<low>{_ONE})(?:{RANGE_SIGN}(?P<high>{_ONE}))?")
+VULGAR = "¼-¾⅐-⅞"
+SUPERSCRIPT = "⁰¹²³⁴-⁹"
+_GROUPED = r"[1-9][0-9]{0,2}(?:(?:,|\{,\}|\\,|[\u202f_']|[， ](?=0))[0-9]{3})+(?![0-9])"
+_DIGITS = re.compile(rf"(?:{_GROUPED}|[0-9]+)(?:\.[0-9]+|\.(?=[eE][-+]?[0-9]))?|\.[0-9]+")
+_EXPONENT = (
+    r"(?:\s*(?:\^|\*\*)\s*(?:\{\s*[-+]?\s*[0-9]{1,3}\s*\}|\([-+]?[0-9]{1,3}\)|[-+]?[0-9]{1,3}(?!\.?[0-9]))"
+    rf"|[⁻⁺]?[{SUPERSCRIPT}]{{1,3}})"
+)
+_POWER = re.compile(rf"(?P<base>[1-9][0-9]{{0,2}})(?P<exponent>{_EXPONENT})")
+_TIMES_TEN = re.compile(rf"{_GAP}(?:\\times|\\cdot|[×x*·⋅]){_GAP}10(?P<exponent>{_EXPONENT})")
+_E_NOTATION = re.compile(r"(?:[eE]|\\(?:text|mathrm)\{[eE]\})(?P<exponent>[-+]?[0-9]{1,3})(?![0-9])")
+_FRACTION = re.compile(
+    r"\\[td]?frac\s*(?:([0-9])|\{\s*([0-9]+)\s*\})\s*(?:([1-9])|\{\s*([1-9][0-9]*)\s*\})"
+    rf"|([0-9]+)[/⁄]([1-9][0-9]*)(?![0-9^{SUPERSCRIPT}]|[.,][0-9])"
+)
+_MIXED = re.compile(rf"(?P<whole>[0-9]+\s?)?(?P<part>[{VULGAR}])")
+_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]|零下)|\+)\s*")
+_AND_MORE = re.compile(r"\s*[多余餘]")
+_RANGE_SIGN = re.compile(r"\s*(?:~|—|--|\\sim|\\text\{-+\}|到|至)\s*|\s+(?:-|to)\s+|-")
+_DASH_BEFORE_MINUS = re.compile(r"-(?=-[0-9.])")
+PLUS_MINUS = re.compile(rf"{_GAP}(?:±|\\pm|\+/-|\+-){_GAP}")
 
 
 @dataclass(frozen=True)
@@ -32,74 +64,151 @@ class Value:
     low: float
     high: float
     unit: float  # of the last printed digit; 0 for a fraction
+    spread: float | None = None  # the b of a ± b
+    spread_unit: float = 0.0
 
     def same_as(self, other: "Value") -> bool:
         """0.74 is not 0.740, but 20 万 is 200,000 and 1/4 is 0.25."""
         units = min(self.unit, 1), min(other.unit, 1)
-        return (self.low, self.high) == (other.low, other.high) and (units[0] == units[1] or 0 in units)
+        equal = (self.low, self.high, self.spread) == (other.low, other.high, other.spread)
+        return equal and (units[0] == units[1] or 0 in units)
+
+    @property
+    def parts(self) -> tuple["Value", ...]:
+        """The two ends of a range, or the a and b of a ± b. A single value has none."""
+        if self.spread is not None:
+            return Value(self.low, self.high, self.unit), Value(self.spread, self.spread, self.spread_unit)
+        ends = (self.low, self.high) if self.low != self.high else ()
+        return tuple(Value(end, end, self.unit) for end in ends)
+
+    def __str__(self) -> str:
+        if self.spread is not None:
+            return f"{self.low:.12g} ± {self.spread:.12g}"
+        return f"{self.low:.12g}" if self.low == self.high else f"{self.low:.12g} to {self.high:.12g}"
 
 
-def _han(text: str) -> tuple[Decimal, Decimal, Decimal]:
-    """几 is "a few": 2 to 9. 多 is "and some more": up to the next step of the last unit."""
-    if "几" in text:
-        return _han(text.replace("几", "二"))[0], _han(text.replace("几", "九"))[1], Decimal(1)
-    total = group = digit = 0
-    unit = 1
-    for character in text.rstrip("多"):
-        if character in _HAN_DIGITS:
-            digit, unit = _HAN_DIGITS[character], 1
-        elif (unit := _HAN_UNITS[character]) >= 10**4:
-            total, group, digit = total + (group + digit) * unit, 0, 0
-        else:
-            group, digit = group + (digit or 1) * unit, 0
-    if digit and len(text) > 2 and text[-2] in _HAN_UNITS:  # 两万五 is 25,000
-        digit *= _HAN_UNITS[text[-2]] // 10
-    value = total + group + digit
-    return Decimal(value), Decimal(value + unit * text.endswith("多")), Decimal(1)
+@dataclass(frozen=True)
+class Term:
+    low: Decimal
+    high: Decimal
+    unit: Decimal
+    end: int  # where its spelling ends
+    magnitude: int | None = None  # the power of ten that its spelling applied, which a range may share
+    is_bare: bool = False  # it is only digits, so it may take the magnitude of the range's other end
+
+    def scaled(self, power: int, end: int) -> "Term":
+        low, high, unit = (each.scaleb(power) for each in (self.low, self.high, self.unit))
+        return Term(low, high, unit, end, (self.magnitude or 0) + power)
 
 
-def _one(text: str) -> tuple[Decimal, Decimal, Decimal]:
-    """Low, high and unit of one spelling."""
-    text = re.sub(r"\s", "", text)
-    if text[0] in "-+":
-        low, high, unit = _one(text[1:])
-        return (-high, -low, unit) if text[0] == "-" else (low, high, unit)
-    scale = Decimal(1)
-    if text[1:3] == "分之":
-        scale, text = scale / _HAN_UNITS[text[0]], text[3:]
-    elif suffix := re.search(r"(?<=[\d}¼½¾⁰¹²³⁴-⁹])(?:\\?%|[万萬亿])$", text):
-        scale, text = Decimal(_HAN_UNITS.get(suffix[0], "0.01")), text[: suffix.start()]
-    if re.fullmatch(HAN_NUMBER, text):
-        low, high, unit = _han(text)
-    elif re.fullmatch(_FRACTION, text):
-        parts = re.findall(r"\{(\d+)\}|(\d)", text) if "frac" in text else None
-        numbers = (
-            ["".join(each) for each in parts]
-            if parts
-            else re.findall(r"\d+", unicodedata.normalize("NFKC", text))
-        )
-        low = high = Decimal(numbers[0]) / Decimal(numbers[1])
-        unit = Decimal(0)
-    else:
-        if power := re.search(rf"(?:^|{_TIMES})({_POWER})$", text):
-            exponent = re.sub(r"[^-\d]", "", unicodedata.normalize("NFKC", power[1][2:]).replace("−", "-"))
-            text = f"{text[: power.start()] or 1}e{exponent}"
-        low = high = Decimal(re.sub(r"[^-+.\deE]", "", text))
-        unit = Decimal(1).scaleb(int(low.as_tuple().exponent))
-    return low * scale, high * scale, unit * scale
+def plain_signs(text: str) -> str:
+    """With one spelling of each digit and sign, and the same length."""
+    return _WIDE_COMMA.sub(",", text).translate(_PLAIN)
+
+
+def _exponent(found: re.Match[str]) -> int:
+    return int(re.sub(r"[^-0-9]", "", unicodedata.normalize("NFKC", found["exponent"]).replace("−", "-")))
+
+
+def _exactly(value: Decimal, end: int) -> Term:
+    return Term(value, value, Decimal(0), end)
+
+
+def _number(text: str, at: int) -> Term | None:
+    if found := _FRACTION.match(text, at):
+        above, below = (Decimal(each) for each in found.groups() if each)
+        return _exactly(above / below, found.end())
+    if found := _MIXED.match(text, at):
+        above, below = map(Decimal, unicodedata.normalize("NFKC", found["part"]).split("⁄"))
+        return _exactly(Decimal(found["whole"] or 0) + above / below, found.end())
+    if found := _POWER.match(text, at):
+        value = Decimal(found["base"]) ** _exponent(found)
+        return Term(value, value, value if found["base"] == "10" else Decimal(0), found.end())
+    if not (found := _DIGITS.match(text, at)):
+        return None
+    value = Decimal(re.sub(r"[^.0-9]", "", found[0]))
+    term = Term(value, value, Decimal(1).scaleb(int(value.as_tuple().exponent)), found.end(), is_bare=True)
+    if power := _E_NOTATION.match(text, term.end) or _TIMES_TEN.match(text, term.end):
+        return term.scaled(_exponent(power), power.end())
+    if (more := _AND_MORE.match(text, term.end)) and found[0].isdigit() and value % 10 == 0 < value:
+        step = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))  # 300 多 is 300 to 400
+        return Term(value, value + step, term.unit, more.end())
+    return term
+
+
+def _unsigned(text: str, at: int, in_maths: bool) -> Term | None:
+    if share := han.SHARE.match(text, at):
+        parts = _unsigned(text, share.end(), in_maths)
+        whole = han.whole_number(share["whole"])
+        if not parts or not whole:
+            return None
+        power = Decimal(whole).log10()
+        if power % 1 == 0 and power >= 2:
+            return parts.scaled(-int(power), parts.end)
+        return Term(parts.low / whole, parts.high / whole, Decimal(0), parts.end)
+    if chinese := han.number(text, at):
+        return Term(*chinese, is_bare=not re.search("[万萬亿億成半]", text[at : chinese[3]]))
+    term = _number(text, at)
+    if term and (word := _MAGNITUDE.match(text, term.end)) and not (in_maths and word[0] in ("k", "M")):
+        term = term.scaled(_LONGEST_FIRST[(word.lastindex or 1) - 1], word.end())
+        if word[0][-1] in "万萬亿億" and (more := _AND_MORE.match(text, term.end)):
+            return Term(term.low, term.high + term.unit, term.unit, more.end(), term.magnitude)
+    return term
+
+
+def term_at(text: str, at: int, in_maths: bool = False) -> Term | None:
+    """In a formula, 2k is twice k."""
+    sign = _SIGN.match(text, at)
+    term = _unsigned(text, sign.end() if sign else at, in_maths)
+    return replace(term, low=-term.high, high=-term.low) if term and sign and sign["minus"] else term
+
+
+def range_sign(text: str, first: Term) -> re.Match[str] | None:
+    """Two dashes are TeX's long one in 4--19, and a dash and a minus in −3–−1."""
+    return (_DASH_BEFORE_MINUS.match(text, first.end) if first.low < 0 else None) or _RANGE_SIGN.match(
+        text, first.end
+    )
+
+
+def one(term: Term) -> Value:
+    return Value(float(term.low) + 0.0, float(term.high) + 0.0, float(term.unit))
+
+
+def shared(first: Term, second: Term, first_is_share: bool) -> tuple[Term, Term]:
+    """In "4–19%" and 百分之五到十 one magnitude serves both ends. In "5000 到 2 万" it cannot."""
+    if first.is_bare and second.magnitude is not None:
+        scaled = first.scaled(second.magnitude, first.end)
+        if second.magnitude < 0 or abs(scaled.low) <= abs(second.high) or first.low < 0:
+            return scaled, second
+    if first_is_share and second.is_bare and first.magnitude is not None:
+        return first, second.scaled(first.magnitude, second.end)
+    return first, second
+
+
+def between(first: Term, second: Term) -> Value:
+    low, high = min(first.low, second.low), max(first.high, second.high)
+    return Value(float(low), float(high), float(min(first.unit, second.unit)))
+
+
+def give_or_take(first: Term, second: Term) -> Value:
+    """In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent sign serves both."""
+    if first.is_bare and second.magnitude is not None and second.magnitude in (-2, -3):
+        first = first.scaled(second.magnitude, first.end)
+    elif second.is_bare and first.magnitude in (-2, -3):
+        second = second.scaled(first.magnitude or 0, second.end)
+    return replace(one(first), spread=float(second.high), spread_unit=float(second.unit))
 
 
 @lru_cache(maxsize=4096)
 def value_of(printed: str) -> Value:
-    """Of a numeral or a range, alone. In "4–19%" the percent sign serves both ends."""
-    plain = re.sub("[−–‐‑‒﹣－]", "-", printed.strip()).translate(
-        {c: c - 0xFEE0 for c in range(0xFF01, 0xFF5F)}
-    )
-    match = _WHOLE.fullmatch(re.sub("[〜∼]", "~", plain)) if len(plain) <= 100 else None
-    if not match:
-        raise ValueError(f"{printed[:40]!r} is not a number")
-    first, second = match["low"], match["high"] or match["low"]
-    if (suffix := re.search(r"(?<=\d)\s*(\\?%|[万萬亿])$", second)) and first[-1].isdigit():
-        first += suffix[1]
-    (low, _, low_unit), (_, high, high_unit) = _one(first), _one(second)
-    return Value(float(min(low, high)), float(max(low, high)), float(min(low_unit, high_unit)))
+    """Of a figure that stands alone, as it does in a ledger."""
+    text = plain_signs(printed.strip())
+    if first := term_at(text, 0):
+        if first.end == len(text):
+            return one(first)
+        link = PLUS_MINUS.match(text, first.end) or range_sign(text, first)
+        if link and (second := term_at(text, link.end())) and second.end == len(text):
+            if link.re is PLUS_MINUS:
+                return give_or_take(first, second)
+            return between(*shared(first, second, "分之" in text[: first.end]))
+    raise ValueError(f"{printed[:40]!r} is not a number")

@@ -1,0 +1,250 @@
+"""The commands that bring a text under audit: `numerals`, `init`, `adopt`, `sentences` and `bind`."""
+
+import argparse
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from lecture_audit.cli import texts
+from lecture_audit.errors import Unusable
+from lecture_audit.ledger import parts, rewriting, storage
+from lecture_audit.ledger.binding import Binder
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.ledger.reading import Reading
+from lecture_audit.ledger.records import SUFFIX
+from lecture_audit.plan.suite import Suite, find_suite, suite_around
+from lecture_audit.text.files import read_text
+from lecture_audit.text.sentences import Numeral, Sentence, Text
+
+
+def _as_json(text: Text, numeral: Numeral) -> dict[str, Any]:
+    (line, column), value, meaning = text.position(numeral.start), numeral.value, numeral.meaning
+    return {
+        "line": line,
+        "column": column,
+        "printed": numeral.printed,
+        "low": value.low,
+        "high": value.high,
+        "sense": meaning.sense,
+        "strict": meaning.strict,
+        "spread": value.spread,
+        "unclear": meaning.unclear or None,
+    }
+
+
+def numerals(options: argparse.Namespace) -> int:
+    text = read_text(Path(options.path).expanduser())
+    found = [numeral for sentence in text.sentences for numeral in sentence.numerals]
+    if options.json:
+        print(json.dumps({"numerals": [_as_json(text, each) for each in found]}))
+    else:
+        for each in found:
+            print("{}:{}:{}: {}".format(options.path, *text.position(each.start), each.describe()))
+    return 0
+
+
+def _list_sections(reading: Reading) -> None:
+    text = reading.text
+    assert text
+    unaudited = {each.sentence for each in reading.matches if each.record.unaudited}
+    covered = {numeral for each in reading.matches for slot, numeral in each.pairs if not slot.is_open}
+    openers = parts.openers(text)
+    counts: dict[Sentence, Counter[bool]] = {each: Counter() for each in openers}
+    for sentence in text.sentences:
+        if sentence in counts:
+            count = counts[sentence]
+        count.update(numeral in covered for numeral in sentence.numerals)
+    for opener, count in counts.items():
+        place, state = f"L{text.position(opener.start)[0]}", "unaudited" if opener in unaudited else "audited"
+        title = "  " * max(0, opener.heading - 1) + text.quote(opener)[:60]
+        print(
+            f"{place:<6} {opener.section:<6} {state:<9} {count[False]:>4} of {count.total():>4} open  {title}"
+        )
+
+
+def init(options: argparse.Namespace) -> int:
+    path = Path(options.path).expanduser()
+    text, title = read_text(path), options.name or path.stem
+    name = options.name or re.sub(r"[^\w.-]+", "-", path.stem).strip(".-")
+    suite = suite_around(Path.cwd()) if not options.claims else None
+    suite = suite or Suite(Path(options.claims or "claims").absolute())
+    target = suite.claims / (name + SUFFIX)
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise Unusable(f"{name!r} cannot name a ledger: give --name with letters, digits, '.', '_' and '-'")
+    if not text.sentences:
+        raise Unusable(f"{path}: it has no prose, only code or comments")
+    with storage.writing_to(suite.claims):
+        if target.exists():
+            raise Unusable(f"{target} exists already")
+        binder = Binder(compare(rewriting.start(target, title, text), text, path))
+        if options.section:
+            binder.adopt(text.sentences, unaudited=True)
+            binder.adopt(each for section in options.section for each in parts.section_named(text, section))
+        reading = compare(binder.ledger(), text, path)
+        for each in reading.differences:
+            print(f"{reading.locate(each)}: {each.state}: {each.message}")
+        if options.section:
+            _list_sections(reading)
+        texts.save(reading.ledger, suite)
+    print("Next, give each numeral a figure's id or an excuse: see `lecture-audit bind --help`.")
+    return 0
+
+
+def adopt(options: argparse.Namespace) -> int:
+    suite = find_suite(options.claims)
+    with storage.writing_to(suite.claims):
+        reading = texts.one_reading(suite, options.path)
+        binder = Binder(reading)
+        for name in options.sections:
+            binder.adopt(parts.section_named(binder.text, name), unaudited=options.later)
+        if options.sections:
+            reading = compare(binder.ledger(), reading.text, reading.path)
+            texts.save(reading.ledger, suite)
+    _list_sections(reading)
+    return 0
+
+
+def sentences(options: argparse.Namespace) -> int:
+    for reading in texts.readings(find_suite(options.claims), options.path):
+        for each in reading.sentences:
+            if reading.text and each.sentence and (each.standing == "open" or not options.open):
+                detail = ", ".join(dict.fromkeys(each.ids)) or each.reason
+                standing = f"{each.standing} ({detail})" if detail else each.standing
+                quote = reading.text.quote(each.sentence)
+                print(f"{reading.path}:{each.line}:{each.column}: {standing}: {quote}")
+        print(
+            f"{reading.path}:",
+            ", ".join(f"{n} {standing}" for standing, n in reading.sentence_coverage.items()),
+        )
+    return 0
+
+
+def _place(written: str | None) -> tuple[int, int]:
+    place = re.fullmatch(r"(\d{1,9})(?::(\d{1,9}))?", written or "")
+    if not place:
+        raise Unusable("give a place as LINE:COLUMN, or one of --section, --table and --formula")
+    return int(place[1]), int(place[2] or 1)
+
+
+def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
+    text, place = binder.text, _place(options.place)
+    if options.statement is not None or options.no_claim is not None:
+        sentence = parts.sentence_at(text, *place)
+        if options.statement is not None:
+            binder.statement(sentence, options.statement, line=place[0])
+        else:
+            binder.no_claim(sentence, options.no_claim)
+        print("bound:", text.quote(sentence))
+        return
+    numeral = parts.numeral_at(text, *place)
+    if options.figure is not None:
+        slot = binder.figure(numeral, options.figure, options.means or "")
+        said = f"{numeral.printed}, read as {slot.meaning} {slot.value}".replace(" as equal ", " as ")
+        print("bound:", said if options.means else numeral.describe())
+        return
+    if options.constant:
+        binder.constant(numeral)
+    else:
+        binder.excuse(numeral, options.excuse)
+    print("bound:", numeral.describe())
+
+
+def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
+    """Everything that is still open in a section, a table or a formula. Returns how many were left."""
+    text = binder.text
+    if options.formula:
+        found = parts.formula_at(text, *_place(options.formula))
+        within = [binder.homes[found[0]]]
+    else:
+        within = (
+            parts.table_at(text, *_place(options.table))
+            if options.table
+            else parts.section_named(text, options.section)
+        )
+        found = [numeral for sentence in within for numeral in sentence.numerals]
+    if options.no_claim is not None:
+        for sentence in within:
+            if not (sentence.heading or binder.record(sentence).ids or binder.record(sentence).no_claim):
+                binder.no_claim(sentence, options.no_claim)
+                print("bound:", text.quote(sentence))
+        return 0
+    found = binder.open_among(each for each in found if each.formula is not None or not options.in_formulas)
+    if not found:
+        raise Unusable("no numeral is open there")
+    unclear = [each for each in found if each.meaning.unclear and options.figure is not None]
+    ids = binder.numbered_ids(found, options.figure or "")
+    for numeral in found:
+        place, role = "{}:{}".format(*text.position(numeral.start)), ""
+        if numeral in unclear:
+            print(f"left open: {place}: {numeral.describe()}")
+            continue
+        if options.figure is not None:
+            role = f", as {binder.figure(numeral, ids[numeral]).figure}"
+        elif options.excuse is not None:
+            binder.excuse(numeral, options.excuse)
+        else:
+            if options.statement is not None:
+                binder.statement(binder.homes[numeral], options.statement)
+            binder.constant(numeral)
+        print(f"bound: {place}: {numeral.describe()}{role}")
+    return len(unclear)
+
+
+def bind(options: argparse.Namespace) -> int:
+    given = [getattr(options, role) for role in ("figure", "statement", "excuse", "no_claim", "release")]
+    if any(each is not None and not each.strip() for each in given):
+        raise Unusable("the id or the reason is empty")
+    is_many = bool(options.section or options.table or options.formula)
+    if (is_many and (options.place or options.means)) or (options.means and options.figure is None):
+        raise Unusable(
+            "--means is for one --figure, and a place goes without --section, --table or --formula"
+        )
+    suite, left = find_suite(options.claims), 0
+    with storage.writing_to(suite.claims):
+        binder = Binder(texts.one_reading(suite, options.path))
+        if options.release:
+            binder.reading.where(options.release)
+            binder.release(options.release)
+        elif is_many:
+            left = _bind_many(binder, options)
+        else:
+            _bind_place(binder, options)
+        texts.save(binder.ledger(), suite)
+    return int(bool(left))
+
+
+def add_commands(commands: Any) -> None:
+    """Add these commands to argparse's subparsers."""
+    sub = texts.add_command(commands, numerals, "show how each numeral of a text is read; needs no ledger")
+    sub.add_argument("--json", action="store_true", help="print them as JSON")
+
+    sub = texts.add_command(commands, init, "start the ledger of another document")
+    sub.add_argument("--name", help="of the document (default: the file's)")
+    sub.add_argument("--section", action="append", help="audit only this section for now; may be repeated")
+
+    sub = texts.add_command(commands, adopt, "bring sections under audit, or list them")
+    sub.add_argument(
+        "sections", metavar="SECTION", nargs="*", help="its number, its title, or L and its line"
+    )
+    sub.add_argument("--later", action="store_true", help="leave these sections unaudited for now")
+
+    sub = texts.add_command(commands, sentences, "show which sentences a claim rests on", "?")
+    sub.add_argument("--open", action="store_true", help="only those with neither a claim nor a reason")
+
+    sub = texts.add_command(commands, bind, "name or excuse numerals, or name a sentence")
+    sub.add_argument("place", metavar="LINE:COLUMN", nargs="?", help="as `check` prints it")
+    many = sub.add_mutually_exclusive_group()
+    many.add_argument("--section", help="all that is open in this section")
+    many.add_argument("--table", metavar="LINE", help="all that is open in the table on this line")
+    many.add_argument("--formula", metavar="LINE:COLUMN", help="all that is open in the formula there")
+    sub.add_argument("--in-formulas", action="store_true", help="of a section or table, only its formulas")
+    role = sub.add_mutually_exclusive_group(required=True)
+    role.add_argument("--figure", metavar="ID", help="a claim will receive it; reuse an id for a repeat")
+    role.add_argument("--statement", metavar="ID", help="a claim will rest on the sentence and its formulas")
+    role.add_argument("--constant", action="store_true", help="the sentence's statement covers the numeral")
+    role.add_argument("--excuse", metavar="REASON", help="why no claim covers the numeral")
+    role.add_argument("--no-claim", metavar="REASON", help="why the sentence asserts nothing checkable")
+    role.add_argument("--release", metavar="ID", help="take this id off all its places")
+    sub.add_argument("--means", metavar="VALUE", help='settle an unclear figure, as in "at most 0.1"')

@@ -1,0 +1,96 @@
+"""Numerals that are no quantities: section numbers, years, and the digits of names.
+
+Each needs evidence. A numeral that only might be a label stays a quantity, and is marked unclear.
+"""
+
+import re
+from collections.abc import Iterator
+
+# What a quantity counts. A numeral before one of these is never a label.
+UNIT = (
+    r"\s*(?:[个個种種对對层層步倍次条條万萬亿张張维維轮輪秒天%]|像素|小时|分钟|毫秒|样本"
+    r"|(?:step|sample|point|pair|epoch|unit|iteration|seed|run|pixel|second|minute|hour|time|layer)s\b"
+    r"|(?:percent|million|billion|ms|px)\b)"
+)
+_LABEL = r"\d{1,3}(?:\.\d{1,2})*"
+_ITEM = r"(?!0\.)\d{1,3}(?:\.\d{1,2}){0,2}[a-f]?(?![A-Za-z])"
+_ITEMS = rf"(?:{_ITEM}(?:[-~]{_ITEM})?(?![.,]?\d|{UNIT})|\({_LABEL}[a-f]?\))"
+_ENGLISH = (
+    r"slide|lecture|section|chapter|table|figure|exercise|equation|theorem|lemma|proposition|corollary"
+    r"|definition|algorithm|appendix|listing|footnote|homework"
+)
+_CHINESE = (
+    r"练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|等式|方程|(?<![模方形格样正])式(?=\s*\()|註"
+    r"|(?<![代发列张个])表|(?<![张幅个地试意企视])图|(?<![比样])例"
+)
+_SECTION = rf"§\s*{_LABEL}(?:\s*[-~]\s*§?{_LABEL})?"
+REFERENCE = (
+    r"https?://[!-~]+|\d{4}-\d\d-\d\d|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
+    r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
+    rf"|{_SECTION}"
+    rf"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )"
+    rf"(?:(?ai:(?:{_ENGLISH})s?|secs?\.|figs?\.|eqn?s?\.|ch\.)|Example|Problem|Part|Step|Case|Question|Assumption)"
+    rf"[\s~]*{_ITEMS}"
+    rf"|(?:{_CHINESE})\s*(?:\d{{1,2}}(?:[-~]\d{{1,2}})?(?![.,]?\d|{UNIT})|{_ITEMS})"
+    rf"|第\s*{_LABEL}(?:\s*[-~、,，和]\s*{_LABEL})*\s*(?=讲|講|部分|章|节|節|页)|\d+(?:\.\d+)+(?=\s*[节節](?![点省约]))"
+    r"|(?<![\d.])(?:1[6-9]|20)\d\d(?=\s*年(?![的]?[历时]|[前后後]))(?:\s*年\s*\d\d?\s*月(?:\s*\d\d?\s*日)?)?"
+)
+
+_OTHER_WORK = re.compile(r"(?:[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*$")
+
+_PRODUCTS = (
+    r"RTX|GTX|GeForce|Radeon|Ryzen|Xeon|Python|PyTorch|TensorFlow|NumPy|CUDA|Ubuntu|Windows|macOS|Julia"
+    r"|MATLAB|ISO|IEEE|RFC|[Vv]ersion|版本"
+)
+_IN_NAME = re.compile(r"(?:[A-Za-z]|[A-Za-z]{2}-|_\{?)$")
+_NOT_A_NAME = re.compile(r"(?:\\[A-Za-z]+-?|\d\s?x|(?<![A-Za-z])(?:log|ln|lr|to|of|is))$")
+_AFTER_PRODUCT = re.compile(rf"(?<![A-Za-z])(?:{_PRODUCTS})\s*$")
+_AFTER_SEED = re.compile(r"(?<![个個每])(?<!per )(?<!each )(?:种子|\b[Ss]eed)\s*$")
+
+_MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+_CITED = re.compile(
+    rf"(?:al\.|(?:&|\band) [A-Z]\w+|\b(?:{_MONTHS}|Spring|Summer|Fall|Autumn|Winter)(?: \d\d?)?"
+    r"|\b(?:ICLR|ICML|NIPS|NeurIPS|CVPR|ICCV|ECCV|AAAI|ACL|JMLR|AISTATS|UAI)|©)[\s,，(]+$"
+)
+_DATED = re.compile(r"\b(?:[Ii]n|[Ss]ince|[Uu]ntil|year)\s+$")
+_AFTER_CAPITAL = re.compile(r"[A-Z]\w+[\s,，(]+$")
+_SETTING = re.compile(r"(?i:width|depth|size|length|batch|steps|epochs|samples|count|total|dim\w*)[\s,，(]+$")
+
+
+def is_name(digits: str, before: str, after: str, in_maths: bool) -> bool:
+    """As in W1, GPT-4, RTX 4090 and seed 0. Such digits are part of the wording."""
+    if len(digits) > 40:  # an identifier, such as a hash
+        return True
+    if in_maths:
+        return digits.isdigit() and bool(re.search(r"_\s*\{?\s*$", before))
+    counts = re.match(UNIT, after)
+    if _AFTER_PRODUCT.search(before) and not counts:
+        return True
+    if not digits.isdigit():
+        return bool(re.search(r"(?:[A-Z]{2}-|\bv)$", before))
+    if _AFTER_SEED.search(before):
+        return not counts
+    named = _IN_NAME.search(before) and not _NOT_A_NAME.search(before)
+    return bool(named or re.match(r"-(?:Lipschitz|D\b(?!\s*\())", after))
+
+
+def is_year(digits: str, before: str, after: str) -> bool | None:
+    """As in a citation or a date. None if it could be a year or a quantity."""
+    if not re.fullmatch(r"1[6-9]\d\d|20[0-3]\d", digits) or re.match(UNIT, after) or _SETTING.search(before):
+        return False
+    if _CITED.search(before):
+        return True
+    is_round = digits.endswith("00")
+    if _DATED.search(before):
+        counts = re.match(r"\s*(?!(?:was|is|has|as|this|its)\b)[a-z]+s\b|\s+of\b", after)
+        return None if is_round or counts else True
+    if not _AFTER_CAPITAL.search(before) or re.match(r"\s*[点样a-z]", after):
+        return False
+    return True if re.match(r"[);]", after) and not is_round else None
+
+
+def own_sections(reference: str, before: str, after: str) -> Iterator[str]:
+    """The sections of this very text that a reference points to. "Lecture 9, §2" points elsewhere."""
+    is_section = re.match(r"§|(?i:sec)", reference) or re.match(r"\s*[节節]", after)
+    if is_section and not _OTHER_WORK.search(before) and not re.match(r"\s+of\b", after):
+        yield from re.findall(_LABEL, reference)

@@ -1,0 +1,175 @@
+"""A document as markdown-it's tokens. The ledger and the report both read these, so they see one text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.footnote.index import footnote_def
+
+from lecture_audit.errors import Unusable
+from lecture_audit.text import paragraphs
+from lecture_audit.text.directives import directive
+from lecture_audit.text.inline import MATHS, parse_inline
+
+Span = tuple[int, int]
+
+BLANK = "\u200b"  # stands for each character of a comment, so that offsets stay put
+DEEPEST = 100  # lists or quotes inside each other
+
+_BLANKS = re.compile(
+    f"^{BLANK}[{BLANK} \t]*(?:\n|$)|^{BLANK}[{BLANK} \t]*|\ufeff|{BLANK}+(?:\n{BLANK}+)*", re.M
+)
+_FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n)*[\w\"'-]+\s*[:=])(?s:.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M
+)
+_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_LINK_AS_COMMENT = re.compile(r"\s*\[[^\]]*\]:\s*(?:#|<>)\s")
+
+
+def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """At its own limit, markdown-it would drop the rest of the document without a word."""
+    if state.level > 2 * DEEPEST:
+        raise Unusable(f"line {start + 1}: lists or quotes are nested past the limit of {DEEPEST}")
+    return False
+
+
+@cache
+def _parser(plain: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 3 * DEEPEST, "inline_definitions": True})
+    parser.use(admon_plugin).enable("table").disable(["lheading", "inline", "text_join"])
+    ruler, interrupts = parser.block.ruler, ["paragraph", "reference", "blockquote", "list"]
+    ruler.before("table", "too_deep", _too_deep)
+    ruler.before("fence", "directive", directive, {"alt": interrupts})
+    ruler.before("list", "plain_heading", paragraphs.plain_heading)
+    ruler.before("reference", "footnote", footnote_def, {"alt": interrupts})
+    ruler.at("paragraph", paragraphs.paragraph)
+    return parser.disable("code") if plain else parser
+
+
+def _shield_bars(line: re.Match[str]) -> str:
+    """A bar that is escaped, or inside a formula, does not end a table's cell."""
+
+    def shield(formula: re.Match[str]) -> str:
+        is_money = formula["inline"] and re.match(r"\)|\s+\||\d[^|]*\|.*\s$", formula["inline"])
+        return formula[0] if is_money else formula[0].replace("|", "¦")
+
+    return MATHS.sub(shield, line[0]).replace("\\|", "\\¦")
+
+
+class _Source:
+    """The text without its blanked parts, and the way back to offsets in the whole."""
+
+    def __init__(self, visible: str) -> None:
+        self.text = _BLANKS.sub("", visible)
+        self.shielded = re.sub(r"(?m)^[^|\n]*\|.*", _shield_bars, self.text).replace("\0", "\ufffd")
+        self.line_starts = [0, *(each.end() for each in re.finditer("\n", self.text)), len(self.text) + 1]
+        self._cuts, self._shifts = [0], [0]
+        for blank in _BLANKS.finditer(visible):
+            self._cuts.append(blank.start() - self._shifts[-1])
+            self._shifts.append(self._shifts[-1] + len(blank[0]))
+
+    def offsets(self, start: int, end: int) -> list[int]:
+        first, last = bisect_right(self._cuts, start) - 1, bisect_right(self._cuts, end) - 1
+        if first == last:
+            return list(range(start + self._shifts[first], end + self._shifts[first]))
+        return [at + self._shifts[bisect_right(self._cuts, at) - 1] for at in range(start, end)]
+
+    def lines_of(self, token: Token) -> Iterator[Span]:
+        """Where each line of a token's content stands. Markers come first, so it is sought from the right."""
+        assert token.map
+        for number, line in enumerate(token.content.rstrip("\n").split("\n"), token.map[0]):
+            left, right = self.line_starts[number], self.line_starts[number + 1] - 1
+            start = self.shielded.rfind(line.strip(), left, right)
+            if line.strip() and start >= 0:
+                yield start, start + len(line.strip())
+
+    def joined(self, spans: list[Span]) -> tuple[str, list[int]]:
+        offsets = [offset for start, end in spans for offset in self.offsets(start, end + 1)]
+        return "\n".join(self.text[start:end] for start, end in spans), offsets
+
+
+def is_plain(source: str, named_txt: bool) -> bool:
+    """In plain text an indent is no code, and the _ * and \\ of copied TeX mean themselves."""
+    has_bare_tex = re.search(r"\\(?:frac|mathbb|sum|int|log)\b", source) and not re.search(
+        r"\$|\\[(\[]|```", source
+    )
+    return named_txt or bool(has_bare_tex or paragraphs.PLAIN_BULLET.search(source))
+
+
+def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any], _Source]:
+    """The block tokens. One with content has it as `meta["text"]`, with its `meta["offsets"]`."""
+    source = _Source(visible)
+    env: dict[str, Any] = {"labels": paragraphs.heading_labels(source.text)}
+    tokens, cursor, in_row = _parser(plain).parse(source.shielded, env), 0, False
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            cursor, in_row = source.line_starts[token.map[0]], True
+        elif token.type == "tr_close":
+            in_row = False
+        elif token.type == "inline" and in_row:
+            start = source.shielded.index(token.content, cursor)
+            cursor = start + len(token.content)
+            token.meta["text"], token.meta["offsets"] = source.joined([(start, cursor)])
+        elif token.type in ("inline", "html_block") and token.map:
+            token.meta["text"], token.meta["offsets"] = source.joined(list(source.lines_of(token)))
+        elif token.type == "definition" and token.map:
+            start, end = (source.line_starts[line] for line in token.map)
+            token.meta["text"], token.meta["offsets"] = source.joined([(start, end - 1)])
+    return tokens, env, source
+
+
+def _children(token: Token, env: dict[str, Any], plain: bool) -> list[Token]:
+    text, offsets = token.meta["text"], token.meta["offsets"]
+    if token.info == "maths":
+        return [Token("maths", "", 0, content=text, markup="display", meta={"offsets": offsets[:-1]})]
+    return parse_inline(text, offsets, env, plain)
+
+
+def parse(visible: str, plain: bool) -> tuple[list[Token], set[tuple[int, ...]]]:
+    """The tokens of a text whose comments are blanked, and the numbers that its headings could have."""
+    tokens, env, _ = _leaves(visible, plain)
+    for token in tokens:
+        if token.type in ("inline", "html_block") and "text" in token.meta:
+            token.children = _children(token, env, plain)
+    return tokens, env["labels"]
+
+
+def _hidden_in(token: Token, env: dict[str, Any], plain: bool) -> Iterator[Span]:
+    text, offsets = token.meta.get("text", ""), token.meta.get("offsets", [])
+    if token.type == "definition" and _LINK_AS_COMMENT.match(text):
+        yield offsets[0], offsets[-1]
+    elif token.type == "html_block":
+        yield from ((offsets[each.start()], offsets[each.end() - 1] + 1) for each in _UNSEEN.finditer(text))
+    elif token.type == "inline" and "<!--" in text:
+        for child in _children(token, env, plain):
+            if child.type == "html_inline" and child.content.startswith("<!--"):
+                yield child.meta["offsets"][0], child.meta["offsets"][-1] + 1
+            elif child.type == "maths":  # a mark may stand just before a figure in a formula
+                places = child.meta["offsets"]
+                for comment in re.finditer(r"<!--.*?-->", child.content, re.DOTALL):
+                    yield places[comment.start()], places[comment.end() - 1] + 1
+
+
+def _blanked(source: str, spans: list[Span]) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [source[position:start], re.sub(r"[^\n]", BLANK, source[start:end])]
+        position = end
+    return "".join([*parts, source[position:]])
+
+
+def hide(source: str, plain: bool) -> tuple[str, list[Span]]:
+    """The source with all that a reader never sees blanked out, and where its comments stood."""
+    front = _FRONT_MATTER.match(source)
+    visible = _blanked(source, [front.span()]) if front else source
+    if not re.search(r"<!--|<script|<style|\]:\s*(?:#|<>)\s", visible, re.IGNORECASE):
+        return visible, []
+    tokens, env, _ = _leaves(visible, plain)
+    spans = [span for token in tokens for span in _hidden_in(token, env, plain)]
+    return _blanked(visible, spans), spans

@@ -1,0 +1,170 @@
+"""Rules for markdown-it that find paragraphs, and the headings and bullets of plain text.
+
+In text copied from a rendered page, a heading is a bare numbered line and a bullet is "•".
+"""
+
+import re
+
+from markdown_it.rules_block import StateBlock
+
+from lecture_audit.text.inline import MATHS
+from lecture_audit.text.labels import UNIT
+
+NUMBERED = re.compile(r"[*_]{0,2}§?(?P<label>\d{1,2}(?:[.．]\d{1,2})*)(?:(?P<dot>[.．、])\s*|\s+)(?=\D)")
+PLAIN_BULLET = re.compile(r"^[ \t]*[•◦▪]", re.MULTILINE)
+_BULLET = re.compile(r"[•◦▪]\s*|(?P<number>\d{1,2})(?:[）、]\s*|．(?!\d)\s*|\.(?=[一-鿿]))")
+_AT_REST = re.compile(r"(?:[。！？!?：:]|(?<!\d)\.|\$)[）)”\"*_]*\s*$")
+_UNDERLINE = re.compile(r"(={2,}|-{2,})\s*$")
+_COUNTS = re.compile(rf"{UNIT}|[a-z]{{2,}}\s|[是为]")
+_LONGEST_FORMULA = 60  # lines
+
+
+def line_at(state: StateBlock, line: int) -> str:
+    """Without its indent, and without the marks of the quotes and lists around it."""
+    return (
+        state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+        if line < state.lineMax
+        else ""
+    )
+
+
+def _label(number: re.Match[str]) -> tuple[int, ...]:
+    return tuple(int(each) for each in re.split("[.．]", number["label"]))
+
+
+def _could_be_heading(line: str) -> re.Match[str] | None:
+    """A short numbered line that is no sentence."""
+    number = NUMBERED.match(line)
+    if not number or len(line) > 90 or re.search(r"[。；;]|[.，,：:]\s*$|^0\.\d\d|^\d+\.0\d", line):
+        return None
+    return number if number["dot"] or len(_label(number)) > 1 else None
+
+
+def looks_like_heading(line: str) -> bool:
+    """As "3.2 Results" does, even where no other heading bears its number out."""
+    number = _could_be_heading(line)
+    return bool(number and not _COUNTS.match(line, number.end()))
+
+
+def heading_labels(source: str) -> set[tuple[int, ...]]:
+    """The numbers of all lines that could be headings. A number is believed if it has a neighbour here."""
+    numbers = (
+        NUMBERED.match(line.lstrip("# ")) if line.startswith("#") else _could_be_heading(line)
+        for line in source.split("\n")
+    )
+    return {_label(number) for number in numbers if number}
+
+
+def numbers_a_section(number: re.Match[str], labels: set[tuple[int, ...]], marked: bool) -> bool:
+    """Whether a heading's first number is its label, as in "2.5 Results" and not "2.5 seconds suffice".
+
+    `marked` says that Markdown has made the line a heading, so that less evidence is needed.
+    """
+    *parent, last = label = _label(number)
+    counts = _COUNTS.match(number.string, number.end())
+    if number["dot"]:
+        return True
+    if marked and not counts and (parent or last == 1):
+        return True
+    kin = {(*parent, last - 1), (*parent, last + 1), (*label, 1)}
+    if not counts:
+        kin |= {(*parent, last - 2), tuple(parent) if last <= 2 else ()}
+    return bool(kin & labels)
+
+
+def _is_plain_heading(state: StateBlock, line: int) -> bool:
+    number = _could_be_heading(line_at(state, line))
+    if not number or state.level or state.sCount[line]:
+        return False
+    if len(_label(number)) > 1:
+        return numbers_a_section(number, state.env["labels"], marked=False)
+    # "1. Title" stands alone, unlike an item that is followed by the next or by its own indented text.
+    after = min(state.skipEmptyLines(line + 1), state.lineMax)
+    following = NUMBERED.match(line_at(state, after))
+    in_list = following and _label(following) == (_label(number)[0] + 1,)
+    return not line_at(state, line + 1).strip() and not in_list and not state.sCount[after]
+
+
+def push_leaf(state: StateBlock, kind: str, tag: str, lines: tuple[int, int], content: str) -> None:
+    state.push(f"{kind}_open", tag, 1).map = [*lines]
+    inline = state.push("inline", "", 0)
+    inline.content, inline.map = content, [*lines]
+    state.push(f"{kind}_close", tag, -1)
+    state.line = lines[1]
+
+
+def plain_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if not _is_plain_heading(state, start):
+        return False
+    line = line_at(state, start)
+    push_leaf(state, "heading", "h3" if re.match(r"\d+[.．]\d", line) else "h2", (start, start + 1), line)
+    return True
+
+
+def _formula_end(state: StateBlock, line: int) -> int:
+    """The line after a formula that opens on `line`. Inside it, a leading "-" or ">" is mathematics."""
+    text = line_at(state, line)
+    if not re.search(r"\$|\\[\[(]|\\begin", text):
+        return line + 1
+    last = line + 1
+    while last < min(state.lineMax, line + _LONGEST_FORMULA) and not state.isEmpty(last):
+        if line_at(state, last).startswith(("```", "~~~")):
+            break
+        last += 1
+    ahead, reach = "\n".join(line_at(state, each) for each in range(line, last)), len(text)
+    for formula in MATHS.finditer(ahead):
+        if formula.start() >= reach:
+            break
+        is_money = formula["inline"] and (formula["inline"][0].isspace() or formula["inline"][-1].isspace())
+        if formula.end() > reach and not (is_money and state.level):
+            reach = (ahead + "\n").index("\n", formula.end())
+    return line + 1 + ahead.count("\n", 0, reach)
+
+
+def _starts_debris(last: str, line: str, after: str) -> bool:
+    """A formula copied from a web page falls apart, a symbol to a line. Wrapping never does that."""
+    short = all(re.fullmatch(r"[^$。）一-鿿]{1,4}", each.strip()) for each in (line, after))
+    return short and len(last.rstrip()) > 4 and line.strip() not in "+-*"
+
+
+def _starts_anew(state: StateBlock, start: int, line: int, numbered: bool) -> bool:
+    """Whether plain text's own layout ends a paragraph here."""
+    last, text = line_at(state, line - 1), line_at(state, line)
+    at_rest = bool(_AT_REST.search(last[-20:]))
+    if bullet := _BULLET.match(text):
+        if not bullet["number"] or at_rest:
+            return True
+        # In mid-sentence, a line may start with a number that closes a bracket.
+        so_far = "".join(line_at(state, each) for each in range(max(start, line - 20), line))
+        unclosed = len(re.findall("[(（]", so_far)) > len(re.findall("[)）]", so_far))
+        return not unclosed and (numbered or (bullet["number"] == "1" and "、" not in bullet[0]))
+    return (at_rest and _is_plain_heading(state, line)) or _starts_debris(
+        last, text, line_at(state, line + 1)
+    )
+
+
+def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """CommonMark's paragraphs and underlined headings, except that nothing ends one inside a formula."""
+    bullet = _BULLET.match(line_at(state, start))
+    terminators, outer = state.md.block.ruler.getRules("paragraph"), state.parentType
+    state.parentType, underline = "paragraph", None
+    line = _formula_end(state, start)
+    while line < state.lineMax and not state.isEmpty(line):
+        if state.sCount[line] >= 0 and not state.is_code_block(line):
+            underline = (
+                _UNDERLINE.match(line_at(state, line)) if state.sCount[line] >= state.blkIndent else None
+            )
+            if underline or any(rule(state, line, state.lineMax, True) for rule in terminators):
+                break
+            if _starts_anew(state, start, line, numbered=bool(bullet and bullet["number"])):
+                break
+        line = _formula_end(state, line)
+    state.parentType = outer
+    content = "\n".join(line_at(state, each) for each in range(start, line))
+    if underline:
+        push_leaf(state, "heading", "h1" if underline[1][0] == "=" else "h2", (start, line), content)
+        state.line += 1
+    else:
+        push_leaf(state, "paragraph", "p", (start, line), content[bullet.end() if bullet else 0 :])
+        state.tokens[-3].markup = state.tokens[-1].markup = bullet[0].strip() if bullet else ""
+    return True

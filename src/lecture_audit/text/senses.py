@@ -1,0 +1,148 @@
+"""Whether a figure is meant exactly, roughly or as a bound, from the words around it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Sense = Literal["equal", "about", "at most", "at least"]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    sense: Sense = "equal"
+    strict: bool = False  # the bound itself is ruled out, as by "less than"
+    unclear: str = ""  # why the words do not settle it
+
+    def negated(self) -> "Meaning":
+        """What is not above a value is at most that value."""
+        return Meaning("at most" if self.sense == "at least" else "at least", not self.strict)
+
+    def reversed(self) -> "Meaning":
+        """In 0.1 < x, the figure bounds x from below."""
+        return Meaning("at most" if self.sense == "at least" else "at least", self.strict)
+
+    def __str__(self) -> str:
+        return {"at most": "less than", "at least": "more than"}[self.sense] if self.strict else self.sense
+
+
+ABOUT, AT_MOST, AT_LEAST = Meaning("about"), Meaning("at most"), Meaning("at least")
+BELOW, ABOVE = Meaning("at most", strict=True), Meaning("at least", strict=True)
+
+_ROUGHLY = (
+    r"[大]?[约約][为為是有在]?(?:等[于於])?|大[概致][是为有要在]?|差不多[是有]?|[将將]?近(?<![最附靠]近)(?:似[为于]?)?"
+    r"|接近[于於]?|[≈≃~]|\\approx|\\simeq|\\sim"
+    r"|\b(?:about|roughly|around|approximately|approx\.|nearly|almost|close to|circa|ca\.|order of)"
+)
+_SIGNS = {
+    AT_MOST: r"[≤≦⩽]|<=|\\leq?(?:slant)?(?![a-z])|\\lesssim",
+    AT_LEAST: r"[≥≧⩾]|>=|\\geq?(?:slant)?(?![a-z])|\\gtrsim",
+    BELOW: r"<<?(?![-=])|≪|\\l[tl](?![a-z])",
+    ABOVE: r"(?<![-=>])>>?|≫|\\g[tg](?![a-z])",
+}
+_THAN = r"(?: than|(?= or equal))"
+_LESS = rf"\b(?:less|fewer|smaller|lower|shorter){_THAN}|[小低少短][于於过]"
+_MORE = rf"\b(?:more|greater|larger|higher|bigger|longer){_THAN}|[大高多长][于於过]"
+_OR_EQUAL = r"(?: or equal to|或?等[于於])"
+_WORDS = {
+    AT_MOST: rf"(?:{_LESS}){_OR_EQUAL}|至多|最多|顶多|上限[为是]?"
+    r"|\b(?:at (?:the )?most|within|up to|(?:bounded above|upper[- ]bounded) by|(?:capped|tops out) at)",
+    AT_LEAST: rf"(?:{_MORE}){_OR_EQUAL}|至少|最少|起码|下限[为是]?"
+    r"|\b(?:at (?:the )?least|(?:bounded below|lower[- ]bounded) by|upwards of)",
+    BELOW: rf"{_LESS}|不[到足满滿及]|未[满滿及]|跌破|\b(?:below|under|beneath|short of)",
+    ABOVE: rf"{_MORE}|超[过過出]|突破|逾|\b(?:above|over|beyond|exceed(?:s|ed|ing)?|surpass\w*|in excess of)",
+}
+_COMPARISONS = [
+    (meaning, table is _SIGNS, table[meaning])
+    for meaning in (AT_MOST, AT_LEAST, BELOW, ABOVE)
+    for table in (_SIGNS, _WORDS)
+]
+_COMPARISON = re.compile("(?:" + "|".join(f"({pattern})" for *_, pattern in _COMPARISONS) + r")\s*$")
+# What may stand between the words of comparison and the figure, as in "more than about $5".
+_FILLER = re.compile(
+    rf"(?:(?P<roughly>{_ROUGHLY})|了|为|為|是|需?要|达到?|只?有|±|\\pm|\$|¥|€|£|\\[,;! ])\s*$"
+)
+_UNIT = r"\s*(?:[个個步倍次层轮条张维秒天年]|小时|分钟|[a-z]{1,10}\s*)?"
+_AFTER = [
+    (
+        AT_LEAST,
+        re.compile(rf"{_UNIT}(?:[及或]?以上|或更[多高大]|or (?:more|above|higher|greater)\b|at least\W*$)"),
+    ),
+    (AT_LEAST, re.compile(r"\+(?=\s+[a-z]{3}|\s*[^\x00-\x7f]|$)")),
+    (
+        AT_MOST,
+        re.compile(
+            rf"{_UNIT}(?:[及或]?以[内下]|之内|或更[少低小]|or (?:less|fewer|below|lower)\b|at most\W*$)"
+        ),
+    ),
+    (ABOUT, re.compile(rf"{_UNIT}(?:左右|上下|附近|or so\b)")),
+]
+_SIGN_AFTER = [
+    (meaning, re.compile(rf"\s*(?:{sign})\s*(?![-+\s]*[\d.])")) for meaning, sign in _SIGNS.items()
+]
+
+_NOT = r"\b(?:not|no|never|cannot|without)\b|n't\b|\\not|[没沒]有?|不(?![同断仅但过然论管少错])|[未无無]"
+_DIRECTLY_NOT = re.compile(
+    rf"(?:{_NOT})(?:\s*(?:be|been|being|ever|once|go(?:es)?|gone|get|rises?|falls?|drops?|to"
+    r"|[会會能得应應再曾可]|可能|应该))*\s*$"
+)
+_DOUBT = re.compile(
+    rf"{_NOT}|\b(?:none|neither|nor|nothing|nowhere|rarely|seldom|hardly|scarcely|fail\w*|unlikely)\b|很少|极少|难以|并非"
+)
+_NOT_EQUAL = re.compile(
+    r"(?:≠|!=|\\neq?|\b(?:not|never)(?: be| equal(?: to)?| exactly| reach(?:e[sd])?)?"
+    r"|n't(?: be| equal| reach)?|不[是为為]|不等[于於]|并非|(?:没有?|未能?|不能|无法)达到|达不到)\s*$"
+)
+_CLAUSE_END = re.compile(r"[,;:，。、(]|\.\s|\b(?:and|but|while|whereas|because|if|when|that)\b|但|而")
+# "Over" and "under" bound a figure in "is over 90", and do not in "averaged over 5 seeds".
+_AS_BOUND = re.compile(
+    r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had"
+    r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|took|fell|rose)|^|\()\s*$"
+)
+_AS_EXTENT = re.compile(r"\b(?:averag\w+|means?|medians?|sum\w*|pooled|taken|spread|computed|measured)\s*$")
+
+
+def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
+    """`lead` is what stands before the words of comparison."""
+    clause = _CLAUSE_END.split(lead)[-1]
+    if denial := _DIRECTLY_NOT.search(clause):
+        meaning, clause = meaning.negated(), clause[: denial.start()]
+        if re.match("within|up to", words) or re.search(r"(?:几乎|almost|是)\s*$", clause):
+            return Meaning(unclear=f"“{denial[0].strip()}” may or may not reverse the bound")
+    if not is_sign and (doubt := _DOUBT.search(clause)):
+        return Meaning(unclear=f"“{doubt[0]}” may or may not reverse the bound")
+    return meaning
+
+
+def _without_filler(before: str) -> tuple[str, bool]:
+    """And whether the filler said "about"."""
+    roughly = False
+    while found := _FILLER.search(before, max(0, len(before) - 16)):
+        before, roughly = before[: found.start()], roughly or bool(found["roughly"])
+    return before, roughly
+
+
+def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: bool = False) -> Meaning:
+    """`in_formula` says that the figure is only an operand, as the 2 is in x < 2y."""
+    if in_formula:
+        return Meaning()
+    before, after = before.lower(), after.lower()
+    lead, roughly = _without_filler(before)
+    if found := _COMPARISON.search(lead, max(0, len(lead) - 30)):
+        meaning, is_sign, _ = _COMPARISONS[(found.lastindex or 1) - 1]
+        lead, words = lead[: found.start()], found[0].strip()
+        if words in ("over", "under") and not (is_share or _AS_BOUND.search(lead)):
+            doubt = "" if _AS_EXTENT.search(lead) else f"“{words}” may be a bound or only mean “across”"
+            return Meaning(unclear=doubt)
+        return _bound(meaning, lead, words, is_sign)
+    for meaning, pattern in _AFTER:
+        if found := pattern.match(after):
+            return meaning if meaning is ABOUT else _bound(meaning, before, found[0], is_sign=False)
+    if _NOT_EQUAL.search(before[-20:]) or (roughly and _NOT_EQUAL.search(lead[-20:])):
+        return Meaning(unclear="the text says what the value is not")
+    if roughly:
+        return ABOUT
+    if not re.search(r"[-+*/^_=×·]\s*$|\\[a-z]+\s*$", before):
+        for meaning, pattern in _SIGN_AFTER:
+            if pattern.match(after):
+                return meaning.reversed()
+    return Meaning()
