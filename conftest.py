@@ -1,11 +1,3 @@
-"""Wires the audit's plugin to the report."""
-
-from pathlib import Path
+"""Makes plain `pytest claims/` an audit."""
 
 pytest_plugins = ["lecture_audit.plugin"]
-
-
-def pytest_audit_stored(folder: Path) -> None:
-    from report.page import write_page
-
-    write_page(folder)

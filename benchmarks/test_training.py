@@ -7,7 +7,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import plain
-from lecture_audit.train.job import Job
+from lecture_audit.train.trial import Recipe, Trial, stacks_of
 from lib.stack import BLOCK
 from lib.training import train
 from tests.fixtures.catalogue import EXPERIMENTS, settings_of
@@ -36,7 +36,9 @@ def test_steps(benchmark, monkeypatch, name, side):
     def hand_over(players, *arguments, **options):
         raise Players(players)
 
-    seeds = Job(experiment, s, tuple(range(experiment.seeds)), "cpu").stacks()[0].seeds
+    recipe = Recipe(experiment, s, "cpu")
+    first = stacks_of(Trial(recipe, seed) for seed in range(experiment.seeds))[0]
+    seeds = [trial.seed for trial in first.trials]
     monkeypatch.setattr(module, "train", hand_over)
     with pytest.raises(Players) as caught:
         experiment.run(s, seeds, "cpu")

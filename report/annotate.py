@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from lecture_audit.record.schema import Mark, Text
+from lecture_audit.record.schema import Mark, MarkedText
 from lecture_audit.text import markdown
 from lecture_audit.text.inline import BLOCK_TAGS, TAG
 
@@ -183,7 +183,7 @@ def _block(token: Token, page: _Page) -> Markup:
     return _tag(token)
 
 
-def annotate(text: Text, marker: Marker, exhibits: Mapping[int, Markup], plain: bool) -> Markup:
+def annotate(text: MarkedText, marker: Marker, exhibits: Mapping[int, Markup], plain: bool) -> Markup:
     """`exhibits` go after the paragraph, or the whole list, that holds their line."""
     plain = markdown.is_plain(text["source"], plain)
     visible = markdown.hide(text["source"], plain)[0]

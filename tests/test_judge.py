@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from lecture_audit import judge
-from lecture_audit.judge.evidence import Evidence, collecting
+from lecture_audit.judge.evidence import Evidence, Refuted, collecting
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.text.values import value_of
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
-from lecture_audit.verdicts import Refuted
 
 
 def figure(printed, sense="equal"):

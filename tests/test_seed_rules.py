@@ -5,8 +5,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from lecture_audit.plugin.case import ENOUGH_SEEDS
-from lecture_audit.tolerances import CONCLUSION_QUORUM, FIGURE_QUORUM, MAGNITUDE, count_seeds
+from lecture_audit.tolerances import (
+    CONCLUSION_QUORUM,
+    FIGURE_QUORUM,
+    MAGNITUDE,
+    count_seeds,
+    seeds_for_second_try,
+)
 from tests.conftest import ROOT
 
 TRIALS, SEEDS = 20_000, (5, 12, 64)
@@ -24,10 +29,12 @@ def rates(case, seeds):
         draws *= np.where(random.random(draws.shape) < second_branch, 100, 1)
         low, high = np.array([MAGNITUDE.around(each, each) for each in amount * draws[:, 0]]).T[..., None]
         shown, quorum = (low <= draws[:, 1:]) & (draws[:, 1:] <= high), FIGURE_QUORUM
-    verdicts = [count_seeds(int(count), seeds, quorum) for count in shown[:, :seeds].sum(1)]
-    if seeds < ENOUGH_SEEDS:
-        again = [count_seeds(int(count), 2 * seeds, quorum) for count in shown.sum(1)]
-        verdicts = [b if a == "not-reproduced" else a for a, b in zip(verdicts, again, strict=True)]
+    verdicts = []
+    for counts in shown.cumsum(1).tolist():
+        verdict = count_seeds(counts[seeds - 1], seeds, quorum)
+        if more := seeds_for_second_try(verdict, seeds):
+            verdict = count_seeds(counts[more - 1], more, quorum)
+        verdicts.append(verdict)
     return verdicts.count("holds") / TRIALS, verdicts.count("not-reproduced") / TRIALS
 
 

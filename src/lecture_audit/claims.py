@@ -120,9 +120,9 @@ def _decorator(declared: Declared) -> Decorator:
             raise TypeError(f"{test.__name__} needs a docstring and at least one ledger entry")
 
         @functools.wraps(test)
-        def run(**arguments: Any) -> None:
+        def run(*instance: Any, **arguments: Any) -> None:
             __tracebackhide__ = True
-            test(**arguments)
+            test(*instance, **arguments)
 
         signature = inspect.signature(test)
         left = [each for name, each in signature.parameters.items() if name not in declared.inputs]

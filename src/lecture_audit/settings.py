@@ -12,7 +12,7 @@ declared with one of the functions below. Classes share fields by inheritance.
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from lecture_audit.errors import Unusable
 
@@ -107,3 +107,16 @@ class Experiment:
     @property
     def origins(self) -> dict[str, Origin]:
         return origins(self.settings, self.arm)
+
+
+class Variation(NamedTuple):
+    """An assumed setting, and the other value that `--sensitivity` tries for it."""
+
+    setting: str
+    value: Any
+
+
+def variations(*experiments: Experiment) -> list[Variation]:
+    sources = [pair for experiment in experiments for pair in experiment.origins.items()]
+    found = [Variation(name, each.alternative) for name, each in sources if each.alternative is not None]
+    return list(dict.fromkeys(found))

@@ -16,6 +16,7 @@ FALSE_ALARMS, SAMPLED_CHECKS = 0.01, 100
 STANDARD_ERRORS = NormalDist().inv_cdf(1 - FALSE_ALARMS / SAMPLED_CHECKS / 2)
 
 FIGURE_QUORUM, CONCLUSION_QUORUM = Fraction(1, 2), Fraction(4, 5)
+ENOUGH_SEEDS = 24  # to call a claim not reproduced without a second try
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ COUNT = Quantity("a count")
 
 def seeds_needed(seeds: int, quorum: Fraction) -> int:
     return max(1, ceil(seeds * quorum))
+
+
+def seeds_for_second_try(verdict: Verdict, seeds: int) -> int | None:
+    """A claim that none of a few seeds shows is judged again, on twice as many."""
+    return 2 * seeds if verdict == "not-reproduced" and 0 < seeds < ENOUGH_SEEDS else None
 
 
 def count_seeds(showing: int, seeds: int, quorum: Fraction) -> Verdict:

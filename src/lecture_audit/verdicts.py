@@ -1,4 +1,4 @@
-"""The verdicts, and the exceptions that carry them out of a test."""
+"""The verdicts and the kinds of claim, and how a place in a text is named."""
 
 from collections.abc import Sequence
 from typing import Final, Literal
@@ -19,24 +19,6 @@ WORST_FIRST: Final[tuple[Verdict, ...]] = (
     "holds",
 )
 AGAINST: Final[tuple[Verdict, ...]] = ("refuted", "not-reproduced", "seed-dependent")
-
-
-class Judged(AssertionError):
-    """The evidence is in, and it does not bear the claim out."""
-
-    verdict: Verdict
-
-
-class Refuted(Judged):
-    verdict = "refuted"
-
-
-class NotReproduced(Judged):
-    verdict = "not-reproduced"
-
-
-class SeedDependent(Judged):
-    verdict = "seed-dependent"
 
 
 def section_name(label: str) -> str:

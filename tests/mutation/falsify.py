@@ -4,7 +4,7 @@ Each claim is run again on the cached runs. A falsehood survives if every claim 
 """
 
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import hypothesis
@@ -12,7 +12,9 @@ import pytest
 
 from lecture_audit import judge, tolerances
 from lecture_audit.judge import evidence
-from lecture_audit.plugin.inputs import Inputs
+from lecture_audit.judge.arguments import Arguments
+from lecture_audit.judge.examination import attempt
+from lecture_audit.judge.hooks import EXAMINED, bound_test
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Where every claim on a figure is a trained finding, a gross change may land on the truth. Such figures
@@ -21,7 +23,7 @@ TRUSTED = set()
 CAUGHT = defaultdict(bool)
 
 
-def falsehoods(figure, check, kind):
+def falsehoods(figure, kind, is_checked, quantity):
     """Too high, too low and of the other sign, by an amount that is fixed for each kind."""
 
     def shifted(step):
@@ -30,16 +32,15 @@ def falsehoods(figure, check, kind):
     def scaled(factor):
         return {f"×{factor}": lambda x: x * factor, f"÷{factor}": lambda x: x / factor}
 
-    tolerance = check["tolerance"] if check else ""
     if figure.sense in ("at most", "at least"):  # only a tighter bound is false
         changes = dict([list(scaled(1000 if kind == "exact" else 10).items())[figure.sense == "at most"]])
-    elif tolerance.startswith(tolerances.MAGNITUDE.name):
+    elif quantity == tolerances.MAGNITUDE.name:
         changes = scaled(10)
-    elif tolerance.startswith(tolerances.LARGE_SHARE.name):
+    elif quantity == tolerances.LARGE_SHARE.name:
         changes = shifted(0.4)
-    elif tolerance.startswith(tolerances.POSITION.name):
+    elif quantity == tolerances.POSITION.name:
         changes = shifted(max(0.25, 0.25 * abs(figure.low)))
-    elif kind == "sampled" or (kind == "trained" and not check):
+    elif kind == "sampled" or (kind == "trained" and not is_checked):
         changes = scaled(3)
     else:
         changes = shifted(3 * figure.unit or 0.25)
@@ -50,49 +51,39 @@ def falsehoods(figure, check, kind):
         yield name, replace(figure, low=low, high=high)
 
 
-def holds(case):
+def holds(test, arguments):
     with suppress(Exception):
-        case.run()
-        return True
+        return attempt(test, arguments).evidence.verdict in ("holds", "qualified")
     return False
 
 
-def falsify_figures(case, checks):
-    resolve = Inputs._resolve
+def falsify_figures(test, arguments, checks, quantities):
+    case = arguments.case
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
-        check = next((each for each in checks if each["figure"] == id), None)
-        for name, false in falsehoods(figure, check, case.declared.kind):
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(
-                    Inputs,
-                    "_resolve",
-                    lambda self, each, id=id, false=false: false if each == id else resolve(self, each),
-                )
-                key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
-                CAUGHT[key] |= not holds(case)
-                if not (case.recorded and case.declared.kind == "trained"):
-                    TRUSTED.add(key)
+        is_checked = any(each["figure"] == id for each in checks)
+        for name, false in falsehoods(figure, case.declared.kind, is_checked, quantities.get(id)):
+            key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
+            CAUGHT[key] |= not holds(test, replace(arguments, figures={id: false}))
+            if not (case.recorded and case.declared.kind == "trained"):
+                TRUSTED.add(key)
 
 
-def reverse_orderings(case):
-    compare, seen = judge.compare, {}
+@contextmanager
+def reversing(module, target, seen):
+    """Reverses the ordering named `target`, and notes in `seen` the name of each that is made."""
+    compare = judge.compare
 
-    def run(target):
-        def reversing(left, relation, right, what, **options):
-            if evidence.current() is not case.evidence:  # a counterexample is no claim
-                return compare(left, relation, right, what, **options)
-            seen[what] = None
-            return compare(left, REVERSED[relation] if what == target else relation, right, what, **options)
+    def replacement(left, relation, right, what, **options):
+        if evidence.current().is_counterexample:
+            return compare(left, relation, right, what, **options)
+        seen[what] = None
+        return compare(left, REVERSED[relation] if what == target else relation, right, what, **options)
 
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(judge, "compare", reversing)
-            patch.setattr(case.item.module, "compare", reversing, raising=False)
-            return holds(case)
-
-    if run(None):
-        for what in list(seen):
-            CAUGHT["orderings", f"{case.id.partition('[')[0]}: {what}"] |= not run(what)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(judge, "compare", replacement)
+        patch.setattr(module, "compare", replacement, raising=False)
+        yield
 
 
 def pytest_sessionstart():
@@ -104,20 +95,23 @@ def pytest_sessionstart():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem):
-    case = pyfuncitem.config.pluginmanager.get_plugin("audit-judging").cases.get(pyfuncitem)
-    try:
-        return (yield)
-    finally:
-        if case and case.declared.kind and case.evidence.checks:
-            shown, runs, edited = case.evidence, case.runs, case.edited
-            case.edited = True  # as after a real edit: no extra seeds
-            falsify_figures(case, shown.checks)
-            if any(
-                check["tolerance"].startswith(("below", "above", "at most", "at least"))
-                for check in shown.checks
-            ):
-                reverse_orderings(case)
-            case.evidence, case.runs, case.edited = shown, runs, edited
+    judging = pyfuncitem.config.pluginmanager.get_plugin("audit-judging")
+    case, orderings, quantities, trained = judging.planning.case_of(pyfuncitem), {}, {}, judge.trained
+
+    def noting(figure, values, quantity, *more, **options):
+        quantities.setdefault(figure.id, quantity.name)
+        return trained(figure, values, quantity, *more, **options)
+
+    with reversing(pyfuncitem.module, None, orderings), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(judge, "trained", noting)
+        result = yield
+    if case and case.declared.kind and (shown := pyfuncitem.stash[EXAMINED].evidence).checks:
+        test, arguments = bound_test(pyfuncitem), Arguments(case, judging.wait_for)
+        falsify_figures(test, arguments, shown.checks, quantities)
+        for what in orderings if shown.verdict in ("holds", "qualified") else []:
+            with reversing(pyfuncitem.module, what, {}):
+                CAUGHT["orderings", f"{case.id.partition('[')[0]}: {what}"] |= not holds(test, arguments)
+    return result
 
 
 def survivors_that_count():

@@ -44,6 +44,13 @@ def test_unbound():
     judge.equal(1, 1, "one")
 
 
+@pytest.mark.xfail
+@claim.exact("averaging")
+def test_excused():
+    """A mark of pytest's puts no finding on record."""
+    judge.equal(1, 2, "one")
+
+
 @claim.unverifiable("averaging", reason="It is taste.")
 def test_taste():
     """Dice are pretty."""
@@ -102,7 +109,6 @@ def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
 @pytest.mark.parametrize(
     ("old", "new", "status", "message"),
     [
-        ("Dice", "Dice", 0, "not selected"),
         ("is 1.5", "is 1.50", 0, "1 passed"),
         ("divides the", "multiplies the", 1, "we test:  Averaging n dice"),
         ("shrinks it.", "shrinks it by 7.", 1, "--excuse REASON"),
@@ -122,6 +128,7 @@ def test_missing_evidence_never_passes(project):
     assert project.audit(*QUICK)[1] == 1
     outcomes = {name: (claim["verdict"], claim["failed"]) for name, claim in project.by_name.items()}
     assert [outcomes[name] for name in ("silent", "crashes", "unbound")] == [("error", True)] * 3
+    assert outcomes["excused"] == ("refuted", True)
     assert outcomes["stale"] == ("holds", True)
     assert outcomes["skipped"] == outcomes["guess_settles"] == ("not-run", False)
     assert outcomes["taste"] == ("unverifiable", False)
@@ -161,6 +168,22 @@ def test_sensitivity_says_which_verdicts_move(project):
     assert (status, "with rate = 0.5, holds becomes not-reproduced" in output) == (0, True)
 
 
+def test_a_crash_under_sensitivity_leaves_the_exit_status_alone(project):
+    project.edit(
+        "class Learning(Die):\n",
+        'class Learning(Die):\n    n: int = assumed(1, "", alternative=0)\n',
+        file=project.claims,
+    )
+    project.edit(
+        "def learn(s, seeds, device):\n", "def learn(s, seeds, device):\n    1 / s.n\n", file=project.claims
+    )
+    project.edit(
+        "import numpy as np\n", "import numpy as np\nfrom lecture_audit import assumed\n", file=project.claims
+    )
+    output, status = project.audit("--sensitivity", "-k", "settles")
+    assert (status, "with n = 0, holds becomes error" in output) == (0, True)
+
+
 def test_the_wide_sweep_runs_on_a_cpu_when_asked(project):
     assert project.audit("-m", "gpu", "--first-seed=100")[1] == 0
     assert project.by_name["guess_settles"]["seeds"] == list(range(100, 164))
@@ -169,8 +192,8 @@ def test_the_wide_sweep_runs_on_a_cpu_when_asked(project):
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")
 def test_without_cuda(project):
-    assert project.audit("-m", "gpu", "--device=auto")[1] == 0
-    assert "needs CUDA" in project.by_name["guess_settles"]["message"]
+    output, status = project.audit("-m", "gpu", "--device=auto", "-rs")
+    assert (status, "needs CUDA" in output, project.page.exists()) == (0, True, False)
     output, status = project.audit("--device=cuda")
     assert (status, output.strip()) == (
         4,
@@ -179,20 +202,14 @@ def test_without_cuda(project):
 
 
 @pytest.mark.parametrize(
-    "option", ["--lecture=absent.md", "--lecture=empty.md", "--lecture=", "--changed", "--seeds=0"]
+    "option",
+    ["--lecture=absent.md", "--lecture=empty.md", "--lecture=", "--changed", "--seeds=0", "--document=x"],
 )
 def test_bad_input_is_one_line_and_writes_nothing(project, option):
     (project.folder / "empty.md").touch()
     output, status = project.audit("-n", "2", option)
     assert (status, len(output.strip().splitlines())) == (4, 1)
     assert not (project.folder / "build").exists()
-
-
-@pytest.mark.parametrize("content", ['{"format": 2}', '{"someone": "else"}', "{"])
-def test_results_that_cannot_be_read_are_not_overwritten(project, content):
-    path = project.folder / "results.json"
-    path.write_text(content)
-    assert (project.audit("--report-dir=.")[1], path.read_text()) == (4, content)
 
 
 def test_a_space_after_lecture_runs_nothing_beside_the_text(project):

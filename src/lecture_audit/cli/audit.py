@@ -1,38 +1,62 @@
-"""Starting the suite's own programs from any folder, without writing beside their code."""
+"""`lecture-audit` without a command: pytest, on the suite that the one rule finds."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
-from lecture_audit import BUILT_IN
+from lecture_audit.plan.suite import find_suite, suite_named_by
 
-HELP = ""
-_PATH_OPTIONS = ("--lecture", "--report-dir")
+HELP = """\
+With no command, it audits a suite and writes build/report/index.html. The suite is the one that
+is named, else the one whose claims/ lies in or above this folder, else the built-in lecture.
+It takes pytest's options and ids, and these:
+
+  -n auto                 use every core
+  -m "not slow"           train nothing;  -m gpu: the wide sweep, on CUDA
+  --document=NAME         audit one document of the suite
+  --lecture=PATH          read the figures from this text or folder of texts
+  --changed               only the claims that an edit of that text touches
+  --seeds=N               train on N seeds, counted from --first-seed=N
+  --sensitivity           judge trained claims again, one assumed setting changed
+  --device=auto|cpu|cuda  where to train;  --scheduler=ADDRESS: on a Dask cluster
+  --report-dir=DIR        where the report goes
+
+Exit status: 0 nothing new is wrong; 1 a claim fails or the text differs; 2 or more, unusable input.
+LECTURE_AUDIT_TEXT gives a default text. LECTURE_AUDIT_CACHE moves the run cache.
+"""
+
+# The values of these options may look like paths of tests.
+_WITH_VALUE = ("--claims", "--lecture", "--report-dir", "--document", "-k", "-m")
 
 
-def _python(*arguments: str) -> int:
-    from lecture_audit.train.cache import cache_folder
-
-    environment = os.environ | {
-        "PYTHONDONTWRITEBYTECODE": "1",
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(BUILT_IN), os.environ.get("PYTHONPATH")])),
-        "HYPOTHESIS_STORAGE_DIRECTORY": str(cache_folder() / "hypothesis"),
-    }
-    command = [sys.executable, "-P", *arguments]
-    if os.name == "posix":  # in place, so that signals reach it
-        os.execve(sys.executable, command, environment)
-    return subprocess.run(command, env=environment).returncode
+def pytest_arguments(arguments: list[str]) -> list[str]:
+    words: list[str] = []
+    for word in arguments:
+        if words and words[-1] in _WITH_VALUE and word:
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    named = [word.partition("=")[2] for word in words if word.startswith("--claims=")]
+    suite = find_suite(named[-1]) if named else suite_named_by(words) or find_suite()
+    for index, word in enumerate(words):
+        path = Path(word.partition("::")[0])
+        if path.parts[:1] == ("claims",) and not path.exists():  # a claim's id, as the report gives it
+            words[index] = f"{suite.root}{os.sep}{word}"
+        elif word and Path(os.path.abspath(path)) == suite.root:
+            words[index] = str(suite.claims)
+    memory = (Path.cwd() if suite.is_installed else suite.root) / ".pytest_cache"
+    ours = ["--noconftest", "-c", str(Path(__file__).with_name("pytest.ini")), "-p", "lecture_audit.plugin"]
+    return [*ours, f"--rootdir={suite.root}", "-o", f"cache_dir={memory}", *words, f"--claims={suite.claims}"]
 
 
 def run(arguments: list[str]) -> int:
-    words: list[str] = []
-    for word in arguments:
-        if words and words[-1] in _PATH_OPTIONS:
-            words[-1] += f"={word}"
-        elif word.split("/")[0] == "claims" and not Path(word.partition("::")[0]).exists():
-            words.append(f"{BUILT_IN}/{word}")
-        else:
-            words.append(word)
-    suite = ["-c", str(BUILT_IN / "pyproject.toml"), "--noconftest", "-p", "conftest"]
-    return _python("-m", "pytest", *suite, "-p", "no:cacheprovider", "-p", "no:benchmark", *words)
+    import pytest
+    from platformdirs import user_cache_path
+
+    # Nothing is written beside the code, which may be installed.
+    sys.dont_write_bytecode = True
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
+    os.environ.setdefault(
+        "HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("lecture-audit") / "hypothesis")
+    )
+    return pytest.main(pytest_arguments(arguments))

@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 
 from lecture_audit import tolerances
 from lecture_audit.judge import evidence
+from lecture_audit.judge.evidence import Refuted
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.record.schema import Check
 from lecture_audit.tolerances import Quantity
-from lecture_audit.verdicts import Refuted
 
 Relation = Literal["<", "<=", ">", ">="]
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -219,7 +219,7 @@ def needs(condition: str, counterexample: Callable[[], object]) -> None:
     """
     __tracebackhide__ = True
     case = evidence.current()
-    with evidence.collecting(evidence.Evidence()) as without:
+    with evidence.collecting(evidence.Evidence(is_counterexample=True)) as without:
         try:
             counterexample()
         except Refuted:

@@ -8,8 +8,12 @@ from math import isfinite, isnan, nan
 from statistics import median as _median
 from typing import Any
 
-from lecture_audit.record.schema import Check, Number
+from lecture_audit.record.schema import Cells, Check, Number, Panels
 from lecture_audit.verdicts import WORST_FIRST, Verdict
+
+
+class Refuted(AssertionError):
+    """A comparison has failed, which ends the test."""
 
 
 @dataclass
@@ -17,9 +21,10 @@ class Evidence:
     seeds: Sequence[int] = ()
     checks: list[Check] = field(default_factory=list)
     condition: str = ""
+    is_counterexample: bool = False  # It shows why a condition is needed, and is meant to be refuted.
     passed_over: bool = False  # a comparison was left out, as the text no longer prints its figure
-    tables: list[dict[str, Any]] = field(default_factory=list)
-    pictures: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[Cells] = field(default_factory=list)
+    pictures: list[Panels] = field(default_factory=list)
     _closest: dict[str, tuple[int, float]] = field(default_factory=dict)
 
     def record(self, check: Check, excess: float) -> None:
@@ -37,9 +42,14 @@ class Evidence:
 
     @property
     def verdict(self) -> Verdict:
-        """That of the worst check. A counterexample alone shows nothing to be true."""
+        """The verdict of the worst check. A counterexample alone shows nothing to be true."""
         verdicts = {check["verdict"] for check in self.checks}
         return min(verdicts, key=WORST_FIRST.index) if verdicts - {"qualified"} else "error"
+
+    @property
+    def nothing_left_to_judge(self) -> bool:
+        """Every comparison was left out, as the text no longer prints its figure."""
+        return self.passed_over and self.verdict == "error"
 
     @property
     def deciding(self) -> list[Check]:

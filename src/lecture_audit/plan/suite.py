@@ -1,6 +1,7 @@
 """The suite that a command works on. A suite is a folder that holds `claims/`."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,13 +30,31 @@ class Suite:
         return KEPT_LEDGERS / ledger.name if self.is_installed else ledger
 
 
+def _holds_claims(folder: Path) -> bool:
+    """An unrelated folder may be named `claims` too."""
+    return folder.name == "claims" and (any(folder.glob("test_*.py")) or any(folder.rglob("*.ledger.toml")))
+
+
 def suite_around(path: Path) -> Suite | None:
-    """The nearest suite in or above a path. Any other folder named `claims` has no ledger, and is none."""
+    """The nearest suite in or above a path."""
     path = Path(os.path.abspath(path))
-    for folder in (path, *path.parents):
-        if any((folder / "claims").rglob("*.ledger.toml")):
-            return Suite(folder / "claims")
-    return None
+    folders = (folder / "claims" for folder in (path, *path.parents))
+    return next((Suite(folder) for folder in folders if _holds_claims(folder)), None)
+
+
+def suite_named_by(arguments: Iterable[str]) -> Suite | None:
+    """The suite that pytest's arguments point at: by its folder, or by anything in its `claims/`."""
+    named = set()
+    for argument in (each for each in arguments if each and not each.startswith("-")):
+        path = Path(os.path.abspath(argument.partition("::")[0]))
+        suite = suite_around(path) if os.path.exists(path) else None
+        if suite and (path == suite.root or path.is_relative_to(suite.claims)):
+            named.add(suite)
+    if len(named) > 1:
+        raise Unusable(
+            f"audit one suite at a time: {' or '.join(sorted(str(each.claims) for each in named))}"
+        )
+    return named.pop() if named else None
 
 
 def find_suite(named: str | None = None) -> Suite:

@@ -2,13 +2,18 @@
 
 import json
 import math
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from lecture_audit.errors import Unusable
 from lecture_audit.record.schema import FORMAT, Change, Page, Results
 from lecture_audit.saving import write_whole
+
+PAGE_SIGNATURE = b'<p class="note">An audit by lecture-audit'  # Every release's page holds this.
 
 
 def _strict(value: Any) -> Any:
@@ -29,34 +34,47 @@ def store(folder: Path, results: Results, page: Page) -> None:
         write_whole(folder / "results.json", dumps(results, indent=1).encode(errors="replace"))
     except OSError as error:
         raise Unusable(f"cannot write the report to {folder}: {error.strerror}") from None
+    write_page(folder)
 
 
-def _load(path: Path, keys: frozenset[str]) -> Any:
+def _load(path: Path, shape: Any) -> Any:
     try:
         data = json.loads(path.read_bytes())
         if data["format"] > FORMAT:
             raise Unusable(f"{path}: format {data['format']} is newer than this release reads ({FORMAT})")
-        if keys - data.keys():
-            raise KeyError
+        return msgspec.convert(data, shape)
     except OSError as error:
         raise Unusable(f"{path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError):
-        raise Unusable(f"{path}: damaged, or not written by an audit: move it away") from None
-    return data
+    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+        raise Unusable(f"{path}: damaged, or not written by an audit ({error}): move it away") from None
 
 
 def load(folder: Path) -> Results:
-    return _load(folder / "results.json", Results.__required_keys__)
+    return _load(folder / "results.json", Results)
 
 
 def load_page(folder: Path) -> Page:
     """Results that were passed on alone still make a page, without texts or pictures."""
     if not (folder / "page.json").exists():
         return Page(format=FORMAT, pictures=[], texts={})
-    return _load(folder / "page.json", Page.__required_keys__)
+    return _load(folder / "page.json", Page)
 
 
-def compare(results: Results, previous: Results | None) -> None:
+def _refuse_to_replace_a_stranger(folder: Path) -> None:
+    path = folder / "index.html"
+    with suppress(OSError):
+        if PAGE_SIGNATURE not in path.read_bytes():
+            raise Unusable(f"{path} was not written by an audit: give --report-dir another folder")
+
+
+def load_previous(folder: Path) -> Results | None:
+    """The last audit in a folder. If any file that an audit would replace there is not ours, it raises."""
+    _refuse_to_replace_a_stranger(folder)
+    load_page(folder)
+    return load(folder) if (folder / "results.json").exists() else None
+
+
+def note_changes(results: Results, previous: Results | None) -> None:
     """Fill in what has changed. A claim that was not run keeps its last verdict for next time."""
     last = previous["last_verdicts"] if previous else {}
     judged = [claim for claim in results["claims"] if claim["verdict"] != "not-run"]
@@ -86,4 +104,5 @@ def compare(results: Results, previous: Results | None) -> None:
 
 def write_page(folder: Path) -> Path:
     """Make `index.html` from what is stored in the folder."""
+    _refuse_to_replace_a_stranger(folder)
     return import_module("lecture_audit.report.page").write_page(folder)

@@ -39,7 +39,7 @@ class Setting(TypedDict):
     line: int | None  # of that figure
 
 
-class Run(TypedDict):
+class UsedRun(TypedDict):
     """An experiment as a claim used it. Plain settings, which train nothing, have no seeds."""
 
     name: str
@@ -57,7 +57,7 @@ class Finding(TypedDict):
     corrected_by: list[str]  # their ids
 
 
-class Variation(TypedDict):
+class Sensitivity(TypedDict):
     setting: str
     value: Any
     verdict: Verdict
@@ -86,21 +86,30 @@ class Claim(TypedDict):
     runs: list[str]  # keys of Results["runs"]
     finding: Finding | None
     corrects: bool  # it is our correction of a finding, not a statement of the text
-    sensitivity: list[Variation]
+    sensitivity: list[Sensitivity]
     source: str
     command: str  # reruns just this claim
 
 
-class Table(TypedDict):
+class Placed(TypedDict):
+    """Where a table or a picture stands."""
+
     document: str
     section: str
     line: int  # it stood after the paragraph that holds this line
     title: str
+
+
+class Cells(TypedDict):
     columns: list[str]
     rows: list[list[Any]]  # cells: text, a number, or a spread {"median", "low", "high", "values"}
 
 
-class Difference(TypedDict):
+class Table(Placed, Cells):
+    pass
+
+
+class StoredDifference(TypedDict):
     """How a text departs from its ledger, or a ledger from its claims (state "unused")."""
 
     document: str
@@ -137,6 +146,15 @@ class Change(TypedDict):
     after: str | None
 
 
+class Environment(TypedDict):
+    started: str
+    seconds: float
+    command: str
+    device: str | None
+    commit: str | None  # of the suite, if it is a checkout
+    versions: dict[str, str]
+
+
 class Results(TypedDict):
     format: int
     complete: bool  # false after a crash or an interrupt
@@ -145,13 +163,13 @@ class Results(TypedDict):
     tables: list[Table]
     coverage: dict[str, Coverage]
     documents: dict[str, Document]
-    differences: list[Difference]
-    runs: dict[str, Run]
+    differences: list[StoredDifference]
+    runs: dict[str, UsedRun]
     retired: list[str]  # ids of claims whose statement the author has removed or repaired
     previous: str | None  # when the previous audit in this folder started
     changes: list[Change]
     last_verdicts: dict[str, Verdict]  # each claim's latest verdict, kept across partial runs
-    environment: dict[str, Any]  # started, seconds, command, device, commit, versions {name: version}
+    environment: Environment
 
 
 class Layer(TypedDict):
@@ -175,12 +193,12 @@ class Panel(TypedDict):
     layers: list[Layer]
 
 
-class Picture(TypedDict):
-    document: str
-    section: str
-    line: int
-    title: str
+class Panels(TypedDict):
     panels: list[Panel]
+
+
+class Picture(Placed, Panels):
+    pass
 
 
 class Mark(TypedDict):
@@ -192,8 +210,8 @@ class Mark(TypedDict):
     end: int
 
 
-class Text(TypedDict):
-    source: str  # decoded, with "\n" line ends
+class MarkedText(TypedDict):
+    source: str  # with "\n" line ends, and with comments and front matter blanked out
     marks: list[Mark]
 
 
@@ -202,4 +220,4 @@ class Page(TypedDict):
 
     format: int
     pictures: list[Picture]
-    texts: dict[str, Text]
+    texts: dict[str, MarkedText]

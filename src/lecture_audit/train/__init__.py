@@ -1,1 +1,1 @@
-"""Training each run once: its identity, the cache, and the work shared among processes."""
+"""Phase 2: one executor trains the trials that the run cache lacks."""

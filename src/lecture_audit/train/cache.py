@@ -1,4 +1,7 @@
-"""The run cache: a folder per key, and in it one checksummed file per seed. Nothing is unpickled."""
+"""The run cache: a folder for each recipe, and in it a file for each seed. Nothing is unpickled.
+
+A file holds a checksum, a line of JSON with the data files that the trial read, and an .npz of its arrays.
+"""
 
 import hashlib
 import io
@@ -7,22 +10,22 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock
 from numpy.typing import NDArray
+from platformdirs import user_cache_path
 
 from lecture_audit.errors import Unusable
 from lecture_audit.saving import write_whole
-from lecture_audit.train.job import Job, train
+from lecture_audit.train import data_files
+from lecture_audit.train.trial import Trial
 
 
 def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
     return Path(os.environ.get("LECTURE_AUDIT_CACHE") or user_cache_path("lecture-audit")).absolute()
 
 
@@ -35,84 +38,65 @@ class Listing:
     used: float
 
 
+def _checksum(trial: Trial, content: bytes) -> bytes:
+    return hashlib.sha256(repr(trial.id).encode() + content).digest()
+
+
+@dataclass(frozen=True)
 class Cache:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    folder: Path
+    root: Path = Path()  # the suite's folder, where its data files lie
 
-    def _path(self, job: Job, seed: int, suffix: str = "run") -> Path:
-        return self.folder / job.key / f"{seed}.{suffix}"
+    def _path(self, trial: Trial) -> Path:
+        return self.folder / trial.recipe.key / f"{trial.seed}.run"
 
-    @staticmethod
-    def _checksum(job: Job, seed: int, payload: bytes) -> bytes:
-        return hashlib.sha256(f"{job.key}/{seed}/".encode() + payload).digest()
-
-    def _read(self, job: Job, seed: int) -> bytes | None:
-        """None for an entry that is absent, cut short, altered, or another run's."""
-        try:
-            content = self._path(job, seed).read_bytes()
-        except OSError:
-            return None
-        return content[32:] if content[:32] == self._checksum(job, seed, content[32:]) else None
+    def _read(self, trial: Trial) -> bytes | None:
+        """None for an entry that is absent, cut short, altered, another trial's, or made from other data."""
+        with suppress(OSError):
+            content = self._path(trial).read_bytes()
+            if content[:32] == _checksum(trial, content[32:]):
+                files, _, archive = content[32:].partition(b"\n")
+                return None if data_files.changed(json.loads(files), self.root) else archive
+        return None
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def writing(self) -> Iterator[None]:
         try:
             yield
-        except Timeout:
-            raise
         except OSError as error:
             raise Unusable(
                 f"cannot write to the run cache {self.folder}: {error.strerror}. "
                 "Make room there, or set LECTURE_AUDIT_CACHE to another folder"
             ) from None
 
-    def missing(self, job: Job) -> Job:
-        return job.on([seed for seed in job.seeds if self._read(job, seed) is None])
+    def holds(self, trial: Trial) -> bool:
+        return self._read(trial) is not None
 
-    def present(self, job: Job) -> bool:
-        """A quick look, for progress alone: it does not verify."""
-        return all(self._path(job, seed).exists() for seed in job.seeds)
+    def store(self, trial: Trial, archive: bytes, files: dict[str, str]) -> None:
+        if other := data_files.changed(files, self.root):
+            raise Unusable(f"{trial.recipe.experiment.name} was trained on another {other[0]} than is here")
+        content, path = json.dumps(files).encode() + b"\n" + archive, self._path(trial)
+        with self.writing():
+            write_whole(path.with_name("run.json"), json.dumps(trial.recipe.identity, indent=1).encode())
+            write_whole(path, _checksum(trial, content) + content)
 
-    def written_since(self, job: Job, moment: float) -> bool:
-        return any(self._path(job, seed).stat().st_mtime >= moment for seed in job.seeds)
+    def lock(self, trial: Trial) -> BaseFileLock:
+        """Audits that share the cache hold this while they train. A card is locked as a whole."""
+        on_card = trial.recipe.device == "cuda"
+        path = self.folder / "cuda.lock" if on_card else self._path(trial).with_suffix(".lock")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(path)
 
-    def store(self, job: Job, payloads: Sequence[bytes]) -> None:
-        with self._writing():
-            write_whole(self.folder / job.key / "run.json", json.dumps(job.identity, indent=1).encode())
-            for seed, payload in zip(job.seeds, payloads, strict=True):
-                write_whole(self._path(job, seed), self._checksum(job, seed, payload) + payload)
-
-    @contextmanager
-    def lock(self, *paths: Path, wait: bool) -> Iterator[None]:
-        """The system frees a lock when its holder dies. Without `wait`, a held one raises Timeout."""
-        with ExitStack() as held:
-            with self._writing():
-                for path in paths:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    held.enter_context(FileLock(path).acquire(blocking=wait))
-            yield
-
-    def fill(self, stack: Job, *, wait: bool) -> bool:
-        """Train what the cache lacks of one stack. Say whether this call trained anything."""
-        locks = [self._path(stack, seed, "lock") for seed in sorted(self.missing(stack).seeds)]
-        if stack.device == "cuda" and locks:  # one stack on the card at a time
-            locks.append(self.folder / "cuda.lock")
-        with suppress(Timeout), self.lock(*locks, wait=wait):
-            if (todo := self.missing(stack)).seeds:
-                self.store(todo, train(todo.experiment.run, todo.settings, todo.seeds, todo.device))
-                return True
-        return False
-
-    def load(self, job: Job) -> dict[str, NDArray[np.float64]]:
-        """The job's arrays, a row per seed."""
+    def load(self, trials: Sequence[Trial]) -> dict[str, NDArray[np.float64]]:
+        """The arrays of these trials, with a row for each."""
         rows = []
-        for seed in job.seeds:
-            payload = self._read(job, seed)
-            if payload is None:
-                raise Unusable(f"{job} vanished from the run cache {self.folder}")
-            rows.append(dict(np.load(io.BytesIO(payload), allow_pickle=False)))
-        with suppress(OSError):  # a read-only cache can still be read
-            os.utime(self.folder / job.key)
+        for trial in trials:
+            archive = self._read(trial)
+            if archive is None:
+                raise Unusable(f"{trial.recipe.experiment.name}, seed {trial.seed} has left the run cache")
+            rows.append(dict(np.load(io.BytesIO(archive), allow_pickle=False)))
+            with suppress(OSError):  # A read-only cache can still be read.
+                os.utime(self._path(trial).parent)
         return {name: np.stack([row[name] for row in rows]).astype(float) for name in rows[0]}
 
     def listing(self) -> list[Listing]:
@@ -130,5 +114,5 @@ class Cache:
         return sorted(found, key=lambda each: (each.experiment, each.used))
 
     def remove(self, entry: Listing) -> None:
-        with self._writing():
+        with self.writing():
             shutil.rmtree(entry.folder)

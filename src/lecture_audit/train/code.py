@@ -1,25 +1,29 @@
-"""A digest of the code that a function can reach.
+"""What identifies the software behind a trial: library versions, and a digest of the code that it can reach.
 
-It follows names from one top-level definition to the next, across the project's own modules.
-Comments, docstrings, layout and unreached definitions do not count. Nor do the declarations of
-settings: their values are part of a run's key already.
+The digest follows names from one top-level definition to the next, across the project's own modules.
+Comments, docstrings, layout and unreached definitions do not count. Nor do the declarations of settings,
+since their values are part of a trial's key already. An installed package counts as a whole.
 """
 
 import ast
 import hashlib
+import re
 import sys
-import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
-from importlib.util import resolve_name
+from importlib import metadata
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
 from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
+from lecture_audit.train.data_files import fingerprint, is_installed
 
+_KNOWN_BY_VERSION = ("torch", "numpy", "scipy")
 _DECLARATIONS = {"stated", "in_words", "derived", "inferred", "assumed"}
-_LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 _ALWAYS, _EVERYTHING = "<always>", "*"
 
 
@@ -32,34 +36,66 @@ class _Bare(ast.NodeTransformer):
         return None if declares else node
 
 
-def _own_source(module: str) -> Path | None:
+def _file_of(module: str) -> Path | None:
+    """A module need not be loaded yet: a function may import it when it runs."""
     file = getattr(sys.modules.get(module), "__file__", None)
-    if not file or not file.endswith(".py"):
-        return None
-    path = Path(file).resolve()
-    holders = [
-        folder for folder in (Path(__file__).parents[1], *_LIBRARIES, BUILT_IN) if path.is_relative_to(folder)
-    ]
-    return path if not holders or max(holders, key=lambda folder: len(folder.parts)) == BUILT_IN else None
+    with suppress(ImportError, AttributeError, ValueError):
+        spec = None if file else find_spec(module)
+        file = spec.origin if spec else file
+    return Path(file).resolve() if file else None
+
+
+@cache
+def _installed(package: str) -> str:
+    """The files of an installed package, and the versions of all that it requires. Empty for any other."""
+    spec = None if package in ("lecture_audit", "claims") else find_spec(package)
+    homes = [Path(each) for each in spec.submodule_search_locations or [spec.origin or ""]] if spec else []
+    if not homes or not is_installed(homes[0]) or homes[0].parent == BUILT_IN:
+        return ""
+    files = sorted(path for home in homes for path in (home, *home.rglob("*")) if path.suffix != ".pyc")
+    versions: dict[str, str] = {}
+    pending = list(metadata.packages_distributions().get(package, []))
+    for name in pending:
+        with suppress(metadata.PackageNotFoundError):
+            if name not in versions:
+                versions[name] = metadata.version(name)
+                needed = [each for each in metadata.requires(name) or [] if "extra ==" not in each]
+                pending += [re.split(r"[^\w.-]", each)[0] for each in needed]
+    return repr([[fingerprint(path) for path in files if path.is_file()], sorted(versions.items())])
+
+
+def _names_bound(node: ast.stmt) -> list[str]:
+    """A statement that may do more than bind names, as a decorator that registers does, always counts."""
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        decorators = [ast.unparse(each) for each in node.decorator_list]
+        harmless = node.name.startswith("test") or all(
+            re.search("dataclass|cache|pytest", d) for d in decorators
+        )
+        return [node.name] if harmless else [node.name, _ALWAYS]
+    stored = [each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), ast.Store)]
+    names = [each.id for each in stored if isinstance(each, ast.Name)]
+    return names if isinstance(node, ast.Assign | ast.AnnAssign) and len(names) == len(stored) else [_ALWAYS]
 
 
 @cache
 def _definitions(module: str) -> dict[str, list[ast.stmt]]:
-    """The top-level statements of a module, by the name that each binds."""
-    path = _own_source(module)
+    """The top-level statements of a module, by the name that each binds. Imports are made absolute."""
+    path = _file_of(module)
+    if not path or path.suffix != ".py":  # a compiled module is one opaque statement
+        return {_ALWAYS: ast.parse(repr(fingerprint(path))).body} if path else {}
+    tree = _Bare().visit(ast.parse(path.read_bytes()))
+    package = module if path.stem == "__init__" else module.rpartition(".")[0]
+    for each in ast.walk(tree):
+        if isinstance(each, ast.ImportFrom):
+            each.module, each.level = resolve_name("." * each.level + (each.module or ""), package), 0
     found: dict[str, list[ast.stmt]] = defaultdict(list)
-    for node in _Bare().visit(ast.parse(path.read_bytes())).body if path else []:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            found[node.name].append(node)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
+    for node in tree.body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 name = _ALWAYS if alias.name == "*" else (alias.asname or alias.name).partition(".")[0]
                 found[name].append(type(node)(**{**vars(node), "names": [alias]}))
         else:
-            inside = [each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), ast.Store)]
-            names = [each.id for each in inside if isinstance(each, ast.Name)]
-            plain = isinstance(node, ast.Assign | ast.AnnAssign) and len(names) == len(inside)
-            for name in names if plain else [_ALWAYS]:
+            for name in _names_bound(node):
                 found[name].append(node)
     return dict(found)
 
@@ -67,23 +103,26 @@ def _definitions(module: str) -> dict[str, list[ast.stmt]]:
 def _uses(module: str, statement: ast.stmt) -> Iterator[tuple[str, str]]:
     for node in ast.walk(statement):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            yield module, node.id
+            yield module, _EVERYTHING if node.id in ("globals", "eval") else node.id
         elif isinstance(node, ast.Import):
             yield from ((alias.name, _EVERYTHING) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            source = resolve_name("." * node.level + (node.module or ""), sys.modules[module].__package__)
             for alias in node.names:
-                yield from ((source, alias.name), (f"{source}.{alias.name}", _EVERYTHING))
+                yield from ((str(node.module), alias.name), (f"{node.module}.{alias.name}", _EVERYTHING))
 
 
-@cache
 def digest(*roots: Any) -> str:
-    """Of these module-level functions and classes, and all of the project's code that they use."""
-    pending = [(root.__module__, root.__qualname__.partition(".")[0]) for root in roots]
+    """The digest of these module-level functions and classes, and of all the code that they use."""
+    pending = [(root.__module__, root.__name__) for root in roots]
     reached: dict[tuple[str, str], str] = {}
     while pending:
         module, name = place = pending.pop()
-        if place in reached:
+        package = module.partition(".")[0]
+        is_engine = package == "lecture_audit" and module.split(".")[1:2] not in (["lib"], ["fixtures"])
+        if place in reached or is_engine or package in (*_KNOWN_BY_VERSION, *sys.stdlib_module_names):
+            continue
+        if _installed(package):
+            reached[package, _EVERYTHING] = _installed(package)
             continue
         definitions = _definitions(module)
         statements = definitions.get(name, [])
@@ -92,3 +131,17 @@ def digest(*roots: Any) -> str:
         pending += [use for statement in statements for use in _uses(module, statement)]
     code = sorted((*place, source) for place, source in reached.items() if source)
     return hashlib.sha256(repr(code).encode()).hexdigest()
+
+
+@cache
+def software(*roots: Any) -> dict[str, str]:
+    """What must be the same for an experiment's function and settings class to give the same trial."""
+    for root in roots:
+        name = getattr(root, "__name__", type(root).__name__)
+        if getattr(sys.modules.get(root.__module__), name, None) is not root:
+            raise Unusable(
+                f"{name} cannot be part of an experiment, as an edit of it could go unnoticed: "
+                "define it with `def` or `class` at the top level of a module"
+            )
+    versions = {name: metadata.version(name).partition("+")[0] for name in _KNOWN_BY_VERSION}
+    return {"code": digest(*roots), **versions}

@@ -1,4 +1,4 @@
-"""The closing lines in the terminal."""
+"""The verdicts as the terminal shows them."""
 
 from collections import Counter
 from pathlib import Path
@@ -12,6 +12,26 @@ from lecture_audit.verdicts import AGAINST, WORST_FIRST, place_name
 def _line(claim: Claim) -> str:
     place = place_name(claim["document"], claim["section"], claim["lines"][:1])
     return f"{place}: {claim['statement']}" + (f" [{claim['case']}]" if claim["case"] else "")
+
+
+def _counts(claims: list[Claim]) -> list[str]:
+    lines = []
+    for title, ours in (("Claims", False), ("Our corrections", True)):
+        tally = Counter(claim["verdict"] for claim in claims if claim["corrects"] == ours)
+        if counts := [f"{tally[verdict]} {verdict}" for verdict in reversed(WORST_FIRST) if tally[verdict]]:
+            lines.append(f"{title}: {', '.join(counts)}")
+    return lines
+
+
+def first_lines(results: Results, page: Path) -> list[str]:
+    """What is known once the claims that train nothing have been judged."""
+    judged = [claim for claim in results["claims"] if claim["verdict"] != "not-run"]
+    pending = sum(claim["message"] == "pending" for claim in results["claims"])
+    return [
+        *(f"FAILED, {claim['verdict']}: {_line(claim)}" for claim in judged if claim["failed"]),
+        *(f"So far. {line}" for line in _counts(judged)),
+        f"First report: {page} ({pending} claims are pending until their training ends)",
+    ]
 
 
 def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -> None:
@@ -34,11 +54,6 @@ def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -
         )
     for reason in results["partial"]:
         terminal.line(f"Partial audit. {reason}", yellow=True)
-    counts = Counter(claim["verdict"] for claim in claims if not claim["corrects"])
-    ours = Counter(claim["verdict"] for claim in claims if claim["corrects"])
-    for title, tally in {"Claims": counts, "Our corrections": ours}.items():
-        if tally:
-            terminal.line(
-                f"{title}: {', '.join(f'{n} {each}' for each, n in reversed(tally.items()))}", bold=True
-            )
+    for line in _counts(claims):
+        terminal.line(line, bold=True)
     terminal.line(f"Report: {page}")

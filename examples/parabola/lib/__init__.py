@@ -1,0 +1,1 @@
+"""This project's own mathematics. Its name does not clash with `lecture_audit.lib`."""

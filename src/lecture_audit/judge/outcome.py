@@ -1,0 +1,42 @@
+"""The one rule that turns what a claim has shown into its verdict, and into red or green."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lecture_audit.verdicts import AGAINST, Kind, Verdict
+
+Ending = Literal["finished", "skipped", "crashed"]
+Outcome = Literal["passed", "failed", "xfailed", "skipped"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    outcome: Outcome
+    remark: str = ""  # why it fails, where the evidence does not say so itself
+
+
+def decide(
+    kind: Kind, ending: Ending, shown: Verdict, *, recorded: Verdict | None, edited: bool, runxfail: bool
+) -> Decision:
+    """`shown` is the verdict of the evidence alone, and `recorded` that of the claim's finding, if any."""
+    if ending == "crashed":
+        return Decision("error", "failed")
+    if ending == "skipped":
+        return Decision("not-run", "skipped")
+    if kind == "unverifiable":
+        return Decision("unverifiable", "skipped")
+    if shown == "error":
+        return Decision(
+            "error", "failed", "the test made no comparison through `judge`, so there is no evidence"
+        )
+    if shown not in AGAINST:
+        if recorded == "refuted" and not edited:
+            return Decision(shown, "failed", "on record as refuted, but the evidence agrees with the text")
+        return Decision(shown, "passed")
+    if edited:
+        return Decision(shown, "failed", f"{shown}: a claim touched by an edit passes only if it holds")
+    # A trained finding covers either trained verdict, since other seeds may give the other.
+    if recorded and (recorded == "refuted") == (shown == "refuted"):
+        return Decision(shown, "failed" if runxfail else "xfailed")
+    return Decision(shown, "xfailed" if shown == "seed-dependent" else "failed")

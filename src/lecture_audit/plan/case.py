@@ -1,0 +1,116 @@
+"""A case: one claim or exhibit on one set of parameters, as it is known before anything runs."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from lecture_audit.claims import Declared
+from lecture_audit.ledger.reading import Difference, Place, Reading
+from lecture_audit.plan.audit import Audit
+from lecture_audit.record.schema import Finding
+from lecture_audit.settings import Experiment, Variation, variations
+from lecture_audit.tolerances import seeds_for_second_try
+from lecture_audit.train.trial import Trial
+from lecture_audit.verdicts import place_name
+
+
+def statement_of(test: Callable[..., object]) -> str:
+    return " ".join((test.__doc__ or "").split())
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    audit: Audit
+    id: str  # as in "claims/test_x.py::test_y[parameters]", wherever pytest was started
+    test: Callable[..., object]
+    declared: Declared
+    parameters: str
+    recorded: Finding | None  # the finding that its decorator puts on record
+    corrects: bool  # It is the correction of some finding.
+
+    @property
+    def statement(self) -> str:
+        return statement_of(self.test)
+
+    @property
+    def source(self) -> str:
+        with suppress(OSError):
+            return inspect.getsource(self.test).rstrip("\n")
+        return ""
+
+    @cached_property
+    def _entries(self) -> list[tuple[Reading, str]]:
+        """The entries that exist. A missing one fails this claim when it runs, and no other."""
+        named = [reference.partition(":") for reference in self.declared.references]
+        readings = self.audit.readings
+        return [
+            (readings[name], id) for name, _, id in named if name in readings and id in readings[name].places
+        ]
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Where its own statements and figures stand, the main one first."""
+        own = [
+            (reading, id) for reading, id in self._entries if reading.ledger.name == self.declared.document
+        ]
+        return [place for reading, id in own if id in self.declared.entries for place in reading.where(id)]
+
+    @property
+    def section(self) -> str:
+        return self.places[0].section if self.places else ""
+
+    @property
+    def heading(self) -> str:
+        return place_name(self.declared.document, self.section, [place.line for place in self.places[:1]])
+
+    @cached_property
+    def edited(self) -> bool:
+        """A figure that it rests on differs from the one first audited."""
+        return any(reading.edited(id) for reading, id in self._entries)
+
+    @property
+    def touched(self) -> bool:
+        """`--changed` selects it."""
+        differing = any(each.id == id for reading, id in self._entries for each in reading.differences)
+        return self.edited or differing
+
+    @cached_property
+    def troubles(self) -> list[tuple[Reading, Difference]]:
+        """The differences that the author has to settle before it can be judged."""
+        return [(reading, each) for reading, id in self._entries for each in reading.troubles(id)]
+
+    @cached_property
+    def retired(self) -> bool:
+        """The author has removed its statement or all its figures, or has repaired what it faults."""
+        main = self.declared.statements[:1] or self.declared.entries
+        found = [(reading, id) for reading, id in self._entries[: len(main)] if id in main]
+        settled = [each.where(id)[0].gone or (self.recorded and each.repaired(id)) for each, id in found]
+        return bool(self.declared.kind) and len(found) == len(main) and all(settled)
+
+    @property
+    def finding(self) -> Finding | None:
+        """A finding is about the figures as audited. Once one is edited, the claim has to hold."""
+        return None if self.edited else self.recorded
+
+    @property
+    def variations(self) -> list[Variation]:
+        wanted = self.audit.options.sensitivity and self.declared.kind
+        return variations(*self.declared.experiments) if wanted else []
+
+    def seeds(self, experiment: Experiment | None = None) -> int:
+        """How many it is first judged on. A claim, unlike an exhibit, sees all its runs on the same."""
+        experiments = [experiment] if experiment and not self.declared.kind else self.declared.experiments
+        return min((self.audit.options.seeds or each.seeds for each in experiments), default=0)
+
+    def trials(self) -> list[Trial]:
+        """The training that it is known to need."""
+        trials = []
+        for experiment in [] if self.troubles else self.declared.experiments:
+            seeds = self.seeds(experiment)
+            most = seeds_for_second_try(self.finding["verdict"], seeds) if self.finding else None
+            trials += self.audit.trials(experiment, most or seeds)
+            for variation in self.variations:
+                trials += self.audit.trials(experiment, seeds, variation)
+        return trials

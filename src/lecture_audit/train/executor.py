@@ -1,0 +1,115 @@
+"""The executor: the only thing that fills the run cache. There is one, in the audit's main process."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+
+from filelock import Timeout
+
+from lecture_audit.errors import Unusable
+from lecture_audit.train.cache import Cache
+from lecture_audit.train.cluster import Cluster
+from lecture_audit.train.processes import Processes
+from lecture_audit.train.progress import Progress
+from lecture_audit.train.trainer import Order
+from lecture_audit.train.trial import Recipe, Stack, Trial, TrialId, stacks_of
+
+CLUSTER_STACKS = 1024  # how many are handed to Dask at a time
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The answer to a claim that has waited for some trials."""
+
+    trained_now: bool = False  # The cache lacked some of them when this audit asked.
+    failure: Unusable | None = None
+    stopped: bool = False  # The audit ended first.
+
+
+class Executor:
+    """A thread sees to each stack that is being trained: it locks it, hands it to a trainer and stores it."""
+
+    def __init__(self, cache: Cache, scheduler: str | None, progress: Progress) -> None:
+        self._cache, self._scheduler, self._progress = cache, scheduler, progress
+        self._threads = ThreadPoolExecutor(1)
+        self._trainers: Processes | Cluster | None = None
+        self._recipes: dict[str, Recipe] = {}
+        self._queued: dict[TrialId, Future[None] | None] = {}  # None for a trial that was in the cache
+        self._queueing = threading.Lock()
+        self._stopped = False
+
+    @property
+    def busy(self) -> bool:
+        with self._queueing:
+            return any(future and not future.done() for future in self._queued.values())
+
+    def start(self, trials: Sequence[Trial], processes: int) -> None:
+        """Begin on the planned trials, in the background."""
+        if self._scheduler:
+            self._threads = ThreadPoolExecutor(CLUSTER_STACKS)
+        elif trials[0].recipe.device == "cpu":  # A card has one process, as each would keep a context on it.
+            self._threads = ThreadPoolExecutor(processes)
+        self._submit(trials)
+
+    def _submit(self, trials: Iterable[Trial]) -> None:
+        with self._queueing:
+            fresh = {trial.id: trial for trial in trials if trial.id not in self._queued}
+            self._recipes |= {trial.recipe.key: trial.recipe for trial in fresh.values()}
+            stacks = stacks_of(trial for trial in fresh.values() if not self._cache.holds(trial))
+            if stacks and not self._stopped:
+                self._trainers = self._trainers or (
+                    Cluster(self._scheduler) if self._scheduler else Processes()
+                )
+                self._progress.add(stacks, "the cluster" if self._scheduler else stacks[0].recipe.device)
+                for stack in stacks:
+                    future = self._threads.submit(self._fill, stack)
+                    self._queued |= {trial.id: future for trial in stack.trials}
+            self._queued = dict.fromkeys(fresh) | self._queued
+
+    def wait_for(self, wanted: list[TrialId]) -> Receipt:
+        """Return once these trials are cached. They may be further seeds of a recipe that was submitted."""
+        try:
+            if any(key not in self._recipes for key, _ in wanted):
+                raise Unusable("an experiment or a text changed while the audit was starting: run it again")
+            self._submit(Trial(self._recipes[key], seed) for key, seed in wanted)
+            futures = [future for id in wanted if (future := self._queued[id])]
+            for future in futures:
+                future.result()
+        except Unusable as error:
+            return Receipt(failure=error, stopped=self._stopped)
+        except Exception as error:
+            return Receipt(failure=Unusable(f"training failed: {error!r}"), stopped=self._stopped)
+        return Receipt(trained_now=bool(futures), stopped=self._stopped)
+
+    def _fill(self, stack: Stack) -> None:
+        assert self._trainers
+        with self._progress.training(stack), ExitStack() as held:
+            if not self._scheduler:
+                self._take_locks(stack, held)
+            # Another audit may have trained some while this one waited.
+            if missing := tuple(trial for trial in stack.trials if not self._cache.holds(trial)):
+                delivery = self._trainers.train(Order.of(Stack(missing), self._cache.root))
+                for trial, archive in zip(missing, delivery.archives, strict=True):
+                    self._cache.store(trial, archive, delivery.files)
+
+    def _take_locks(self, stack: Stack, held: ExitStack) -> None:
+        """The system frees a lock when its holder dies. Taking them in one order rules out a deadlock."""
+        with self._cache.writing():
+            locks = {lock.lock_file: lock for lock in map(self._cache.lock, stack.trials)}
+            for _, lock in sorted(locks.items()):
+                while not lock.is_locked:
+                    if self._stopped:
+                        raise CancelledError
+                    with suppress(Timeout):
+                        held.enter_context(lock.acquire(timeout=0.2))
+
+    def stop(self) -> None:
+        """Give up what is not finished. What is finished stays in the cache."""
+        with self._queueing:
+            self._stopped = True
+        self._progress.close()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._trainers:
+            self._trainers.close()

@@ -1,0 +1,120 @@
+"""Training one stack. This is what runs in a training process, or on a Dask worker."""
+
+import ctypes
+import dataclasses
+import io
+import platform
+import sys
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lecture_audit import BUILT_IN
+from lecture_audit.errors import Unusable
+from lecture_audit.train.code import software
+from lecture_audit.train.data_files import FileWatch
+from lecture_audit.train.trial import Stack
+
+
+@dataclass(frozen=True)
+class Order:
+    """A stack as it travels. Code goes by name, so a trainer first shows its own copy to be the same."""
+
+    experiment: str
+    code: list[tuple[str, str]]  # the module and name of the function, and of the settings class
+    software: dict[str, str]
+    settings: dict[str, Any]
+    seeds: list[int]
+    device: str
+    root: Path | None  # the suite's folder; None means the trainer's own built-in suite
+
+    @classmethod
+    def of(cls, stack: Stack, root: Path) -> "Order":
+        recipe, experiment = stack.recipe, stack.recipe.experiment
+        fields = dataclasses.fields(recipe.settings)
+        return cls(
+            experiment=experiment.name,
+            code=[(each.__module__, each.__name__) for each in (experiment.run, experiment.settings)],
+            software=recipe.identity["software"],
+            settings={field.name: getattr(recipe.settings, field.name) for field in fields},
+            seeds=[trial.seed for trial in stack.trials],
+            device=recipe.device,
+            root=None if root == BUILT_IN else root,
+        )
+
+
+@dataclass(frozen=True)
+class Delivery:
+    archives: list[bytes]  # each seed's arrays, as an .npz file
+    files: dict[str, str]  # the fingerprints of the files that were read
+
+
+def train_seeds(
+    run: Callable[..., Mapping[str, Any]], settings: Any, seeds: Sequence[int], device: str
+) -> list[bytes]:
+    """Call an experiment's function, and cut its arrays into an .npz file for each seed."""
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+    # A stack of one is multiplied by other kernels, which round differently. So a lone seed gets a twin.
+    rows = [seeds[0], seeds[0]] if len(seeds) == 1 else list(seeds)
+    arrays = {
+        name: np.asarray(each.detach().cpu() if hasattr(each, "detach") else each)
+        for name, each in run(settings, rows, device).items()
+    }
+    if not arrays or any(
+        each.shape[:1] != (len(rows),) or each.dtype.kind not in "biuf" for each in arrays.values()
+    ):
+        raise ValueError(f"{run.__name__} must return arrays of real numbers, with one row per seed")
+    files = [io.BytesIO() for _ in seeds]
+    for row, file in enumerate(files):
+        np.savez(file, **{name: each[row] for name, each in arrays.items()})
+    return [file.getvalue() for file in files]
+
+
+@cache
+def _prepare_process() -> FileWatch:
+    if platform.libc_ver()[0] == "glibc":
+        # Freed blocks are kept for reuse, whatever Dask's nanny has asked for. Otherwise every step
+        # pays the kernel for fresh pages.
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 256 << 20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+    return FileWatch()
+
+
+def _load_code(order: Order) -> list[Any]:
+    refusal = f"refused to train {order.experiment}: the training process or Dask worker has other"
+    try:
+        code = [getattr(import_module(module), name) for module, name in order.code]
+    except (ImportError, AttributeError) as error:
+        raise Unusable(f"{refusal} code than this audit ({error})") from None
+    if other := [name for name, each in software(*code).items() if each != order.software[name]]:
+        raise Unusable(f"{refusal} {' and '.join(other)} than this audit")
+    return code
+
+
+def carry_out(order: Order) -> Delivery:
+    """Train a stack. Whatever goes wrong is raised as `Unusable`, which can travel back."""
+    root, watch = order.root or BUILT_IN, _prepare_process()
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
+    with watch.watching(root):
+        run, settings = _load_code(order)
+        loaded = set(sys.modules)
+        try:
+            archives = train_seeds(run, settings(**order.settings), order.seeds, order.device)
+        except BaseException as error:  # This includes sys.exit() and pytest.skip().
+            failure = Unusable(f"training {order.experiment} failed: {type(error).__name__}: {error}")
+            failure.add_note(traceback.format_exc())
+            raise failure from None
+        for name in sys.modules.keys() - loaded:  # The digest cannot follow a name that was computed.
+            file = vars(sys.modules[name]).get("__file__")
+            if file and Path(file).is_relative_to(root):
+                watch.note(file)
+    return Delivery(archives, dict(watch.read))

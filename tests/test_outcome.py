@@ -1,0 +1,72 @@
+"""The table of the one rule that gives a verdict and a pytest outcome."""
+
+from itertools import product
+from typing import get_args
+
+import pytest
+
+from lecture_audit.judge.outcome import Ending, decide
+from lecture_audit.verdicts import AGAINST, Kind
+
+PASS, FAIL, XFAIL = "passed", "failed", "xfailed"
+# What the evidence shows and what is on record; then the outcome as it is, with --runxfail, and once edited.
+TABLE = [
+    ("holds", None, PASS, PASS, PASS),
+    ("holds", "refuted", FAIL, FAIL, PASS),
+    ("holds", "not-reproduced", PASS, PASS, PASS),
+    ("holds", "seed-dependent", PASS, PASS, PASS),
+    ("qualified", None, PASS, PASS, PASS),
+    ("qualified", "refuted", FAIL, FAIL, PASS),
+    ("seed-dependent", None, XFAIL, XFAIL, FAIL),
+    ("seed-dependent", "refuted", XFAIL, XFAIL, FAIL),
+    ("seed-dependent", "not-reproduced", XFAIL, FAIL, FAIL),
+    ("seed-dependent", "seed-dependent", XFAIL, FAIL, FAIL),
+    ("not-reproduced", None, FAIL, FAIL, FAIL),
+    ("not-reproduced", "refuted", FAIL, FAIL, FAIL),
+    ("not-reproduced", "not-reproduced", XFAIL, FAIL, FAIL),
+    ("not-reproduced", "seed-dependent", XFAIL, FAIL, FAIL),
+    ("refuted", None, FAIL, FAIL, FAIL),
+    ("refuted", "refuted", XFAIL, FAIL, FAIL),
+    ("refuted", "not-reproduced", FAIL, FAIL, FAIL),
+    ("refuted", "seed-dependent", FAIL, FAIL, FAIL),
+    ("error", None, FAIL, FAIL, FAIL),
+    ("error", "refuted", FAIL, FAIL, FAIL),
+]
+
+
+@pytest.mark.parametrize(("shown", "recorded", "plain", "strict", "edited"), TABLE)
+def test_a_test_that_finished(shown, recorded, plain, strict, edited):
+    decisions = [
+        decide("trained", "finished", shown, recorded=recorded, edited=was_edited, runxfail=runxfail)
+        for was_edited, runxfail in [(False, False), (False, True), (True, False)]
+    ]
+    assert [(each.verdict, each.outcome) for each in decisions] == [
+        (shown, plain),
+        (shown, strict),
+        (shown, edited),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "ending", "expected"),
+    [
+        ("exact", "crashed", ("error", FAIL)),
+        ("exact", "skipped", ("not-run", "skipped")),
+        ("unverifiable", "crashed", ("error", FAIL)),
+        ("unverifiable", "finished", ("unverifiable", "skipped")),
+    ],
+)
+@pytest.mark.parametrize("shown", ["holds", "refuted", "error"])
+def test_any_other_ending_outweighs_the_evidence(kind, ending, shown, expected):
+    decision = decide(kind, ending, shown, recorded="refuted", edited=False, runxfail=False)
+    assert (decision.verdict, decision.outcome) == expected
+
+
+def test_nothing_passes_without_evidence_in_its_favour():
+    flags = (False, True)
+    for kind, ending, shown, recorded, edited, runxfail in product(
+        get_args(Kind), get_args(Ending), ("error", *AGAINST), (None, *AGAINST), flags, flags
+    ):
+        assert (
+            decide(kind, ending, shown, recorded=recorded, edited=edited, runxfail=runxfail).outcome != PASS
+        )

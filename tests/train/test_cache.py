@@ -1,0 +1,155 @@
+"""The executor and the run cache, with the training done in this process."""
+
+import dataclasses
+import errno
+import io
+import sys
+import threading
+
+import numpy as np
+import pytest
+
+from lecture_audit import Experiment, assumed
+from lecture_audit.train import cache as cache_module
+from lecture_audit.train import code
+from lecture_audit.train.cache import Cache
+from lecture_audit.train.executor import Executor
+from lecture_audit.train.processes import Processes
+from lecture_audit.train.progress import Progress, time_left
+from lecture_audit.train.trainer import carry_out
+from lecture_audit.train.trial import Recipe, Trial, stacks_of
+
+CALLS, THREADS = [], set()
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    scale: float = assumed(2.0, "any")
+
+
+def run(s, seeds, device):
+    CALLS.append(sorted(set(seeds)))
+    THREADS.add(threading.get_ident())
+    return {"value": s.scale * np.array(seeds)}
+
+
+def trials(seeds=(0, 1, 2), scale=2.0, device="cpu"):
+    recipe = Recipe(Experiment("toy", run, Settings), Settings(scale), device)
+    return [Trial(recipe, seed) for seed in seeds]
+
+
+def fill(cache, wanted, processes=1):
+    executor = Executor(cache, None, Progress(io.StringIO(), as_bar=False))
+    executor.start(wanted, processes)
+    receipt = executor.wait_for([trial.id for trial in wanted])
+    executor.stop()
+    return receipt
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(Processes, "train", lambda self, order: carry_out(order))
+    monkeypatch.setattr("sys.path", list(sys.path))
+    cache = Cache(tmp_path / "cache", tmp_path)
+    assert not fill(cache, trials()).failure
+    CALLS.clear()
+    THREADS.clear()
+    return cache
+
+
+def test_only_missing_seeds_are_trained(cache):
+    more = trials(range(5))
+    assert (fill(cache, trials()).trained_now, fill(cache, more).trained_now) == (False, True)
+    assert CALLS == [[3, 4]]
+    assert cache.load(more)["value"].tolist() == [0, 2, 4, 6, 8]
+
+
+def test_trials_may_differ_in_both_settings_and_seed(cache):
+    mixed = [*trials([7], scale=3.0), *trials([1]), *trials([5], scale=4.0)]
+    fill(cache, mixed)
+    assert cache.load(mixed)["value"].tolist() == [21, 2, 20]
+
+
+@pytest.mark.parametrize("change", [{"scale": 3.0}, {"device": "cuda"}])
+def test_another_setting_or_device_is_another_trial(cache, change):
+    assert not any(map(cache.holds, trials(**change)))
+
+
+@pytest.mark.parametrize("library", ["torch", "numpy", "scipy"])
+def test_another_library_is_another_trial(cache, monkeypatch, request, library):
+    real = code.metadata.version
+    monkeypatch.setattr(code.metadata, "version", lambda name: "0.1" if name == library else real(name))
+    code.software.cache_clear()
+    request.addfinalizer(code.software.cache_clear)
+    assert not any(map(cache.holds, trials()))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda own, other: own[:-9],
+        lambda own, other: own[:200] + b"x" + own[201:],
+        lambda own, other: other,
+        lambda own, other: b"",
+    ],
+    ids=["truncated", "altered", "another seed's", "empty"],
+)
+def test_a_damaged_entry_is_recomputed(cache, damage):
+    own, other = (cache.folder / trials()[0].recipe.key / f"{seed}.run" for seed in (1, 2))
+    own.write_bytes(damage(own.read_bytes(), other.read_bytes()))
+    fill(cache, trials())
+    assert (CALLS, cache.load(trials())["value"].tolist()) == ([[1]], [0, 2, 4])
+
+
+def test_nothing_is_unpickled(cache, tmp_path):
+    np.savez(tmp_path / "pickled.npz", value=np.array([{}], dtype=object))
+    cache.store(trials()[0], (tmp_path / "pickled.npz").read_bytes(), {})
+    with pytest.raises(ValueError, match="allow_pickle"):
+        cache.load(trials())
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EROFS])
+def test_a_full_or_read_only_folder_is_named(cache, monkeypatch, number):
+    def refuse(path, content):
+        raise OSError(number, "refused")
+
+    monkeypatch.setattr(cache_module, "write_whole", refuse)
+    assert not fill(cache, trials()).failure
+    message = str(fill(cache, trials([7])).failure)
+    assert all(
+        part in message for part in ("cannot write to the run cache", "refused", "LECTURE_AUDIT_CACHE")
+    )
+
+
+@pytest.mark.parametrize("seeds", [1, 5, 12, 64, 640])
+def test_stacks_are_even_and_never_grow(seeds):
+    stacks = [[trial.seed for trial in stack.trials] for stack in stacks_of(trials(range(seeds)))]
+    assert sorted(seed for stack in stacks for seed in stack) == list(range(seeds))
+    assert max(map(len, stacks)) <= min(Experiment.stack, min(map(len, stacks)) + 1)
+
+
+def test_one_trainer_does_all_the_training_on_a_card(cache):
+    fill(cache, [trial for scale in range(6) for trial in trials(scale=scale, device="cuda")], processes=3)
+    assert (len(THREADS), len(CALLS)) == (1, 6)
+
+
+def test_listing_and_pruning_leave_other_files_alone(project, cache):
+    (cache.folder / "mine").mkdir()
+    assert "toy" in project.command("cache", "--prune", "1")[1]
+    assert all(map(cache.holds, trials()))
+    assert "removed" in project.command("cache", "--prune", "0")[1]
+    assert [path.name for path in cache.folder.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("waiting", "running", "finished", "seconds"),
+    [
+        ([100] * 8, [(100, 0), (100, 0)], [], 500),
+        ([100] * 8, [(100, 40), (100, 40)], [], 460),
+        ([], [(1000, 0), (1, 0)], [], 1000),
+        ([100] * 2, [(100, 0), (100, 0)], [(990, 1990)], 400),
+    ],
+    ids=["at the start", "under way", "one long stack", "on a machine half as fast"],
+)
+def test_the_time_left(waiting, running, finished, seconds):
+    assert time_left(waiting, running, finished) == pytest.approx(seconds)

@@ -1,0 +1,90 @@
+"""Which edits make a trial another trial."""
+
+import functools
+import importlib
+import sys
+
+import pytest
+
+from lecture_audit.errors import Unusable
+from lecture_audit.train import code
+
+MODULES = {
+    "toy_run": """
+from toy_lib import used
+import toy_other
+def run():
+    from toy_late import late
+    from toy_installed import packaged
+    return used() + toy_other.far() + late() + packaged()
+def claim():
+    return 1
+""",
+    "toy_lib": """
+TABLE = {"a": 2}
+TABLE["b"] = 3
+def register(function):
+    TABLE["c"] = function
+@register
+def registered():
+    return 8
+def used():
+    "Old words."
+    return TABLE["a"]
+def unused():
+    return 4
+""",
+    "toy_other": "def far():\n    return 5\n",
+    "toy_late": "def late():\n    return 6\n",
+    "site-packages/toy_installed": "def packaged():\n    return 77\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "retrains"),
+    [
+        ('TABLE["a"]', 'TABLE["b"]', True),
+        (": 2}", ": 9}", True),
+        ("= 3", "= 9", True),
+        ("return 5", "return 9", True),
+        ("return 6", "return 9", True),
+        ("return 77", "return 9", True),
+        ("return 8", "return 9", True),
+        ("return 1", "return 9", False),
+        ("return 4", "return 9", False),
+        ('"Old words."', '"New words."  # and a comment', False),
+    ],
+)
+def test_only_reachable_code_counts(tmp_path, monkeypatch, old, new, retrains):
+    (tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    monkeypatch.setattr(code.metadata, "packages_distributions", dict)  # It takes a second.
+
+    def digest(edit):
+        for name, source in MODULES.items():
+            (tmp_path / f"{name}.py").write_text(edit(source))
+            sys.modules.pop(name, None)
+        code._definitions.cache_clear()
+        code._installed.cache_clear()
+        importlib.invalidate_caches()
+        return code.digest(importlib.import_module("toy_run").run)
+
+    assert (digest(str) != digest(lambda source: source.replace(old, new))) == retrains
+
+
+def test_an_installed_package_counts_with_the_versions_that_it_requires():
+    assert "markupsafe" in code._installed("jinja2").lower()
+
+
+def learn(rate):
+    def inner():
+        return rate
+
+    return inner
+
+
+@pytest.mark.parametrize("run", [lambda: learn(1), learn(1), functools.partial(learn, 1)])
+def test_code_that_the_digest_cannot_follow_is_refused(run):
+    with pytest.raises(Unusable, match="at the top level of a module"):
+        code.software(run)
