@@ -1,6 +1,6 @@
 - id: lecture-audit-check
   name: lecture-audit check
   description: Compare a text with its ledger. Needs lecture-audit on PATH.
-  entry: lecture-audit check
+  entry: lecture-audit check --skip-unrelated
   language: system
-  files: \.(md|markdown|txt)$
+  files: \.(md|markdown|txt|qmd|Rmd|rmd|myst)$

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, Literal
 
 from lecture_audit.ledger import likeness
@@ -222,13 +222,17 @@ class _Search:
             self.reworded(record, run)
 
     def unaudited_headings(self) -> None:
-        """A section that is renamed stays unaudited, as long as its heading is still recognisable."""
-        records = [each for each in self.ledger.records if each.unaudited and each not in self.found]
-        openers = [each for each in self.free() if each.heading or not self.index[each]] if records else []
-        pairs = likeness.pair_reworded({each: 0 for each in records if each.sketch}, openers)
-        for record, (sentences, certain) in pairs.items():
-            if certain:
-                self.reworded(record, sentences[0])
+        """A section that is renamed stays unaudited: its heading is the unknown one above what it held."""
+        free, following = set(self.free()), len(self.text.sentences)
+        for record in reversed(self.ledger.records):
+            if record.unaudited and record not in self.found:
+                above = (self.text.sentences[at] for at in range(following - 1, -1, -1))
+                unknown = takewhile(free.__contains__, above)
+                if opener := next((each for each in unknown if each.heading or not self.index[each]), None):
+                    self.reworded(record, opener)
+                    free.remove(opener)
+            if (found := self.found.get(record)) and found.sentence:
+                following = self.index[found.sentence.homes[0]]
 
     def returned_reworded(self) -> None:
         """A sentence that was cut, and is put back with a word changed, has its claims again."""

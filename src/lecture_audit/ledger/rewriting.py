@@ -18,7 +18,7 @@ def start(path: Path, title: str, text: Text) -> Ledger:
 def _with_sketch(record: Record, sentence: Sentence) -> Record:
     if record.fingerprint != sentence.fingerprint:  # its rewording is not yet accepted
         return record
-    return replace(record, sketch=sentence.sketch if record.has_roles or record.unaudited else "")
+    return replace(record, sketch=sentence.sketch if record.has_roles else "")
 
 
 def rewritten(reading: Reading, new: Mapping[Sentence, Record], ended: Collection[Record] = ()) -> Ledger:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from markdown_it.token import Token
 
-from lecture_audit.text.inline import BLOCK_TAGS, TAG
+from lecture_audit.text.inline import BLOCK_TAGS, DISPLAYED, TAG
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Block:
 
 
 def _is_display(token: Token) -> bool:
-    return token.type == "maths" and token.markup in ("display", "square", "environment")
+    return token.type == "maths" and token.markup in DISPLAYED
 
 
 class _Collector:

@@ -9,7 +9,7 @@ _DIGIT, _UNIT = "[零〇一二三四五六七八九]", "[十百千万萬亿億]"
 CHARACTERS = "".join([*_DIGITS, *_UNITS])
 
 _NUMBER = re.compile(
-    rf"(?P<whole>[零一二两兩三四五六七八九十几幾][{CHARACTERS}几幾]{{0,20}}|[数數上]{_UNIT}{{1,2}})"
+    rf"(?P<whole>[零一二两兩三四五六七八九十几幾][{CHARACTERS}几幾]{{0,20}}|[数數上]{_UNIT}{{1,2}}|(?<=分之)百)"
     rf"(?:[点點](?P<decimals>{_DIGIT}{{1,12}})(?P<scale>[万萬亿億])?"
     rf"|(?P<tenths>成)(?P<hundredths>[一二三四五六七八九半])?|(?<=一)(?P<half>半)"
     rf"|(?P<more>[多余餘])(?P<more_of>[万萬亿億])?)?"

@@ -18,9 +18,11 @@ MATHS = re.compile(
     r"(?<!\\)(?:\$\$(?P<display>(?:[^$\\]|\\.){1,5000})\$\$"
     r"|\$(?P<inline>(?:[^$\\]|\\.){1,2000})\$(?!\d)"
     r"|\\\((?P<round>.{1,2000}?)\\\)|\\\[(?P<square>\s.{1,5000}?)\\\]"
-    r"|(?P<environment>\\begin\{((?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{\6\}))",
+    r"|(?P<environment>\\begin\{((?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{\6\})"
+    r"|\{% math %\}(?P<liquid>.{1,5000}?)\{% endmath %\})",
     re.DOTALL,
 )
+DISPLAYED = ("display", "square", "environment", "liquid")  # the kinds of formula that stand apart
 BLOCK_TAGS = {
     *("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption", "ul", "ol", "li", "dl", "dt", "dd"),
     *("p", "div", "center", "blockquote", "details", "summary", "figure", "figcaption", "section", "hr"),
@@ -151,4 +153,9 @@ def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool
             places = [offsets[cursor]] * len(spelled)
         token.meta["offsets"] = places
         cursor = token.meta.get("end", start + len(spelled) if found >= 0 else cursor)
+    shown = [each for each in tokens if each.type not in ("silent", "softbreak")]
+    if len(shown) == 1 and shown[0].type == "image":  # standing alone, its description is its caption
+        caption, shown[0].content = shown[0].content, ""
+        start = content.index("![") + 2
+        tokens += parse_inline(caption, offsets[start : start + len(caption)], env, plain)
     return tokens

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 # What a quantity counts. A numeral before one of these is never a label.
 UNIT = (
-    r"\s*(?:[个個种種对對层層步倍次条條万萬亿张張维維轮輪秒天%]|像素|小时|分钟|毫秒|样本"
+    r"\s*(?:[个個种種对對层層步倍次条條万萬亿张張维維轮輪秒天%]|像素|[行列](?![出为])|小时|分钟|毫秒|样本"
     r"|(?:step|sample|point|pair|epoch|unit|iteration|seed|run|pixel|second|minute|hour|time|layer)s\b"
     r"|(?:percent|million|billion|ms|px)\b)"
 )
@@ -25,7 +25,8 @@ _CHINESE = (
 )
 _SECTION = rf"§\s*{_LABEL}(?:\s*[-~]\s*§?{_LABEL})?"
 REFERENCE = (
-    r"https?://[!-~]+|\d{4}-\d\d-\d\d|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
+    r"https?://[!-~]+|\d{4}-\d\d-\d\d|\b(?:1[6-9]|20)\d0s\b(?<=the \d{4}s)"
+    r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
     r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
     rf"|{_SECTION}"
     rf"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )"
@@ -45,7 +46,7 @@ _PRODUCTS = (
 _IN_NAME = re.compile(r"(?:[A-Za-z]|[A-Za-z]{2}-|_\{?)$")
 _NOT_A_NAME = re.compile(r"(?:\\[A-Za-z]+-?|\d\s?x|(?<![A-Za-z])(?:log|ln|lr|to|of|is))$")
 _AFTER_PRODUCT = re.compile(rf"(?<![A-Za-z])(?:{_PRODUCTS})\s*$")
-_AFTER_SEED = re.compile(r"(?<![个個每])(?<!per )(?<!each )(?:种子|\b[Ss]eed)\s*$")
+_AFTER_SEED = re.compile(r"(?<![个個每])(?<![Pp]er )(?<![Ee]ach )(?:种子|\b[Ss]eed)\s*$")
 
 _MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 _CITED = re.compile(
@@ -71,7 +72,7 @@ def is_name(digits: str, before: str, after: str, in_maths: bool) -> bool:
     if _AFTER_SEED.search(before):
         return not counts
     named = _IN_NAME.search(before) and not _NOT_A_NAME.search(before)
-    return bool(named or re.match(r"-(?:Lipschitz|D\b(?!\s*\())", after))
+    return bool(named or re.match(r"-(?:Lipschitz|D [a-z])", after))
 
 
 def is_year(digits: str, before: str, after: str) -> bool | None:
@@ -87,6 +88,14 @@ def is_year(digits: str, before: str, after: str) -> bool | None:
     if not _AFTER_CAPITAL.search(before) or re.match(r"\s*[点样a-z]", after):
         return False
     return True if re.match(r"[);]", after) and not is_round else None
+
+
+def is_enumerator(text: str, start: int, end: int) -> bool:
+    """As in "(1) a generator and (2) a critic": the bracket has a neighbour that counts on, or back."""
+    if not re.fullmatch(r"\W?\([1-9]\)", text[max(0, start - 2) : end + 1].rjust(4)):
+        return False
+    number, around = int(text[start]), text[max(0, start - 500) : end + 500]
+    return "(1)" in around and any(re.search(rf"(?<!\w)\({number + step}\)", around) for step in (-1, 1))
 
 
 def own_sections(reference: str, before: str, after: str) -> Iterator[str]:

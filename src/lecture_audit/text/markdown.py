@@ -105,7 +105,7 @@ def is_plain(source: str, named_txt: bool) -> bool:
 def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any], _Source]:
     """The block tokens. One with content has it as `meta["text"]`, with its `meta["offsets"]`."""
     source = _Source(visible)
-    env: dict[str, Any] = {"labels": paragraphs.heading_labels(source.text)}
+    env: dict[str, Any] = {"labels": paragraphs.heading_labels(source.text), "plain": plain}
     tokens, cursor, in_row = _parser(plain).parse(source.shielded, env), 0, False
     for token in tokens:
         if token.type == "tr_open" and token.map:

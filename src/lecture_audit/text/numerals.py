@@ -15,7 +15,7 @@ BROKEN_BY_LINE = "a line break stands between its digits"
 LONGEST = 80  # characters of one figure
 
 _NEXT = re.compile(
-    rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])\d+(?:\.\d+){{2,}})"
+    rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?![\d.]\d))\d+(?:\.\d+){{2,}})"
     rf"|(?P<arabic>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)"
     rf"|(?P<han>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<foreign>\d+)"
 )
@@ -38,7 +38,7 @@ _TOUCHING = [  # what stands before and after a numeral, outside a formula, and 
     (r"", rf"(?!{_SUFFIXES})[A-Za-z]", "letters that are not understood touch it"),
     (
         r"",
-        r"\s(?:[kKMB]|mn|mil|mio|ppm|bps?|dozen|lakh|crore|thousands|millions)\b",
+        r"\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|bps?|dozen|lakh|crore|thousands?|[mb]illions?)\b",
         "a magnitude may follow",
     ),
     (
@@ -47,15 +47,20 @@ _TOUCHING = [  # what stands before and after a numeral, outside a formula, and 
         "its scale is not certain",
     ),
     (r"", rf"\s*\^|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π", "it is part of an expression"),
+    (r"", r"\s*[个個]半", "a half is added to it"),
+    (r"", r"\(\d+\)", "the bracket could give its uncertainty"),
     (r"√\s*\(?", r"", "it is part of an expression"),
     (r"\d:", r"", "it could be a time or a ratio"),
     (r"", r":\d", "it could be a time or a ratio"),
     (r"\d/", r"", "it could be a date or a ratio"),
     (r"", r"/\d", "it could be a date or a ratio"),
-    (r"\d[万萬亿億千百]\s*", r"", "digits and Chinese magnitudes are mixed"),
+    (r"分之\s*", r"", "digits and a Chinese fraction are mixed"),
+    (r"", r"\s*分之", "digits and a Chinese fraction are mixed"),
+    (r"\d\s*[万萬亿億千百]\s*", r"", "digits and Chinese magnitudes are mixed"),
     (r"\d['·]", r"", "the mark between its digits is not understood"),
-    (r"", r"['·]\d", "the mark between its digits is not understood"),
+    (r"", r"['·.]\d", "the mark between its digits is not understood"),
 ]
+_SCALED_BRACKET = re.compile(r"\s*(?:\\right)?\)\s*(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)")
 _TOUCHING_PATTERNS = [(re.compile(f"(?:{a})$"), re.compile(b), why) for a, b, why in _TOUCHING]
 
 
@@ -74,14 +79,14 @@ def _counts(spelling: str, before: str, after: str) -> bool:
     """Chinese numbers are mostly grammar ("a", "both") or idiom. These are quantities."""
     if re.search("分之|[点點半]", spelling):
         return not (spelling == "一点一" and after.startswith("点"))
-    if spelling.endswith("成"):
+    if "成" in spelling:
         return not re.match("[不本功为為员立果绩]", after)
     if spelling[0] in "数數上":  # 参数十分多, 以上百分比
         return bool(_MEASURE.match(after)) and not re.search("[参函系整次以加]$", before)
     if len(spelling.rstrip("多")) > 1 and re.search("[十百千万萬亿億]", spelling):
         return True
     if spelling.rstrip("多") in ("一", "二", "两", "兩", "零", "一一", "一二"):
-        return bool(re.match(r"\s*(?:[个個]\s*(?:种子|初值|小时)|倍|小时|分钟)", after))
+        return bool(re.match(r"\s*(?:[个個]\s*(?:种子|初值|小时|数量级|半)|倍|小时|分钟)", after))
     if spelling[0] in "几幾" or re.match("[维維]", after):
         return False
     stated = re.search("(?:[是为為有]|[等大小][于於])$", before) and re.match(r"[，。,.;)]|$", after)
@@ -93,14 +98,16 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
     before = prose.text[max(0, start - 24) : start]
     if word := _SIGN_WORD.search(before):
         lead = before[: word.start()].rstrip()
-        if re.search(r"(?:plus or|非|non-)$", lead):
+        if re.search(r"(?:plus or|non-)$", lead):
             return start, ""
         if word[0].lower().startswith("minus") and lead and not (_VERB.search(lead) or lead[-1] in "=:,("):
             return start, "“minus” could be a sign or a subtraction"
         return start - len(word[0]), ""
-    sign = re.search(r"[-+]\s*$", before)
+    sign = re.search(r"[-+](?:\s|\\[,;! ])*$", before)
     if not sign:
-        return start, "the dash before it could be a minus sign" if re.search(r"(?:^|\s)—$", before) else ""
+        return start, "the dash before it could be a minus sign" if re.search(
+            r"(?:^|\s)[—―]$", before
+        ) else ""
     at, lead = start - len(sign[0]), before[: sign.start()]
     if lead.endswith(("+/", "+")):
         return start, ""
@@ -193,15 +200,23 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
         term.low and not value.low and not value.high
     ):
         return "it is too large or too small to compute with"
-    if not han.is_well_formed(spelling):
+    if not han.is_well_formed(spelling.removeprefix("零下")):
         return "its Chinese digits do not form one number"
     if doubt := _grouping_doubt(spelling, before, after):
         return doubt
+    if _SCALED_BRACKET.match(after) and re.search(r"\(\s*$", before):
+        return "the magnitude after the bracket is not applied to it"
+    if re.match(r"\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}", after):
+        return "a magnitude may follow"
+    if re.match(r"\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})", after) or (
+        spelling == "10" and re.match(r"\^\{?-?\d", after)
+    ):
+        return "it is part of an expression"
     if prose.in_maths(start) and prose.in_maths(end):
         return ""
     if any(at in prose.seams and text[at - 1 : at + 1].isdigit() for at in range(start + 1, end)):
         return BROKEN_BY_LINE
-    if spelling[-1] in "万萬亿億千百" and re.match(rf"\d|[{han.CHARACTERS}]", after):
+    if spelling[-1] in "万萬亿億千百" and re.match(rf"\s*\d|[{han.CHARACTERS}]", after):
         return "digits and Chinese magnitudes are mixed"
     if after.startswith("^{\\circ") or after.startswith("^\\circ"):
         return ""
@@ -252,7 +267,10 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
         return Token(
             "quantity", start, end, Value(digits, digits, 1), Meaning(unclear="its script is not read")
         )
-    if found["version"] or end - start > 40:
+    is_later_group = re.search(
+        r"\d\.\d{3}\.$", text[max(0, start - 6) : start]
+    )  # of 1.000.000, which is unclear
+    if found["version"] or is_later_group or end - start > 40:
         return Token("name", start, end)
     in_maths = prose.in_maths(start)
     term = term_at(text, start, in_maths)
@@ -265,6 +283,8 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
         text[max(0, start - 24) : start],
         text[term.end : term.end + 24],
     )
+    if found["han"] and text.startswith("零下", start):  # a sign, which the number after it will claim
+        return None
     if found["han"]:
         link = values.range_sign(text, term)
         last = term_at(text, link.end()) if link and spelling[0] not in "数數上" else None
@@ -277,16 +297,19 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
     if in_maths and before.endswith("_"):  # the subscript in x_1^2 is one digit
         return Token("name", start, start + 1)
     year = False if in_maths else labels.is_year(spelling, before, after)
-    if year:
+    if year or (not in_maths and labels.is_enumerator(text, start, term.end)):
         return Token("reference", start, term.end)
     return _quantity(prose, start, "it could be a year or a quantity" if year is None else "")
 
 
 def tokens(prose: Prose, position: int = 0) -> Iterator[Token]:
+    taken = position  # where the last token ended
     while found := _NEXT.search(prose.text, position):
-        token = _token(prose, found)
-        if token and token.start >= position:
+        position = found.end()
+        if token := _token(prose, found):
+            if token.start < taken:
+                token = replace(
+                    token, start=found.start(), meaning=Meaning(unclear="its sign is not certain")
+                )
             yield token
-        elif token:  # its sign belongs to what came before
-            yield replace(token, start=found.start(), meaning=Meaning(unclear="its sign is not certain"))
-        position = token.end if token else found.end()
+            position = taken = token.end

@@ -14,7 +14,7 @@ NUMBERED = re.compile(r"[*_]{0,2}§?(?P<label>\d{1,2}(?:[.．]\d{1,2})*)(?:(?P<d
 PLAIN_BULLET = re.compile(r"^[ \t]*[•◦▪]", re.MULTILINE)
 _BULLET = re.compile(r"[•◦▪]\s*|(?P<number>\d{1,2})(?:[）、]\s*|．(?!\d)\s*|\.(?=[一-鿿]))")
 _AT_REST = re.compile(r"(?:[。！？!?：:]|(?<!\d)\.|\$)[）)”\"*_]*\s*$")
-_UNDERLINE = re.compile(r"(={2,}|-{2,})\s*$")
+_UNDERLINE = re.compile(r"(=+|-+)\s*$")
 _COUNTS = re.compile(rf"{UNIT}|[a-z]{{2,}}\s|[是为]")
 _LONGEST_FORMULA = 60  # lines
 
@@ -104,11 +104,11 @@ def plain_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool
 def _formula_end(state: StateBlock, line: int) -> int:
     """The line after a formula that opens on `line`. Inside it, a leading "-" or ">" is mathematics."""
     text = line_at(state, line)
-    if not re.search(r"\$|\\[\[(]|\\begin", text):
+    if not re.search(r"\$|\\[\[(]|\\begin|\{% math", text):
         return line + 1
-    last = line + 1
-    while last < min(state.lineMax, line + _LONGEST_FORMULA) and not state.isEmpty(last):
-        if line_at(state, last).startswith(("```", "~~~")):
+    last, is_displayed = line + 1, text.strip() == "$$" or text.startswith("\\begin")  # may hold blank lines
+    while last < min(state.lineMax, line + _LONGEST_FORMULA) and (is_displayed or not state.isEmpty(last)):
+        if line_at(state, last).startswith(("```", "~~~", "# ", "## ", "### ")):
             break
         last += 1
     ahead, reach = "\n".join(line_at(state, each) for each in range(line, last)), len(text)
@@ -116,7 +116,8 @@ def _formula_end(state: StateBlock, line: int) -> int:
         if formula.start() >= reach:
             break
         is_money = formula["inline"] and (formula["inline"][0].isspace() or formula["inline"][-1].isspace())
-        if formula.end() > reach and not (is_money and state.level):
+        has_gap = formula.start() and "\n\n" in formula[0]
+        if formula.end() > reach and not (is_money and state.level) and not has_gap:
             reach = (ahead + "\n").index("\n", formula.end())
     return line + 1 + ahead.count("\n", 0, reach)
 
@@ -154,6 +155,8 @@ def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             underline = (
                 _UNDERLINE.match(line_at(state, line)) if state.sCount[line] >= state.blkIndent else None
             )
+            if underline and len(underline[1]) == 1 and state.env["plain"]:  # a sign of a formula in bits
+                underline = None
             if underline or any(rule(state, line, state.lineMax, True) for rule in terminators):
                 break
             if _starts_anew(state, start, line, numbered=bool(bullet and bullet["number"])):

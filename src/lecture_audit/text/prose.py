@@ -8,7 +8,7 @@ from itertools import compress
 
 from markdown_it.token import Token
 
-from lecture_audit.text.inline import TAG
+from lecture_audit.text.inline import DISPLAYED, TAG
 from lecture_audit.text.values import plain_signs
 
 HAN = "\u2e80-\u9fff\uf900-\ufaff"
@@ -81,7 +81,7 @@ def prose(tokens: list[Token]) -> Prose:
         parts.append(shown)
         offsets += places
         formulas += [places[0] if token.type == "maths" and places else -1] * len(shown)
-        if token.markup in ("display", "square", "environment") and not shown.rstrip().endswith(","):
+        if token.markup in DISPLAYED and not shown.rstrip().endswith(","):
             closings.append(len(offsets))
     text = "".join(parts)
 

@@ -45,10 +45,11 @@ _MORE = rf"\b(?:more|greater|larger|higher|bigger|longer){_THAN}|[大高多长][
 _OR_EQUAL = r"(?: or equal to|或?等[于於])"
 _WORDS = {
     AT_MOST: rf"(?:{_LESS}){_OR_EQUAL}|至多|最多|顶多|上限[为是]?"
-    r"|\b(?:at (?:the )?most|within|up to|(?:bounded above|upper[- ]bounded) by|(?:capped|tops out) at)",
+    r"|\b(?:at (?:the )?most|at or (?:below|under)|within|up to"
+    r"|(?:bounded above|upper[- ]bounded) by|(?:capped|tops out) at)",
     AT_LEAST: rf"(?:{_MORE}){_OR_EQUAL}|至少|最少|起码|下限[为是]?"
-    r"|\b(?:at (?:the )?least|(?:bounded below|lower[- ]bounded) by|upwards of)",
-    BELOW: rf"{_LESS}|不[到足满滿及]|未[满滿及]|跌破|\b(?:below|under|beneath|short of)",
+    r"|\b(?:at (?:the )?least|at or (?:above|over)|(?:bounded below|lower[- ]bounded) by|upwards of)",
+    BELOW: rf"{_LESS}|不[到足满滿及]|未[满滿及]|跌破|\b(?:below|under|beneath|short of|sub-)",
     ABOVE: rf"{_MORE}|超[过過出]|突破|逾|\b(?:above|over|beyond|exceed(?:s|ed|ing)?|surpass\w*|in excess of)",
 }
 _COMPARISONS = [
@@ -65,15 +66,21 @@ _UNIT = r"\s*(?:[个個步倍次层轮条张维秒天年]|小时|分钟|[a-z]{1,
 _AFTER = [
     (
         AT_LEAST,
-        re.compile(rf"{_UNIT}(?:[及或]?以上|或更[多高大]|or (?:more|above|higher|greater)\b|at least\W*$)"),
+        re.compile(
+            rf"{_UNIT}(?:[及或]?以上|或更[多高大]|"
+            r"or (?:more|above|higher|greater|larger|longer)\b|at least\W*$)"
+        ),
     ),
     (AT_LEAST, re.compile(r"\+(?=\s+[a-z]{3}|\s*[^\x00-\x7f]|$)")),
     (
         AT_MOST,
         re.compile(
-            rf"{_UNIT}(?:[及或]?以[内下]|之内|或更[少低小]|or (?:less|fewer|below|lower)\b|at most\W*$)"
+            rf"{_UNIT}(?:[及或]?以[内下]|之内|或更[少低小]|"
+            r"or (?:less|fewer|below|lower|smaller|shorter)\b|at most\W*$)"
         ),
     ),
+    (BELOW, re.compile(rf"{_UNIT}之下")),
+    (ABOVE, re.compile(rf"{_UNIT}之上")),
     (ABOUT, re.compile(rf"{_UNIT}(?:左右|上下|附近|or so\b)")),
 ]
 _SIGN_AFTER = [
@@ -92,6 +99,7 @@ _NOT_EQUAL = re.compile(
     r"(?:≠|!=|\\neq?|\b(?:not|never)(?: be| equal(?: to)?| exactly| reach(?:e[sd])?)?"
     r"|n't(?: be| equal| reach)?|不[是为為]|不等[于於]|并非|(?:没有?|未能?|不能|无法)达到|达不到)\s*$"
 )
+_MAYBE_BOUND = re.compile(r"(?:\w+ than|(?:maximum|minimum) of|[优劣好差快慢强弱][于於]|最[高低大小])\s*$")
 _CLAUSE_END = re.compile(r"[,;:，。、(]|\.\s|\b(?:and|but|while|whereas|because|if|when|that)\b|但|而")
 # "Over" and "under" bound a figure in "is over 90", and do not in "averaged over 5 seeds".
 _AS_BOUND = re.compile(
@@ -139,6 +147,8 @@ def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: b
             return meaning if meaning is ABOUT else _bound(meaning, before, found[0], is_sign=False)
     if _NOT_EQUAL.search(before[-20:]) or (roughly and _NOT_EQUAL.search(lead[-20:])):
         return Meaning(unclear="the text says what the value is not")
+    if vague := _MAYBE_BOUND.search(lead[-30:]):
+        return Meaning(unclear=f"“{vague[0].strip()}” may or may not make it a bound")
     if roughly:
         return ABOUT
     if not re.search(r"[-+*/^_=×·]\s*$|\\[a-z]+\s*$", before):

@@ -22,15 +22,15 @@ MAGNITUDES = {  # the power of ten that each stands for
     -3: r"‰|per mille",
     -4: r"‱",
     2: r"百(?!分)|hundred\b",
-    3: r"[千](?![分万萬亿億克米瓦卡赫字])|thousand\b|(?<=\d)k(?![A-Za-z])",
+    3: r"[千](?![分万萬亿億克米瓦卡赫字])|[Tt]housand\b|(?<=\d)k(?![A-Za-z])",
     4: r"[万萬](?![亿億分])",
-    6: r"百[万萬]|million\b|(?<=\d)M(?![A-Za-z])",
+    6: r"百[万萬]|[Mm]illion\b|(?<=\d)M(?![A-Za-z])",
     7: r"千[万萬]",
     8: r"[亿億]",
-    9: r"十[亿億]|billion\b|bn\b",
+    9: r"十[亿億]|[Bb]illion\b|bn\b",
     10: r"百[亿億]",
     11: r"千[亿億]",
-    12: r"[万萬][亿億]|trillion\b",
+    12: r"[万萬][亿億]|[Tt]rillion\b",
 }
 _GAP = r"(?:\s|\\[,;:! ]|~(?=\\))*"
 _LONGEST_FIRST = sorted(MAGNITUDES, reverse=True)
@@ -48,11 +48,12 @@ _POWER = re.compile(rf"(?P<base>[1-9][0-9]{{0,2}})(?P<exponent>{_EXPONENT})")
 _TIMES_TEN = re.compile(rf"{_GAP}(?:\\times|\\cdot|[×x*·⋅]){_GAP}10(?P<exponent>{_EXPONENT})")
 _E_NOTATION = re.compile(r"(?:[eE]|\\(?:text|mathrm)\{[eE]\})(?P<exponent>[-+]?[0-9]{1,3})(?![0-9])")
 _FRACTION = re.compile(
-    r"\\[td]?frac\s*(?:([0-9])|\{\s*([0-9]+)\s*\})\s*(?:([1-9])|\{\s*([1-9][0-9]*)\s*\})"
+    r"\\[td]?frac\s*(?:([0-9])|\{\s*(-?[0-9]+(?:\.[0-9]+)?)\s*\})"
+    r"\s*(?:([1-9])|\{\s*([1-9][0-9]*(?:\.[0-9]+)?)\s*\})"
     rf"|([0-9]+)[/⁄]([1-9][0-9]*)(?![0-9^{SUPERSCRIPT}]|[.,][0-9])"
 )
 _MIXED = re.compile(rf"(?P<whole>[0-9]+\s?)?(?P<part>[{VULGAR}])")
-_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]|零下)|\+)\s*")
+_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]|零下)|\+)" + _GAP)
 _AND_MORE = re.compile(r"\s*[多余餘]")
 _RANGE_SIGN = re.compile(r"\s*(?:~|—|--|\\sim|\\text\{-+\}|到|至)\s*|\s+(?:-|to)\s+|-")
 _DASH_BEFORE_MINUS = re.compile(r"-(?=-[0-9.])")

@@ -1,0 +1,180 @@
+"""Bringing a new text under audit: `numerals`, `init`, `adopt`, `bind` and `sentences`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from lecture_audit.ledger import storage
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.text.files import read_text
+from tests.conftest import ROOT
+
+CHAPTER = """\
+写于 3 天之内。
+
+# 硬币
+
+## 一次
+
+正面的概率是 0.5，而且 $P(x) + P(y) = 1$，$P(x) \\geq 0$。硬币很常见。
+
+### 细节
+
+误差没有超过 0.1。
+
+## 多次
+
+| 次数 | 方差 | 全正 |
+|---|---|---|
+| 甲 | 0.25 | 50% |
+| 乙 | 0.125 | 7B |
+
+结果见上表，共掷 5k 次。
+"""
+
+
+@pytest.fixture
+def chapter(project):
+    project.text, project.ledger = Path("第9讲.md"), Path("claims/第9讲.ledger.toml")
+    project.text.write_text(CHAPTER, encoding="utf-8")
+    return project
+
+
+def readings(project):
+    ledger = storage.load(project.ledger)
+    return compare(ledger, read_text(project.text)), compare(ledger)
+
+
+def test_numerals_needs_no_ledger(chapter):
+    status, output = chapter.command("numerals", chapter.text, "--json")
+    found = {each["printed"]: each for each in json.loads(output)["numerals"]}
+    place = {"line": 11, "column": 8, "printed": "0.1"}
+    rest = {"low": 0.1, "high": 0.1, "sense": "at most", "strict": False, "spread": None, "unclear": None}
+    assert (status, found["0.1"], found["5k"]["low"]) == (0, place | rest, 5000)
+    assert "7, which is unclear: letters" in chapter.command("numerals", chapter.text)[1]
+
+
+def test_init_check_and_bind_say_what_they_understood(chapter):
+    for words in (["init"], ["check"], ["bind", "11:8", "--figure", "error"]):
+        assert "0.1, read as at most 0.1" in chapter.command(words[0], chapter.text, *words[1:])[1]
+
+
+def test_one_section_at_a_time(chapter):
+    assert chapter.command("init", chapter.text, "--section", "一次")[0] == 0
+    assert chapter.differences() == [("new", None)] * 4
+    assert (
+        chapter.command("bind", chapter.text, "--section", "L5", "--in-formulas", "--statement", "sum")[0]
+        == 0
+    )
+    assert chapter.command("bind", chapter.text, "--section", "一次", "--figure", "coin")[0] == 0
+    status, output = chapter.command("check", chapter.text)
+    assert (status, "6 numerals are in sections that are not yet audited" in output) == (0, True)
+    for reading in readings(chapter):
+        assert reading.figures == {"coin.1": "0.5", "coin.2": "0.1"}
+        assert (reading.roles["claimed"], reading.roles["unaudited"], reading.differences) == (4, 6, ())
+
+    chapter.edit("共掷 5k 次", "先掷 2 次，再掷 5k 次")
+    chapter.edit("## 多次", "## 多次掷")
+    assert chapter.differences() == []
+    chapter.edit("硬币很常见。", "硬币有 2 面。")
+    assert chapter.differences() == [("new", None)]
+    assert chapter.command("adopt", chapter.text, "多次")[0] == 0
+    assert chapter.differences() == [("new", None)] * 7
+    assert chapter.command("adopt", chapter.text, "多次", "--later")[0] == 0
+    assert chapter.differences() == [("new", None)]
+
+
+def test_a_table_and_a_formula_in_one_command_each(chapter):
+    chapter.command("init", chapter.text)
+    status, output = chapter.command("bind", chapter.text, "--table", "17", "--figure", "t")
+    assert (status, "left open: 18:15" in output) == (1, True)
+    assert readings(chapter)[0].figures == {"t.1.2": "0.25", "t.1.3": "50%", "t.2.2": "0.125"}
+    chapter.command("bind", chapter.text, "--formula", "7:35", "--excuse", "an axiom")
+    assert [mark["entry"] for mark in readings(chapter)[0].marks if mark["role"] == "excused"] == ["an axiom"]
+
+
+def test_an_unclear_numeral_is_no_figure_until_it_is_settled(chapter):
+    chapter.command("init", chapter.text, "--section", "细节")
+    chapter.command("bind", chapter.text, "11:8", "--figure", "error")
+    bind = ["bind", chapter.text, "18:15", "--figure", "size"]
+    assert chapter.command(*bind)[0] == chapter.command(*bind, "--means", "0,5")[0] == 2
+    assert chapter.command(*bind, "--means", "under 7 billion")[0] == 0
+    for reading in readings(chapter):
+        size = reading.figure("size")
+        assert (size.value, size.sense, size.strict, reading.edited("size")) == (7e9, "at most", True, False)
+
+    chapter.edit("7B", "8B")
+    assert chapter.differences() == [("ambiguous", "size")]
+    assert chapter.command("accept", chapter.text)[0] == 2
+    assert chapter.command(*bind, "--means", "under 8 billion")[0] == 0
+    assert (chapter.differences(), readings(chapter)[0].edited("size")) == ([], True)
+
+
+def test_a_figure_that_becomes_unclear_is_not_judged(project):
+    project.edit("is 1.5.", "is 1.5K.")
+    assert ("ambiguous", "distance") in project.differences()
+
+
+def test_each_sentence_is_claimed_or_has_a_reason(project):
+    assert project.command("bind", project.text, "10", "--no-claim", "a guess")[0] == 2
+    assert project.command("bind", project.text, "--section", "2", "--no-claim", "labels")[0] == 0
+    before = readings(project)[0].sentence_coverage
+    assert (before["no claim"], readings(project)[1].sentence_coverage) == (6, before)
+    project.edit("steadier", "wilder")
+    for _ in range(2):
+        assert readings(project)[0].sentence_coverage == before | {"no claim": 5, "open": before["open"] + 1}
+        assert project.command("accept", project.text)[0] == 0
+    assert "open: Rolling more dice" in project.command("sentences", project.text, "--open")[1]
+
+
+def test_an_id_can_be_released(project):
+    assert project.command("bind", project.text, "--release", "variance")[0] == 0
+    assert project.differences() == [("new", None)] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "tool"),
+    [("a.tex", "pandoc"), ("a.docx", "pandoc"), ("a.ipynb", "jupytext"), ("a.PDF", "pdftotext")],
+)
+@pytest.mark.parametrize("command", ["init", "numerals", "check"])
+def test_other_formats_are_refused_with_their_converter(project, command, name, tool):
+    Path(name).write_text("It is 11pt.", encoding="utf-8")
+    status, output = project.command(command, name)
+    assert (status, tool in output) == (2, True)
+
+
+@pytest.mark.parametrize("suffix", [".qmd", ".Rmd"])
+def test_every_file_of_a_folder_is_read_or_named(project, suffix):
+    project.text.rename(project.text.with_suffix(suffix))
+    others = {"dice.pdf": b"%PDF", "plot.png": b"\0", "empty.md": b"", "README.md": b"Hello."}
+    for name, content in others.items():
+        Path(name).write_bytes(content)
+    status, output = project.command("check", ".")
+    assert (status, [name for name in others if f"not read: {name}" not in output]) == (0, [])
+
+
+def test_the_hook_passes_a_readme_but_not_a_ruined_text(project):
+    entry = (
+        (ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8").partition("entry: ")[2].split("\n")[0]
+    )
+    Path("README.md").write_text("Take 3 eggs.", encoding="utf-8")
+    assert project.command(*entry.split()[1:], "README.md")[0] == 0
+    project.edit("3.5", "3.6")
+    assert project.command(*entry.split()[1:], "README.md", "dice.md")[0] == 1
+    project.text.write_text("Take 3 eggs.", encoding="utf-8")
+    assert project.command(*entry.split()[1:], "README.md", "dice.md")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "encoding"),
+    [
+        ("χ² = 3", "utf-8"),
+        ("Café: 5 ± 2 – “naïve”.", "cp1252"),
+        ("The author’s 3", "cp1252"),
+        ("均值 3", "gb18030"),
+    ],
+)
+def test_short_files_are_decoded_as_they_were_saved(tmp_path, source, encoding):
+    (tmp_path / "a.md").write_bytes(source.encode(encoding))
+    assert read_text(tmp_path / "a.md").source == source

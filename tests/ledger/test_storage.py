@@ -1,0 +1,142 @@
+"""The ledger's file: what survives a write, and how it merges."""
+
+import difflib
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lecture_audit.ledger import accepting, storage
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.text.sentences import Text
+from tests.conftest import COMMAND
+from tests.ledger.samples import AVERAGING, LEDGER, NOTE
+
+EDITS = [
+    ("has 6 faces", "has 8 faces"),
+    ("## 1. One die\n", "## 1. One die\n\nDice are old.\nVery old.\n"),
+    ("is 1.5.\n", "is 1.5.\n\n\nThat is far.\n"),
+    ("Its expected distance", "Its mean distance"),
+    ("## 2. Several dice", "## 2. Many dice"),
+    ("steadier and", "calmer\nand"),
+    ("1.208", "1.21"),
+    ("| four | 0.854 | 0.46% |\n", ""),
+    ("divides the", "cuts the"),
+    (AVERAGING + "\n", ""),
+    ("## 3. Learning", "## 5. Learning"),
+    ("typically off by 0.08", "usually off by 0.09"),
+    ("```python\n", "```python\n# one\n# two\n"),
+    ("## 4. Summary\n", "## 4. Summary\n\nTo sum up.\n"),
+    ("shrinks it", "reduces it"),
+]
+
+
+def accepted(source, ledger=LEDGER):
+    return storage.render(accepting.accept(compare(ledger, Text(source))))
+
+
+def merged(folder, base, ours, theirs):
+    """None if git finds a conflict."""
+    for name, content in {"ours": ours, "base": base, "theirs": theirs}.items():
+        Path(folder, name).write_text(content, encoding="utf-8")
+    done = subprocess.run(
+        ["git", "merge-file", "-p", "ours", "base", "theirs"], cwd=folder, capture_output=True
+    )
+    return None if done.returncode else done.stdout.decode()
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="there is no git on PATH")
+@pytest.mark.parametrize("ours", EDITS, ids=range(len(EDITS)))
+def test_ledgers_merge_where_their_texts_do(tmp_path, ours):
+    for theirs in EDITS[EDITS.index(ours) + 1 :]:
+        sources = [NOTE.replace(*ours), NOTE.replace(*theirs)]
+        if source := merged(tmp_path, NOTE, *sources):
+            ledger = merged(tmp_path, storage.render(LEDGER), *map(accepted, sources))
+            assert ledger, theirs
+            ledger = storage.parse(ledger, LEDGER.path)
+            reading, alone = compare(ledger, Text(source)), compare(ledger)
+            assert (reading.differences, [each for each in reading.notes if each.state == "unclaimed"]) == (
+                (),
+                [],
+            )
+            assert [each.line for each in alone.sentences] == [each.line for each in reading.sentences], (
+                theirs
+            )
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=range(len(EDITS)))
+def test_the_diff_stays_near_the_edit(edit):
+    before, after = storage.render(LEDGER).splitlines(), accepted(NOTE.replace(*edit)).splitlines()
+    changes = [
+        each for each in difflib.SequenceMatcher(None, before, after).get_opcodes() if each[0] != "equal"
+    ]
+    changes = [each for each in changes if each[1] > before.index("[[sentence]]")]  # titles may be renumbered
+    assert changes[-1][2] - changes[0][1] <= 20
+
+
+@settings(max_examples=30)
+@given(st.lists(st.sampled_from(EDITS), max_size=3, unique=True))
+def test_a_comment_on_any_line_survives_any_edit(edits):
+    lines = storage.render(LEDGER).splitlines()
+    commented = "".join(f"# above {n}\n{line}  # beside {n}\n" for n, line in enumerate(lines)) + "# last 0\n"
+    source = NOTE
+    for edit in edits:
+        source = source.replace(*edit)
+    written = accepted(source, storage.parse(commented, LEDGER.path))
+    assert sorted(re.findall(r"# \w+ \d+", written)) == sorted(re.findall(r"# \w+ \d+", commented))
+    assert compare(storage.parse(written, LEDGER.path), Text(source)).differences == ()
+
+
+def test_a_comment_stays_beside_its_figure(project):
+    project.edit('figure = "mean" },', 'figure = "mean" },  # see "a # b"', file=project.ledger)
+    project.edit("mean 3.5", "mean 3.50")
+    project.command("accept", project.text)
+    assert 'figure = "mean", was = "3.5" },  # see "a # b"\n' in project.ledger.read_text(encoding="utf-8")
+
+
+def test_mode_line_ends_and_byte_order_mark_are_kept(project):
+    project.ledger.write_bytes(b"\xef\xbb\xbf" + project.ledger.read_bytes().replace(b"\n", b"\r\n"))
+    project.ledger.chmod(0o640)
+    mode = project.ledger.stat().st_mode
+    project.edit("divides the", "cuts the")
+    assert project.command("accept", project.text)[0] == 0
+    written = project.ledger.read_bytes()
+    assert (project.ledger.stat().st_mode, written[:3]) == (mode, b"\xef\xbb\xbf")
+    assert b"unconfirmed" in written
+    assert written.count(b"\n") == written.count(b"\r\n")
+
+
+@given(st.text(st.characters(codec="utf-8"), min_size=1))
+def test_any_reason_is_read_back(reason):
+    written = storage.render(type(LEDGER)(LEDGER.path, reason, {reason: reason}))
+    ledger = storage.parse(written, LEDGER.path)
+    assert (ledger.title, ledger.sections, ledger.comments) == (reason, {reason: reason}, ())
+
+
+def test_writers_at_the_same_time_lose_nothing(project):
+    edits = {
+        "mean": ("3.5", "3.50"),
+        "pair.sd": ("1.208", "1.21"),
+        "error": ("0.08", "0.09"),
+        "faces": (" 6", " 8"),
+    }
+    for edit in edits.values():
+        project.edit(*edit)
+    writers = [subprocess.Popen([COMMAND, "accept", "dice.md", id], stdout=subprocess.PIPE) for id in edits]
+    assert all(b"recorded" in writer.communicate()[0] for writer in writers)
+    assert project.differences() == []
+
+
+def test_ctrl_c_is_one_line_and_changes_nothing(project, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = project.ledger.read_bytes()
+    project.edit("3.5", "3.6")
+    monkeypatch.setattr(accepting, "rewritten", interrupt)
+    status, output = project.command("accept", project.text)
+    assert (status, output.count("\n"), project.ledger.read_bytes()) == (130, 1, before)
