@@ -13,12 +13,13 @@ from fixtures.critics import pair
 from fixtures.parallel_lines import segment
 from lib.distributions import Ring
 from lib.divergences import DIVERGENCES
+from lib.networks import LEAKS
 
 
 def mlp(s, inputs, outputs, width=None):
     sizes, layers = [inputs, *[width or s.width] * s.depth], []
     for i in range(s.depth):
-        layers += [nn.Linear(sizes[i], sizes[i + 1]), nn.LeakyReLU(s.leak)]
+        layers += [nn.Linear(sizes[i], sizes[i + 1]), nn.LeakyReLU(LEAKS[s.activation])]
     return nn.Sequential(*layers, nn.Linear(sizes[-1], outputs))
 
 
@@ -72,7 +73,8 @@ def in_turn(*updates):
 
 
 def batches(s, sampler):
-    return lambda: sampler(s.batch, torch.default_generator).T
+    stream = torch.Generator(torch.get_default_device())
+    return lambda: sampler(s.batch, stream).T
 
 
 def gan_loss(critic, real, fake):

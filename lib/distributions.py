@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 import torch
-from torch import Generator, Tensor
+from torch import Tensor
 
-from .stack import normal, uniform
+from .stack import Stream, integers, normal, uniform
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Mixture:
     def gaussian(cls, mean: float, sd: float) -> "Mixture":
         return cls(((1.0, mean, sd),))
 
-    def __call__(self, n: int, generator: Generator) -> Tensor:
+    def __call__(self, n: int, generator: Stream) -> Tensor:
         z, u = normal(1)(n, generator), uniform(n, generator)
         x, below = z, 0.0
         for weight, mean, sd in self.parts:
@@ -60,8 +60,8 @@ class Ring:
         angle = index * (2 * math.pi / self.modes)
         return self.radius * torch.stack([angle.cos(), angle.sin()])
 
-    def __call__(self, n: int, generator: Generator) -> Tensor:
-        index = torch.randint(self.modes, (n,), generator=generator, device=generator.device)
+    def __call__(self, n: int, generator: Stream) -> Tensor:
+        index = integers(self.modes)(n, generator)[0]
         return self._centres(index) + self.sd * normal(2)(n, generator)
 
     def _squared_distances(self, x: Tensor) -> Tensor:
@@ -96,7 +96,7 @@ class Moons:
         a, b = _turn(x, self.degrees)
         return torch.stack([self.scale * a + self.shift[0], self.scale * b + self.shift[1]], -2)
 
-    def __call__(self, n: int, generator: Generator) -> Tensor:
+    def __call__(self, n: int, generator: Stream) -> Tensor:
         angle = math.pi * uniform(n, generator)
         side = 1 - 2 * (uniform(n, generator) < 0.5).float()
         upper = torch.cat([angle.cos() - 0.5, angle.sin() - 0.25])

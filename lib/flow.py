@@ -5,15 +5,15 @@ import math
 import torch
 from torch import Tensor
 
-from .networks import MLP
+from .networks import MLP, Activation
 from .stack import Stack
 
 
 class Flow:
     """Each coupling maps (a, b) to (b·exp(tanh s(a)) + t(a), a). It starts as the identity."""
 
-    def __init__(self, stack: Stack, couplings: int, hidden: list[int], leak: float) -> None:
-        self.nets = [MLP(stack, [1, *hidden, 2], leak) for _ in range(couplings)]
+    def __init__(self, stack: Stack, couplings: int, hidden: list[int], activation: Activation) -> None:
+        self.nets = [MLP(stack, [1, *hidden, 2], activation) for _ in range(couplings)]
         self.parameters = [net.parameters[0] for net in self.nets]
         for net in self.nets:
             net.weights[-1].zero_()

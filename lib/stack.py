@@ -1,4 +1,8 @@
-"""Several seeds side by side. Every tensor of points has the shape (seed, coordinate, point)."""
+"""Several seeds side by side. Every tensor of points has the shape (seed, coordinate, point).
+
+A sampler draws n points from a stream, as (coordinate, point). It takes all its randomness from `normal`,
+`uniform` and `integers`, and makes each point apart from the others. It then works on any stream.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -6,39 +10,101 @@ import numpy as np
 import torch
 from torch import Tensor
 
-Sampler = Callable[[int, torch.Generator], Tensor]  # n points of one seed, as (coordinate, point)
+BLOCK = 32  # batches that one of torch's generators draws at a time
 
-BLOCK = 32  # batches drawn at a time
+# The constants of SplitMix64 (Steele, Lea and Flood 2014), as signed integers.
+_GAMMA = 0x9E3779B97F4A7C15 - 2**64
+_MIXERS = ((30, 0xBF58476D1CE4E5B9 - 2**64), (27, 0x94D049BB133111EB - 2**64))
+
+
+class CountedStream:
+    """The streams of several seeds, drawn at once. A seed's k-th number is a hash of its key and k.
+
+    So a draw takes the same few kernels for any number of seeds, and its only state is a tensor.
+    """
+
+    def __init__(self, keys: Sequence[int], device: str) -> None:
+        self.states = torch.tensor(keys, dtype=torch.int64, device=device)[:, None]
+
+    def bits(self, rows: int, n: int) -> Tensor:
+        """23 random bits each, as (row, point). The n points are shared out equally, seed after seed."""
+        count = rows * n // len(self.states)
+        steps = torch.arange(1, count + 1, device=self.states.device) * _GAMMA
+        x = self.states + steps
+        self.states += steps[-1:]
+        for shift, factor in _MIXERS:
+            x = (x ^ ((x >> shift) & (2 ** (64 - shift) - 1))) * factor
+        return ((x >> 41) & (2**23 - 1)).unflatten(1, (rows, -1)).transpose(0, 1).flatten(1)
+
+
+Stream = torch.Generator | CountedStream
+Sampler = Callable[[int, Stream], Tensor]
+
+
+def counts_noise(device: str) -> bool:
+    """A CPU is quickest with one of torch's generators for each seed, and a card with one stream for all."""
+    return device != "cpu"
 
 
 class Stack:
-    """One random stream per seed. Stacks of another `purpose` are independent of it."""
+    """The random streams of some seeds. Stacks of another `purpose` are independent of it."""
 
     def __init__(self, seeds: Sequence[int], device: str = "cpu", purpose: int = 0) -> None:
-        states = [int(np.random.SeedSequence([seed, purpose]).generate_state(1)[0]) for seed in seeds]
-        self.generators = [torch.Generator(device).manual_seed(state) for state in states]
+        self.size, self.device = len(seeds), device
+        keys = [int(np.random.SeedSequence([seed, purpose]).generate_state(1)[0]) for seed in seeds]
+        self.counted = CountedStream(keys, device) if counts_noise(device) else None
+        self.generators = [] if self.counted else [torch.Generator(device).manual_seed(key) for key in keys]
 
     def draw(self, sampler: Sampler, n: int) -> Tensor:
+        if self.counted:
+            return (
+                sampler(self.size * n, self.counted).unflatten(1, (self.size, n)).movedim(1, 0).contiguous()
+            )
         return torch.stack([sampler(n, generator) for generator in self.generators])
 
     def batches(self, sampler: Sampler, size: int) -> Iterator[Tensor]:
-        """Fresh batches without end."""
+        """Fresh batches without end. From a counted stream each is drawn when it is asked for."""
         while True:
-            yield from self.draw(sampler, BLOCK * size).unflatten(2, (BLOCK, size)).unbind(2)
+            if self.counted:
+                yield self.draw(sampler, size)
+            else:
+                yield from self.draw(sampler, BLOCK * size).unflatten(2, (BLOCK, size)).unbind(2)
+
+
+def _inside_unit_interval(bits: Tensor) -> Tensor:
+    return (bits.float() + 0.5) / 2**23
 
 
 def normal(dimensions: int) -> Sampler:
-    return lambda n, generator: torch.randn(dimensions, n, generator=generator, device=generator.device)
+    def sample(n: int, stream: Stream) -> Tensor:
+        if isinstance(stream, torch.Generator):
+            return torch.randn(dimensions, n, generator=stream, device=stream.device)
+        if not dimensions:
+            return torch.empty(0, n, device=stream.states.device)
+        return torch.special.ndtri(_inside_unit_interval(stream.bits(dimensions, n)))
+
+    return sample
 
 
-def uniform(n: int, generator: torch.Generator) -> Tensor:
-    return torch.rand(1, n, generator=generator, device=generator.device)
+def uniform(n: int, stream: Stream) -> Tensor:
+    if isinstance(stream, torch.Generator):
+        return torch.rand(1, n, generator=stream, device=stream.device)
+    return _inside_unit_interval(stream.bits(1, n))
+
+
+def integers(below: int) -> Sampler:
+    def sample(n: int, stream: Stream) -> Tensor:
+        if isinstance(stream, torch.Generator):
+            return torch.randint(below, (1, n), generator=stream, device=stream.device)
+        return stream.bits(1, n) * below >> 23
+
+    return sample
 
 
 def one_hot(classes: int) -> Sampler:
-    def sample(n: int, generator: torch.Generator) -> Tensor:
-        labels = torch.randint(classes, (1, n), generator=generator, device=generator.device)
-        return (labels == torch.arange(classes, device=generator.device)[:, None]).float()
+    def sample(n: int, stream: Stream) -> Tensor:
+        labels = integers(classes)(n, stream)
+        return (labels == torch.arange(classes, device=labels.device)[:, None]).float()
 
     return sample
 

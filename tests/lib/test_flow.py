@@ -9,7 +9,7 @@ from lib.stack import Stack, normal
 @pytest.fixture
 def flow():
     stack = Stack([0])
-    flow = Flow(stack, 3, [8, 8], 0.2)
+    flow = Flow(stack, 3, [8, 8], "leaky")
     for rows in flow.parameters:
         rows += 0.2 * stack.draw(normal(1), rows.shape[1])[:, 0]
     return flow.double()
@@ -17,7 +17,7 @@ def flow():
 
 def test_a_new_flow_is_the_identity():
     z = Stack([0]).draw(normal(2), 5)
-    assert torch.equal(Flow(Stack([0]), 4, [8], 0.2)(z), z)
+    assert torch.equal(Flow(Stack([0]), 4, [8], "leaky")(z), z)
 
 
 def test_inverse_undoes_the_map(flow):

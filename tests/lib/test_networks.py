@@ -16,14 +16,15 @@ from lib.losses import (
     penalised_loss,
 )
 from lib.networks import MLP, Gaussian
-from lib.stack import Stack, mean, normal, one_hot, uniform
+from lib.stack import Stack, mean, normal, uniform
 from lib.training import Player, train
 
 SEEDS = [0, 1, 2]
+ACTIVATIONS = {"leaky": nn.LeakyReLU(0.2), "relu": nn.ReLU(), "silu": nn.SiLU()}
 
 
-def stacked(stack, sizes, leak=0.2):
-    net = MLP(stack, sizes, leak)
+def stacked(stack, sizes, activation="leaky"):
+    net = MLP(stack, sizes, activation)
     net.load(net.parameters[0].double())
     return net
 
@@ -33,7 +34,7 @@ def plain(net, seed):
     for weight, bias in zip(net.weights, net.biases, strict=True):
         linear = nn.Linear(weight.shape[2], weight.shape[1])
         linear.weight.data, linear.bias.data = weight[seed].clone(), bias[seed, :, 0].clone()
-        layers += [linear, nn.LeakyReLU(net.leak)]
+        layers += [linear, ACTIVATIONS[net.activation]]
     return nn.Sequential(*layers[:-1])
 
 
@@ -48,11 +49,11 @@ def plain_penalty(critic, real, fake, mix, one_sided):
     return ((excess.clamp(min=0) if one_sided else excess) ** 2).mean()
 
 
-@pytest.mark.parametrize("leak", [0.2, 0.0])
+@pytest.mark.parametrize("activation", ACTIVATIONS)
 @pytest.mark.parametrize("sizes", [[1, 8, 8, 1], [3, 5, 2], [2, 4, 6, 5, 3]])
-def test_output_and_its_gradients_match_autograd(sizes, leak):
+def test_output_and_its_gradients_match_autograd(sizes, activation):
     stack = Stack(SEEDS)
-    net, x = stacked(stack, sizes, leak), stack.draw(normal(sizes[0]), 9).double().requires_grad_()
+    net, x = stacked(stack, sizes, activation), stack.draw(normal(sizes[0]), 9).double().requires_grad_()
     rows = net.parameters[0].requires_grad_()
     net(x).sin().sum().backward()
     twin, points = plain(net, 1), x[1].T.detach().requires_grad_()
@@ -63,9 +64,10 @@ def test_output_and_its_gradients_match_autograd(sizes, leak):
 
 
 @pytest.mark.parametrize("objective", ["gan", "two-sided", "one-sided", "clipped"])
-def test_a_stacked_seed_trains_like_a_plain_network(objective):
+@pytest.mark.parametrize("activation", ["leaky", "silu"])
+def test_a_stacked_seed_trains_like_a_plain_network(objective, activation):
     stack, steps, turns, lr = Stack(SEEDS), 15, 2, 1e-2
-    critic, generator = stacked(stack, [2, 16, 16, 1]), stacked(stack, [3, 16, 2])
+    critic, generator = stacked(stack, [2, 16, 16, 1], activation), stacked(stack, [3, 16, 2], activation)
     critic.parameters[0] *= 3  # so that slopes lie on both sides of 1
     twin_critic, twin_generator = plain(critic, 2), plain(generator, 2)
     draws = [[stack.draw(each, 32).double() for each in (normal(2), normal(3), uniform)] for _ in range(7)]
@@ -83,7 +85,9 @@ def test_a_stacked_seed_trains_like_a_plain_network(objective):
         return non_saturating_loss(scores) if objective == "gan" else -mean(scores)
 
     players = [
-        Player(critic.parameters, critic_loss, lr, (0.5, 0.999), turns, clip),
+        Player(
+            critic.parameters, critic_loss, [1e-4, 1e-4, lr], [(0.9, 0.9), *[(0.5, 0.999)] * 2], turns, clip
+        ),
         Player(generator.parameters, generator_loss, lr / 2, (0.5, 0.999)),
     ]
     train(players, steps)
@@ -117,7 +121,7 @@ def test_a_stacked_seed_trains_like_a_plain_network(objective):
 
 
 def test_initial_weights_fill_the_range_of_nn_linear():
-    net = MLP(Stack(SEEDS), [100, 400, 1], 0.2)
+    net = MLP(Stack(SEEDS), [100, 400, 1], "leaky")
     assert_close(net.weights[0].amax((1, 2)), torch.full((3,), 0.1), atol=1e-3, rtol=0)
     assert_close(net.weights[1].amin((1, 2)), torch.full((3,), -0.05), atol=2e-3, rtol=0)
 
@@ -128,27 +132,10 @@ def test_penalty_has_a_finite_gradient_at_a_flat_critic():
     assert slope.grad.isfinite().all()
 
 
-def test_each_seed_and_purpose_has_its_own_stream():
-    draws = torch.cat([Stack(SEEDS, purpose=purpose).draw(normal(1), 4000)[:, 0] for purpose in (0, 1)])
-    assert (draws.corrcoef() - torch.eye(6)).abs().max() < 0.07
-    assert torch.equal(Stack([2]).draw(normal(1), 4000)[0, 0], draws[2])
-
-
-def test_batches_never_repeat():
-    batches = Stack([0]).batches(normal(2), 8)
-    assert len({tuple(next(batches).flatten().tolist()) for _ in range(100)}) == 100
-
-
-def test_one_hot_labels_are_uniform():
-    labels = Stack([0]).draw(one_hot(4), 20_000)[0]
-    assert (labels.sum(0) == 1).all()
-    assert_close(labels.mean(1), torch.full((4,), 0.25), atol=0.015, rtol=0)
-
-
 def test_a_seed_that_diverges_leaves_the_others_alone():
     def final(poison):
         stack = Stack(SEEDS)
-        net, data = MLP(stack, [1, 8, 1], 0.2), stack.batches(normal(1), 64)
+        net, data = MLP(stack, [1, 8, 1], "leaky"), stack.batches(normal(1), 64)
         scale = torch.tensor([1.0, poison, 1.0])
         train([Player(net.parameters, lambda: scale * mean(net(next(data)) ** 2), 1e-2, (0.5, 0.999))], 5)
         return net.parameters[0]

@@ -5,6 +5,7 @@ import errno
 import io
 import sys
 import threading
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -24,17 +25,19 @@ CALLS, THREADS = [], set()
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
+    BY_ROW: ClassVar = ("rate",)
+    rate: float = assumed(0.0, "any")
     scale: float = assumed(2.0, "any")
 
 
 def run(s, seeds, device):
     CALLS.append(sorted(set(seeds)))
     THREADS.add(threading.get_ident())
-    return {"value": s.scale * np.array(seeds)}
+    return {"value": s.scale * np.array(seeds) + s.rate}
 
 
-def trials(seeds=(0, 1, 2), scale=2.0, device="cpu"):
-    recipe = Recipe(Experiment("toy", run, Settings), Settings(scale), device)
+def trials(seeds=(0, 1, 2), scale=2.0, device="cpu", rate=0.0):
+    recipe = Recipe(Experiment("toy", run, Settings), Settings(rate, scale), device)
     return [Trial(recipe, seed) for seed in seeds]
 
 
@@ -68,6 +71,18 @@ def test_trials_may_differ_in_both_settings_and_seed(cache):
     mixed = [*trials([7], scale=3.0), *trials([1]), *trials([5], scale=4.0)]
     fill(cache, mixed)
     assert cache.load(mixed)["value"].tolist() == [21, 2, 20]
+
+
+def test_trials_that_differ_only_by_row_share_a_stack(cache):
+    mixed = [*trials([3, 4], rate=0.5), *trials([5], rate=0.25)]
+    fill(cache, mixed)
+    assert (CALLS, cache.load(mixed)["value"].tolist()) == ([[3, 4, 5]], [6.5, 8.5, 10.25])
+
+
+@pytest.mark.parametrize(("device", "seeds", "rows"), [("cpu", 1, 2), ("cpu", 5, 5), ("cuda", 5, 64)])
+def test_a_stack_is_padded_where_its_size_would_matter(device, seeds, rows):
+    (stack,) = stacks_of(trials(range(seeds), device=device))
+    assert (len(stack.rows), tuple(stack.rows[:seeds])) == (rows, stack.trials)
 
 
 @pytest.mark.parametrize("change", [{"scale": 3.0}, {"device": "cuda"}])

@@ -11,7 +11,7 @@ from lecture_audit.errors import Unusable
 from lecture_audit.ledger import documents
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.reading import Reading
-from lecture_audit.plan.device import why_no_cuda
+from lecture_audit.plan.device import describe_card, why_no_cuda
 from lecture_audit.plan.options import Options
 from lecture_audit.plan.suite import Suite
 from lecture_audit.settings import Experiment, Origin, Variation, fill, variations
@@ -42,6 +42,12 @@ class Audit:
             return self.options.device
         return "cpu" if self.options.scheduler or why_no_cuda() else "cuda"
 
+    @cached_property
+    def card(self) -> str:
+        if self.device != "cuda":
+            return ""
+        return "of a Dask worker" if self.options.scheduler else describe_card()
+
     def covers(self, document: str) -> bool:
         return self.options.document in (None, document)
 
@@ -67,5 +73,5 @@ class Audit:
         settings = self.settings(experiment.settings, experiment.origins)
         if variation and variation in variations(experiment):
             settings = dataclasses.replace(settings, **{variation.setting: variation.value})
-        recipe, first = Recipe(experiment, settings, self.device), self.options.first_seed
+        recipe, first = Recipe(experiment, settings, self.device, self.card), self.options.first_seed
         return [Trial(recipe, seed) for seed in range(first, first + seeds)]

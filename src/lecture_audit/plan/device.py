@@ -1,6 +1,9 @@
 """Choosing between the CPU and a CUDA card."""
 
+import os
 from collections.abc import Sequence
+
+from lecture_audit.train.trial import CUDA_STACK
 
 
 def has_kernels(built_for: Sequence[str], capability: tuple[int, int]) -> bool:
@@ -27,3 +30,11 @@ def why_no_cuda() -> str:
     if not has_kernels(torch.cuda.get_arch_list(), torch.cuda.get_device_capability()):
         return f"this build of torch has no kernels for the {torch.cuda.get_device_name()}"
     return ""
+
+
+def describe_card() -> str:
+    """What a seed's values depend on under CUDA, besides the settings and the code."""
+    import torch
+
+    mode = "graphs" if os.environ.get("LECTURE_AUDIT_CUDA_GRAPHS") else "no graphs"
+    return f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}, stacks of {CUDA_STACK}, {mode}"

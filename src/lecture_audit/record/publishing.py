@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,10 @@ from lecture_audit.plan.audit import Audit
 from lecture_audit.plan.case import Case
 
 _FOLDERS = re.compile(r"""(?<![^\s'"=(\[])(?:~|\.\.|[A-Za-z]:)?(?:[/\\]+[^\s/\\'"]+)*[/\\]+(?=[^\s/\\])""")
+
+
+def _quoted(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _home(audit: Audit) -> Path:
@@ -47,7 +52,7 @@ def audit_command(words: Sequence[str], audit: Audit) -> str:
         if value.startswith(("~", "..")) or os.path.isabs(value):
             value = str(path.relative_to(_home(audit))) if path.is_relative_to(_home(audit)) else path.name
         shown.append(option + equals + ("ADDRESS" if value == audit.options.scheduler else value))
-    return shlex.join(shown)
+    return _quoted(shown)
 
 
 def rerun_command(case: Case) -> str:
@@ -68,4 +73,4 @@ def rerun_command(case: Case) -> str:
         words += [f"--{name}={value}" for name, value in given.items() if value]
     if case.variations:
         words.append("--sensitivity")
-    return shlex.join([*words, "--report-dir=build/rerun"])
+    return _quoted([*words, "--report-dir=build/rerun"])

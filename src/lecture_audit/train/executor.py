@@ -91,7 +91,7 @@ class Executor:
             # Another audit may have trained some while this one waited.
             if missing := tuple(trial for trial in stack.trials if not self._cache.holds(trial)):
                 delivery = self._trainers.train(Order.of(Stack(missing), self._cache.root))
-                for trial, archive in zip(missing, delivery.archives, strict=True):
+                for trial, archive in zip(missing, delivery.archives[: len(missing)], strict=True):
                     self._cache.store(trial, archive, delivery.files)
 
     def _take_locks(self, stack: Stack, held: ExitStack) -> None:

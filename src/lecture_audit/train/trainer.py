@@ -29,7 +29,7 @@ class Order:
     experiment: str
     code: list[tuple[str, str]]  # the module and name of the function, and of the settings class
     software: dict[str, str]
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # A setting that differs by row is a list.
     seeds: list[int]
     device: str
     root: Path | None  # the suite's folder; None means the trainer's own built-in suite
@@ -37,13 +37,16 @@ class Order:
     @classmethod
     def of(cls, stack: Stack, root: Path) -> "Order":
         recipe, experiment = stack.recipe, stack.recipe.experiment
-        fields = dataclasses.fields(recipe.settings)
+        settings = {}
+        for field in dataclasses.fields(recipe.settings):
+            values = [getattr(row.recipe.settings, field.name) for row in stack.rows]
+            settings[field.name] = values if any(each != values[0] for each in values) else values[0]
         return cls(
             experiment=experiment.name,
             code=[(each.__module__, each.__name__) for each in (experiment.run, experiment.settings)],
             software=recipe.identity["software"],
-            settings={field.name: getattr(recipe.settings, field.name) for field in fields},
-            seeds=[trial.seed for trial in stack.trials],
+            settings=settings,
+            seeds=[trial.seed for trial in stack.rows],
             device=recipe.device,
             root=None if root == BUILT_IN else root,
         )
@@ -51,7 +54,7 @@ class Order:
 
 @dataclass(frozen=True)
 class Delivery:
-    archives: list[bytes]  # each seed's arrays, as an .npz file
+    archives: list[bytes]  # each row's arrays, as an .npz file
     files: dict[str, str]  # the fingerprints of the files that were read
 
 
@@ -61,14 +64,12 @@ def train_seeds(
     """Call an experiment's function, and cut its arrays into an .npz file for each seed."""
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
-    # A stack of one is multiplied by other kernels, which round differently. So a lone seed gets a twin.
-    rows = [seeds[0], seeds[0]] if len(seeds) == 1 else list(seeds)
     arrays = {
         name: np.asarray(each.detach().cpu() if hasattr(each, "detach") else each)
-        for name, each in run(settings, rows, device).items()
+        for name, each in run(settings, seeds, device).items()
     }
     if not arrays or any(
-        each.shape[:1] != (len(rows),) or each.dtype.kind not in "biuf" for each in arrays.values()
+        each.shape[:1] != (len(seeds),) or each.dtype.kind not in "biuf" for each in arrays.values()
     ):
         raise ValueError(f"{run.__name__} must return arrays of real numbers, with one row per seed")
     files = [io.BytesIO() for _ in seeds]
