@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test lint bench mutate falsify docs
+.PHONY: audit test lint bench gpu mutate falsify docs
 
 audit: .venv/installed
 	$(BIN)/pytest -n auto claims/ $(ARGS)
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/pytest -q benchmarks/ --benchmark-quiet $(ARGS)
 
+gpu: .venv/installed
+	$(BIN)/python -m benchmarks.gpu $(ARGS)
+
 mutate: falsify
 	$(BIN)/python -m tests.mutation.faults
 
@@ -27,10 +30,9 @@ docs: audit
 	$(BIN)/python -m report.manual build/report docs
 
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(PYTHON) .ci/install.py
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(PYTHON) .ci/install.py --dev
 	touch $@
