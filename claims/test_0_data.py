@@ -7,8 +7,10 @@ from scipy import integrate, stats
 from fixtures import sampled_bound
 from fixtures.finite import exactly
 from fixtures.learned_bound import Pair
+from fixtures.wall import TWO_SIDED
 from lecture_audit import judge
 from lecture_audit.claims import Claims
+from lecture_audit.judge import compare
 from lib.divergences import DIVERGENCES
 
 claim = Claims("lecture10")
@@ -39,3 +41,12 @@ def test_a_fine_grid_is_exact(s, name):
     adaptive = integrate.tanhsinh(integrand, edges[:-1], edges[1:], atol=1e-10).integral.sum()
     measured = sampled_bound.divergence(s, name)
     judge.equal(measured, adaptive, "grid against adaptive quadrature", within=1e-5, why="a kink costs step²")
+
+
+@claim.trained("data.seeds", run=TWO_SIDED)
+def test_results_depend_on_the_seed(run):
+    """A GAN's result depends on its seed: under the same settings, two generators end over 1 apart."""
+    ends = run.last("mean")
+    judge.conclusion(compare(abs(ends[:, None] - ends).max(1), ">", 1, "distance to the furthest seed's μ"))
+    starts = run["mean"][:, 0]
+    judge.control("before training", compare(abs(starts[:, None] - starts).max(1), ">", 1, "that distance"))

@@ -7,15 +7,19 @@ import pytest
 import torch
 from hypothesis import given
 
-from fixtures.finite import PEAK, exactly, kl, numbers, pairs
+from fixtures.conjugates import biconjugate_on_unit_interval
+from fixtures.finite import PEAK, SOLVER, exactly, kl, numbers, pairs, w1
 from fixtures.gaussian_fits import Fitting, best_fit, mass_near
+from fixtures.learned_bound import Pair
 from fixtures.setups import Bimodal
 from lecture_audit import judge
 from lecture_audit.claims import Claims
+from lecture_audit.judge import compare
 from lib import quadrature
 from lib.distributions import Mixture
 from lib.divergences import DIVERGENCES
 from lib.quadrature import GRID
+from lib.stack import Stack
 
 claim = Claims("lecture10")
 PROPER = [divergence for name, divergence in DIVERGENCES.items() if name != "gan"]
@@ -29,14 +33,36 @@ def sits_on_the_heavy_mode(s, name):
     heavy, light = (mass_near(fit(s, name), part) for part in s.mixture.parts)
     judge.ordered(heavy, ">", 0.9, "mass within 3σ of the heavy mode")
     judge.ordered(light, "<", 0.01, "mass within 3σ of the light mode")
+    wide_heavy, wide_light = (mass_near(fit(s, "kl"), part) for part in s.mixture.parts)
+    judge.control("forward KL's Gaussian", compare(wide_heavy, ">", 0.9, "mass near the heavy mode"))
+    judge.control("forward KL's Gaussian", compare(wide_light, "<", 0.01, "mass near the light mode"))
 
 
 def spans_both_modes(s, name):
     shares = [mass_near(fit(s, name), part) for part in s.mixture.parts]
     judge.ordered(shares, ">", 0.1, "mass within 3σ of each mode")
+    narrow = min(mass_near(fit(s, "reverse_kl"), part) for part in s.mixture.parts)
+    judge.control("reverse KL's Gaussian", compare(narrow, ">", 0.1, "mass near the mode that gets less"))
 
 
-@claim.identity("f.non_negative", "f.definition")
+@claim.identity("f.definition")
+@given(u=numbers(0.01, 100, 2), mix=numbers(0, 1, 1))
+def test_generators_meet_the_definition(u, mix):
+    """Each generator but the GAN's is convex, and zero at one, as the definition asks."""
+    for each in PROPER:
+        judge.ordered(each.f(u[0].lerp(u[1], mix)), "<=", torch.lerp(*each.f(u), mix), "graph against chord")
+        judge.equal(each.f(exactly(1)), 0, "f(1)")
+
+
+@claim.identity("f.semicontinuous")
+def test_duality_needs_semicontinuity():
+    """Lower semicontinuity is what makes the duality exact: a convex f that lacks it is not f**."""
+    judge.equal(biconjugate_on_unit_interval(torch.square, 0.0), 0, "f** at 0, for u² on [0, 1]")
+    raised = biconjugate_on_unit_interval(lambda u: u**2 + (u == 0), 0.0)
+    judge.ordered(raised, "<", 1, "f** at 0, once f is raised to 1 at that point alone")
+
+
+@claim.identity("f.non_negative")
 def test_divergences_are_not_negative():
     """By Jensen's inequality, E_q[f(p/q)] is never negative for a convex f with f(1) = 0."""
 
@@ -83,6 +109,20 @@ def test_growth_at_the_two_ends(power):
     judge.ordered(reverse(1 / u).diff(), ">", 1, "gain of −log u in every decade towards 0")
 
 
+@claim.identity("f.fears")
+@given(power=numbers(3, 40, 1))
+def test_each_kl_fears_its_own_mistake(power):
+    """Forward KL charges without limit for mass that q misses, and reverse KL for mass that q adds. For
+    the other mistake each charges at most log 2, where half of the mass is at stake."""
+    rare = 10 ** -torch.cat([power, power + 1])
+    both, one = exactly([0.5, 0.5]), torch.stack([1 - rare, rare], 1)
+    forward, reverse = DIVERGENCES["kl"].between, DIVERGENCES["reverse_kl"].between
+    judge.ordered(forward(both, one).diff(), ">", 1, "forward KL's gain in each decade, as q misses")
+    judge.ordered(reverse(one, both).diff(), ">", 1, "reverse KL's gain in each decade, as q adds")
+    judge.ordered(forward(one, both), "<=", log(2), "forward KL where q adds")
+    judge.ordered(reverse(both, one), "<=", log(2), "reverse KL where q misses")
+
+
 @claim.exact("fit.kl", "fit.task", s=Fitting)
 def test_kl_matches_moments(s):
     """The best Gaussian under forward KL has the data's mean and variance."""
@@ -96,9 +136,11 @@ def test_pearson_is_a_little_wider(s):
     widening = fit(s, "pearson").sd / fit(s, "kl").sd
     judge.ordered(widening, ">", 1, "σ as a multiple of KL's")
     judge.ordered(widening, "<", 1.25, "and only a little")
+    much_wider = fit(s, "kl").sd / fit(s, "reverse_kl").sd
+    judge.control("KL's σ over reverse KL's", compare(much_wider, "<", 1.25, "that multiple"))
 
 
-@claim.exact("fit.heavy", s=Fitting)
+@claim.exact("fit.heavy", "goals.modes", s=Fitting)
 @pytest.mark.parametrize("name", ["reverse_kl", "hellinger", "js"])
 def test_mode_seekers(s, name):
     """The best Gaussian under reverse KL, Hellinger and JS sits on the heavy mode."""
@@ -112,6 +154,25 @@ def test_total_variation_takes_the_heavy_mode_more_widely(s):
     sits_on_the_heavy_mode(s, "tv")
     others = [fit(s, name).sd for name in ("reverse_kl", "hellinger", "js")]
     judge.ordered(fit(s, "tv").sd, ">", others, "σ against the other mode seekers")
+
+
+@claim.identity("tv.even_handed")
+@given(pair=pairs())
+def test_total_variation_prices_both_mistakes_alike(pair):
+    """Total variation is the area that q misses, and equally the area that q adds."""
+    p, q = pair
+    areas = [(p - q).relu().sum(), (q - p).relu().sum()]
+    judge.equal(areas, DIVERGENCES["tv"].between(p, q), "the missed area and the added area")
+
+
+@claim.identity("w1.not_f")
+@given(pair=pairs())
+def test_w1_is_no_f_divergence(pair):
+    """W1 is no f-divergence: it doubles when the line is stretched, which leaves every ratio p/q as it is."""
+    p, q = pair
+    points = torch.arange(len(p))
+    judge.equal(w1(p, q, 2 * points), 2 * w1(p, q, points), "W1 on the stretched line", **SOLVER)
+    judge.ordered(w1(p, q, points) + 1e-7, ">=", (p - q).abs().sum() / 2, "W1, which is positive if p ≠ q")
 
 
 @claim.exact("fit.w1", s=Fitting)
@@ -140,3 +201,12 @@ def test_js_is_wide_at_equal_weights(s):
 def test_equal_distributions_have_no_divergence(pair):
     """The divergence of a distribution from itself is zero."""
     judge.equal([each.between(pair[0], pair[0]) for each in PROPER], 0, "D_f(p, p)")
+
+
+@claim.sampled("f.needs_ratio", s=Pair)
+def test_samples_and_the_ratio_give_the_divergence(s):
+    """Given the ratio of the two densities, samples of the second estimate the divergence."""
+    js, x = DIVERGENCES["js"], Stack([0]).draw(s.gaussian, 100_000).double()
+    terms = js.f((s.mixture.log_density(x) - s.gaussian.log_density(x)).exp())
+    integrated = quadrature.f_divergence(js, s.mixture.log_density(GRID), s.gaussian.log_density(GRID))
+    judge.sampled(float(integrated), terms.mean(), terms.std() / terms.numel() ** 0.5, "the sampled mean")

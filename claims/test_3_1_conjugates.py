@@ -49,11 +49,21 @@ def test_conjugate_is_minus_the_intercept(f, u):
 @claim.identity("conjugate.convex")
 @given(values=numbers(-5, 5, 9), t=numbers(-9, 9, 2), mix=numbers(0, 1, 1))
 def test_any_conjugate_is_convex(values, t, mix):
-    """The conjugate of any function, convex or not, is convex and lower semicontinuous."""
+    """The conjugate of any function, convex or not, is convex."""
     ends, between = conjugate_on_grid(values, t), conjugate_on_grid(values, t[0].lerp(t[1], mix))
     judge.ordered(between, "<=", ends[0].lerp(ends[1], mix), "the graph against its chord")
-    nearby = conjugate_on_grid(values, t[0] + exactly([-1e-12, 1e-12]))
-    judge.equal(nearby, ends[0], "the values beside a point: where it is finite, it is even continuous")
+
+
+@claim.identity("conjugate.convex")
+@given(height=numbers(-5, 5, 1), edge=numbers(0.1, 3, 1))
+def test_conjugate_takes_the_lower_value_at_a_jump(height, edge):
+    """A conjugate is lower semicontinuous: where it jumps to infinity, it takes the finite value."""
+
+    def conjugate(t):  # of edge·|u| + height, which is finite for |t| ≤ edge alone
+        return maximise(lambda u: t * u - edge * u.abs() - height, -FAR, FAR)[0]
+
+    judge.equal(conjugate(edge), conjugate(edge - 1e-3), "the value at the jump, against that before it")
+    judge.ordered(conjugate(edge + 1e-2), ">", conjugate(edge) + 10, "the value after it")
 
 
 @claim.identity("biconjugate.below")
@@ -64,7 +74,7 @@ def test_biconjugate_never_exceeds(values):
     judge.ordered(twice, "<=", values, "f** against f")
 
 
-@claim.identity("biconjugate.equal")
+@claim.identity("biconjugate.equal", "conjugate.determines")
 @each_divergence
 @given(u=RATIOS)
 def test_biconjugate_is_f(f, u):

@@ -1,5 +1,7 @@
 """§3.2 and §3.3: the variational bound, and the f-GAN objective."""
 
+from math import log
+
 import pytest
 import torch
 from hypothesis import given
@@ -12,6 +14,11 @@ from lib.search import gradient, maximise
 
 claim = Claims("lecture10")
 each_divergence = pytest.mark.parametrize("f", DIVERGENCES.values(), ids=DIVERGENCES)
+PRINTED_ACTIVATIONS = {
+    "reverse_kl": lambda v: -torch.exp(-v),
+    "hellinger": lambda v: 1 - torch.exp(-v),
+    "js": lambda v: log(2) - torch.log(1 + torch.exp(-v)),
+}
 
 
 @claim.identity("bound.lower", "goals.bound")
@@ -39,7 +46,7 @@ def test_derivatives_are_inverse():
     judge.needs("f is smooth and strictly convex", lambda: round_trip(DIVERGENCES["tv"], exactly([2.0])))
 
 
-@claim.identity("bound.best_critic", "goals.bound")
+@claim.identity("bound.best_critic", "goals.bound", "bound.rewritten")
 @each_divergence
 @given(pair=pairs())
 def test_best_critic_is_the_derivative_at_the_ratio(f, pair):
@@ -59,15 +66,53 @@ def test_gan_critic_is_log_d(pair):
     judge.equal(gradient(DIVERGENCES["gan"].f, p / q), best_discriminator(p, q)[1].log(), "f'(p/q)", **PEAK)
 
 
-@claim.identity("activations")
+@claim.identity("bound.ratio")
+@pytest.mark.parametrize("name", [name for name in DIVERGENCES if name != "tv"])
+@given(pair=pairs())
+def test_best_critic_reveals_the_ratio(name, pair):
+    """The best critic estimates the density ratio: for a smooth f, the slope of f* at T* is p/q."""
+    (p, q), f = pair, DIVERGENCES[name]
+    _, best = maximise(lambda t: p[:, None] * t - q[:, None] * f.conjugate(t), *f.domain)
+    judge.equal(gradient(f.conjugate, best) / (p / q), 1, "the ratio read off, over the true one", **PEAK)
+
+
+@claim.identity("fgan.game")
 @each_divergence
-@given(v=numbers(-12, 12, 4))
-def test_activations_land_in_the_domain(f, v):
-    """Each output activation maps every real number to where the conjugate is finite."""
-    t = f.activation(v)
-    judge.ordered(t, ">=", f.domain[0], "g(v) against the domain's lower end")
-    judge.ordered(t, "<=", f.domain[1], "g(v) against the domain's upper end")
-    judge.ordered(f.conjugate(t).abs(), "<", torch.inf, "|f*(g(v))|")
+@given(pair=pairs())
+def test_game_is_won_at_the_data(f, pair):
+    """Once the critic has tightened the bound, no generator does better than the data's own law."""
+
+    def tightened(p, q):
+        return maximise(lambda t: p[:, None] * t - q[:, None] * f.conjugate(t), *f.domain)[0].sum()
+
+    p, q = pair
+    margin = (p - q).abs().sum() ** 2 / 4  # Each of the seven is at least this far above its least value.
+    judge.ordered(tightened(p, q), ">=", tightened(p, p) + margin, "another generator's value")
+
+
+@claim.identity("activations")
+@given(t=numbers(0.01, 9, 1))
+def test_reverse_kl_conjugate_needs_a_negative_argument(t):
+    """The conjugate of reverse KL is finite for t < 0. For t > 0 its supremum runs away."""
+
+    def supremum(t, reach):
+        return maximise(lambda u: t * u - DIVERGENCES["reverse_kl"].f(u), 0, reach)[0]
+
+    judge.equal(supremum(-t, 1e4), supremum(-t, 1e3), "t < 0: a search ten times as wide finds the same")
+    judge.ordered(supremum(t, 1e4), ">", supremum(t, 1e3) + 10, "t > 0: it finds far more")
+
+
+@claim.identity("activations")
+@pytest.mark.parametrize("name", PRINTED_ACTIVATIONS)
+@given(v=numbers(-12, 12, 4), u=numbers(0.01, 100, 4))
+def test_activations_fill_the_domain(name, v, u):
+    """Each printed activation keeps to the conjugate's domain, and can reach every best critic f'(u)."""
+    f, activation = DIVERGENCES[name], PRINTED_ACTIVATIONS[name]
+    judge.equal(activation(v), f.activation(v), "against the activation that our experiments use")
+    judge.ordered(f.conjugate(activation(v)).abs(), "<", torch.inf, "|f*(g(v))|")
+    best = gradient(f.f, u)
+    nearest, _ = maximise(lambda v: -(activation(v) - best[:, None]).abs(), -12, 12)
+    judge.equal(nearest, 0, "distance from f'(u) to the nearest g(v)")
 
 
 @claim.identity("gan.special_case")

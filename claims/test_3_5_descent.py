@@ -27,7 +27,7 @@ SAME_OPTIMUM = POSITION.overridden("the claim says which optimum, and those lie 
 
 
 def ends_at(run, fit):
-    judge.conclusion(
+    return (
         near(run.last("mean"), fit.mean, SAME_OPTIMUM, "final μ"),
         near(run.last("sd"), fit.sd, SAME_OPTIMUM, "final σ"),
     )
@@ -37,7 +37,9 @@ def ends_at(run, fit):
 @pytest.mark.parametrize("name", ["kl", "pearson", "reverse_kl"])
 def test_three_reach_their_global_optimum(runs, s, name):
     """The KL, Pearson and reverse-KL f-GANs end at their divergence's global minimum."""
-    ends_at(runs[name], best_fit(s.mixture, name, s.starts))
+    fit, other = best_fit(s.mixture, name, s.starts), "kl" if name == "reverse_kl" else "reverse_kl"
+    judge.conclusion(*ends_at(runs[name], fit))
+    judge.control(f"the f-GAN of {DIVERGENCES[other].title}", *ends_at(runs[other], fit))
 
 
 @claim.unverifiable("line.paper", reason="It compares with a table in another paper.")
@@ -51,6 +53,8 @@ def test_exact_descent_stalls(s, fitting, name):
     """Exact descent on Hellinger, JS and the GAN objective ends in a wide minimum that is only local."""
     end = descent(s.mixture, name, s.start_mean, s.start_sd)
     judge.ordered([mass_near(end, part) for part in s.mixture.parts], ">", 0.1, "mass near each mode")
+    narrow = mass_near(best_fit(s.mixture, name, fitting.starts), s.mixture.parts[1])
+    judge.control("the global minimum", compare(narrow, ">", 0.1, "mass near the light mode"))
     judge.ordered(
         end.value, ">", best_fit(s.mixture, name, fitting.starts).value, "against the global minimum"
     )
@@ -64,7 +68,9 @@ def test_exact_descent_stalls(s, fitting, name):
 def test_three_stall_where_exact_descent_does(runs, name):
     """The Hellinger, JS and GAN runs end at that same wide local minimum."""
     s = runs[name].settings
-    ends_at(runs[name], descent(s.mixture, name, s.start_mean, s.start_sd))
+    fit = descent(s.mixture, name, s.start_mean, s.start_sd)
+    judge.conclusion(*ends_at(runs[name], fit))
+    judge.control("the f-GAN of reverse KL", *ends_at(runs["reverse_kl"], fit))
 
 
 @claim.identity("line.envelope", s=Bimodal)
@@ -80,14 +86,29 @@ def test_best_critic_gives_the_true_gradient(s, name, mean, sd):
     judge.equal(seen, true, "through the frozen critic")
 
 
-@claim.trained("tv.diverges", run=MINIMAX["tv"])
-def test_total_variation_diverges(run):
+@claim.trained("tv.diverges", run=MINIMAX["tv"], control=MINIMAX["js"])
+def test_total_variation_diverges(run, control):
     """The total-variation f-GAN diverges: it ends at least twice as far from the data, in W1, as it began."""
-    w1 = np.vectorize(
-        lambda mean, sd: float(objective(run.settings.mixture, "w1")(torch.tensor([mean, np.log(sd)])))
-    )
-    first, last = w1(run["mean"][:, [0, -1]], run["sd"][:, [0, -1]]).T
-    judge.conclusion(compare(last, ">", 2 * first, "final W1 to the data, within |x| ≤ 20"))
+    distance = objective(run.settings.mixture, "w1")
+    w1 = np.vectorize(lambda mean, sd: float(distance(torch.tensor([mean, np.log(sd)]))))
+
+    def diverges(run):
+        first, last = w1(run["mean"][:, [0, -1]], run["sd"][:, [0, -1]]).T
+        return compare(last, ">", 2 * first, "final W1 to the data, within |x| ≤ 20")
+
+    judge.conclusion(diverges(run))
+    judge.control("the f-GAN of JS", diverges(control))
+
+
+@claim.trained("tv.saturates", run=MINIMAX["tv"], control=MINIMAX["js"])
+def test_total_variation_critic_saturates(run, control):
+    """Its critic's tanh is saturated at most real and fake points, with under a hundredth of its slope."""
+
+    def saturates(run):
+        return compare(np.median(run["saturated"][:, 1:], 1), ">", 0.5, "share of points, over the run")
+
+    judge.conclusion(saturates(run))
+    judge.control("a tanh on the critic of JS", saturates(control))
 
 
 @claim.identity("tv.critic")
@@ -100,7 +121,9 @@ def test_total_variation_critic_is_a_step(pair):
     judge.equal(best * (p - q), (p / q - 1).sign() / 2 * (p - q), "searched critic, weighted by p − q")
 
 
-@claim.trained("line.non_saturating", run=NON_SATURATING, s=Fitting)
-def test_non_saturating_gan_reaches_the_heavy_mode(run, s):
+@claim.trained("line.non_saturating", run=NON_SATURATING, control=MINIMAX["gan"], s=Fitting)
+def test_non_saturating_gan_reaches_the_heavy_mode(run, control, s):
     """With the non-saturating loss, the GAN goes from the same start to the global minimum of JS."""
-    ends_at(run, best_fit(s.mixture, "js", s.starts))
+    fit = best_fit(s.mixture, "js", s.starts)
+    judge.conclusion(*ends_at(run, fit))
+    judge.control("the minimax loss", *ends_at(control, fit))

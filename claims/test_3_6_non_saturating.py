@@ -14,6 +14,7 @@ from fixtures.frozen_critic import Points, both_sides, of_divergence, through_cr
 from fixtures.gaussian_fits import descent, mass_near
 from lecture_audit import judge
 from lecture_audit.claims import Claims, finding
+from lecture_audit.judge import compare
 from lib import quadrature
 from lib.distributions import Mixture
 from lib.losses import non_saturating_loss
@@ -84,9 +85,31 @@ def test_reverse_kl_term_leaves_the_wide_solution(s):
     """With the reverse KL added, exact descent from the same start goes to the heavy mode."""
     end = descent(s.mixture, "non_saturating", s.start_mean, s.start_sd)
     judge.ordered(mass_near(end, s.mixture.parts[0]), ">", 0.9, "mass within 3σ of the heavy mode")
+    stalled = mass_near(descent(s.mixture, "js", s.start_mean, s.start_sd), s.mixture.parts[0])
+    judge.control("descent on JS alone", compare(stalled, ">", 0.9, "mass near the heavy mode"))
 
 
-@finding("refuted", correction="test_objective_is_a_divergence")
+@claim.identity("ns.collapse")
+@given(modes=st.integers(2, 8), power=st.floats(12, 40))
+def test_dropping_modes_is_cheap(modes, power):
+    """That objective favours collapse: keeping one mode alone costs less than straying, with a fifth of the
+    mass, to where the data are rare."""
+    data = np.array([*[1 / modes] * modes, 10**-power])
+    collapsed, straying = np.eye(modes + 1)[0], np.array([*[0.8 / modes] * modes, 0.2])
+    cost = [kl(q, data) - 2 * jsd(data, q) for q in (collapsed, straying)]
+    judge.ordered(cost[0], "<", cost[1], "cost of collapse, against that of straying")
+
+
+@finding(
+    "refuted",
+    correction="test_objective_is_a_divergence",
+    weight="error",
+    proof=(
+        "Write m = (p + q)/2, so that 2·JSD = KL(p‖m) + KL(q‖m).",
+        "KL(q‖p) − KL(q‖m) = ∫ q log(m/p), and −KL(p‖m) = ∫ p log(m/p).",
+        "Their sum is ∫ (p + q) log(m/p) = 2·KL(m‖p), which is never negative.",
+    ),
+)
 @claim.identity("ns.negative")
 def test_objective_can_be_negative():
     """KL(q‖p) − 2·JSD can be negative, so it is not a divergence."""
@@ -103,7 +126,10 @@ def test_objective_can_be_negative():
 @claim.identity("ns.negative")
 @given(pair=pairs())
 def test_objective_is_a_divergence(pair):
-    """KL(q‖p) − 2·JSD equals 2·KL((p + q)/2 ‖ p): an f-divergence, and never negative."""
+    """KL(q‖p) − 2·JSD equals 2·KL((p + q)/2 ‖ p), and is never negative. It is the f-divergence of
+    f(u) = (1 + u) log((1 + u)/2)."""
     p, q = pair
     judge.equal(kl(q, p) - 2 * jsd(p, q), 2 * kl((p + q) / 2, p), "against twice the KL of the midpoint")
     judge.ordered(kl(q, p) - 2 * jsd(p, q), ">=", 0, "its value")
+    u = q / p
+    judge.equal(p @ ((1 + u) * ((1 + u) / 2).log()), kl(q, p) - 2 * jsd(p, q), "as E_p[f(q/p)]")

@@ -3,14 +3,18 @@
 from math import inf, log, sqrt
 
 import numpy as np
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixtures.finite import SOLVER, distances, masses, numbers, pairs, w1
+from fixtures.finite import SOLVER, distances, exactly, masses, numbers, pairs, w1
 from fixtures.segments import Offsets, Shifted
 from lecture_audit import judge
 from lecture_audit.claims import Claims
+from lib.divergences import DIVERGENCES
+from lib.networks import MLP
+from lib.stack import Stack, normal
 from lib.transport import best_critic, w1_sorted
 
 claim = Claims("lecture10")
@@ -27,6 +31,31 @@ def test_kl_of_point_masses(s):
 def test_js_of_point_masses(s):
     """JS between point masses is zero if they coincide, and log 2 at any distance."""
     judge.equal([Shifted(offset).js for offset in (0, s.near, s.far)], [0, log(2), log(2)], "JS")
+
+
+@claim.exact("disjoint.all", "goals.disjoint", s=Offsets)
+@pytest.mark.parametrize("name", DIVERGENCES)
+def test_no_divergence_sees_the_distance(s, name):
+    """Between disjoint supports, every f-divergence is the same at any distance."""
+    f, faint = DIVERGENCES[name], 1e-12  # A faint floor under both keeps every ratio finite.
+    near, far = (
+        f.between(exactly(each.p) + faint, exactly(each.q) + faint) for each in map(Shifted, (s.near, s.far))
+    )
+    judge.equal(near, far, "the divergence at the near offset, against that at the far one")
+
+
+@claim.identity("disjoint.thin_image")
+@given(latent=st.integers(1, 4), room=st.integers(1, 4), seed=st.integers(0, 999))
+def test_a_small_latent_gives_a_thin_image(latent, room, seed):
+    """A generator with fewer inputs than outputs has an image of low dimension: the samples about any one
+    of them spread in no more directions than it has inputs."""
+    stack = Stack([seed])
+    generator = MLP(stack, [latent, 16, 16, latent + room], activation="leaky")
+    generator.load(generator.parameters[0].double())
+    z = stack.draw(normal(latent), 1).double() + 1e-7 * stack.draw(normal(latent), 40).double()
+    samples = generator(z)[0]
+    spreads = torch.linalg.svdvals(samples - samples.mean(1, keepdim=True))
+    judge.ordered(spreads[latent:] / spreads[0], "<", 1e-6, "spread in each further direction")
 
 
 @claim.identity("disjoint.manifolds")
@@ -57,11 +86,21 @@ def test_ground_norm_changes_little(p, q, points):
     judge.ordered(taxicab - 1e-7, "<=", sqrt(2) * straight, "ℓ₁ against √2 times ℓ₂")
 
 
-@claim.identity("w1.points", "w1.definition")
+@claim.identity("w1.points", "w1.definition", "w1.wanted")
 @given(offset=st.floats(-100, 100))
 def test_w1_of_point_masses(offset):
     """W1 between point masses is their distance."""
     judge.equal(Shifted(offset).w1, abs(offset), "cheapest plan", **SOLVER)
+
+
+@claim.identity("w1.points")
+@given(size=st.floats(0.01, 100), side=st.sampled_from([1, -1]))
+def test_w1_points_the_way_home(size, side):
+    """Away from zero, the slope of that distance in θ always points away from the data."""
+    rise = Shifted(side * size + 1e-3).w1 - Shifted(side * size - 1e-3).w1
+    judge.equal(
+        rise / 2e-3, side, "slope of the cheapest plan's cost", within=1e-4, why="a finite difference"
+    )
 
 
 @claim.identity("w1.cdf")
@@ -87,3 +126,11 @@ def test_kantorovich_rubinstein_duality(p, q, points):
     """The largest gap in means that a 1-Lipschitz critic can reach is the cost of the cheapest plan."""
     dual, _ = best_critic(p.numpy(), q.numpy(), distances(points))
     judge.equal(dual, w1(p, q, points), "the dual programme against the primal", **SOLVER)
+
+
+@claim.identity("kr.weak")
+@given(**PLANE, prices=numbers(-3, 3, 5))
+def test_no_prices_earn_more_than_the_freight(p, q, points, prices):
+    """No 1-Lipschitz critic's gap in means passes the cost of the cheapest plan."""
+    critic = (prices.numpy() + distances(points)).min(1)  # the highest 1-Lipschitz function under the prices
+    judge.ordered((p - q).numpy() @ critic - 1e-7, "<=", w1(p, q, points), "a random critic's gap")

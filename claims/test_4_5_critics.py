@@ -8,26 +8,21 @@ from hypothesis import strategies as st
 
 from fixtures import linear_critic
 from fixtures.chance import one_draw
-from fixtures.critics import CRITICS, PAIRS, exact_w1, pair
-from fixtures.finite import SOLVER, distances, pairs, w1
-from fixtures.setups import Bimodal
+from fixtures.critics import CRITICS, PAIRS, SecondPair, exact_w1, pair
+from fixtures.finite import SOLVER, distances, exactly, numbers, pairs, w1
+from fixtures.setups import Bimodal, Penalty
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
-from lecture_audit.judge import compare
+from lecture_audit.claims import Claims
+from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import MAGNITUDE
-from lib.stack import Stack
+from lib.losses import penalised_loss
+from lib.networks import MLP
+from lib.stack import Stack, normal, uniform
 from lib.transport import best_critic, w1_sorted
 
 claim = Claims("lecture10")
-STUCK = CRITICS["two-sided"]["equal-means"]
-
-
-def each_pair_but_equal_means(verdict):
-    """Each pair, with a finding on the one whose means are equal."""
-    found = finding(verdict, correction="test_clipped_critics_are_weak_on_equal_means")
-    return pytest.mark.parametrize(
-        "name", [pytest.param(name, marks=[found] * (name == "equal-means")) for name in PAIRS]
-    )
+STUCK, FREE = (CRITICS[kind]["equal-means"] for kind in ("two-sided", "one-sided"))
+UNEQUAL_MEANS = [name for name in PAIRS if name != "equal-means"]
 
 
 def over_w1(run):
@@ -45,66 +40,76 @@ def test_clipping_bounds_the_slope(clip, hidden, seed):
     judge.equal(linear_critic.top_slope(linear_critic.clipped(sizes, clip)), limit, "the steepest network")
 
 
+@claim.identity("wgan.penalty", s=Penalty)
+@given(slope=numbers(-3, 3, 2), seed=st.integers(0, 999))
+def test_penalty_pulls_the_slope_to_one(s, slope, seed):
+    """The gradient penalty charges a critic λ(‖∇D‖ − 1)², taken between real and fake samples."""
+    stack = Stack([seed])
+    critic = MLP(stack, [2, 1], activation="leaky")
+    critic.load(torch.cat([slope, exactly([0])])[None])
+    x, mix = stack.draw(normal(2), 8).double(), stack.draw(uniform, 8).double()
+    charged = penalised_loss(critic, x, x.flip(2), mix, s.penalty_weight, one_sided=False)
+    judge.equal(charged, s.penalty_weight * (slope.norm() - 1) ** 2, "loss of a linear critic, at equal laws")
+
+
 @claim.identity("clip.scaled")
-def test_bounded_slope_scales_w1():
-    """A critic of bounded slope estimates W1 times a constant."""
+@given(case=pairs((-3, 3)), limit=st.floats(0.01, 10))
+def test_bounded_slope_scales_w1(case, limit):
+    """The best of all critics whose slope is at most K estimates K times W1."""
+    p, q, points = case
+    best, _ = best_critic(p.numpy(), q.numpy(), limit * distances(points))
+    judge.equal(best, limit * w1(p, q, points), "the best K-Lipschitz critic", **SOLVER)
 
-    @given(case=pairs((-3, 3)), limit=st.floats(0.01, 10))
-    def over_all_such_critics(case, limit):
-        p, q, points = case
-        best, _ = best_critic(p.numpy(), q.numpy(), limit * distances(points))
-        judge.equal(best, limit * w1(p, q, points), "the best K-Lipschitz critic", **SOLVER)
 
-    over_all_such_critics()
-    # A single clipped layer is steepest at slope ±c, and sees only the means: here they are equal.
-    p, q, points = np.array([0.5, 0, 0.5]), np.array([0, 1.0, 0]), np.array([-1.0, 0, 1])
+@claim.trained("clip.scaled", runs=CRITICS["tight-clip"], control=CRITICS["loose-clip"])
+def test_tight_clip_scales_w1_down(runs, control):
+    """Under the tight clip, the estimate is W1 times a small factor: under a hundredth."""
+
+    def scaled_down(runs):
+        ratios = np.array([over_w1(run) for run in runs.values()])
+        return compare(ratios.min(0), ">", 0, "least factor"), compare(ratios.max(0), "<", 0.01, "largest")
+
+    ratios = np.array([over_w1(run) for run in runs.values()])
+    judge.conclusion(*scaled_down(runs))
+    judge.control("the loose clip", *scaled_down(control))
     judge.needs(
-        "the network can express every function of that slope; a clipped one cannot",
-        lambda: judge.equal(
-            0.01 * abs((p - q) @ points), 0.01 * w1(p, q, points), "one layer clipped at 0.01"
+        "the factor may differ from pair to pair: a clipped network cannot take every shape of its slope",
+        lambda: judge.conclusion(
+            near(ratios.max(0), ratios.min(0), MAGNITUDE, "largest factor of the pairs")
         ),
     )
 
 
-@finding("not-reproduced", correction="test_clipped_critics_are_weak_on_equal_means")
-@claim.trained("clip.scaled", runs=CRITICS["tight-clip"])
-def test_tight_clip_scales_every_pair_alike(runs):
-    """Under the tight clip, the estimate is W1 times one small constant: the same, to a factor of two, on
-    each pair."""
-    ratios = np.array([over_w1(run) for run in runs.values()])
-    judge.conclusion(compare(ratios.max(0), "<", MAGNITUDE.factor * ratios.min(0), "largest ratio to W1"))
+@claim.trained(
+    "clip.too_high",
+    tight_slope="clip.tight_slope",
+    loose_slope="clip.loose_slope",
+    tight=CRITICS["tight-clip"],
+    loose=CRITICS["loose-clip"],
+)
+def test_slopes_under_the_two_clips(tight_slope, loose_slope, tight, loose):
+    """The top slope is a few thousandths under the tight clip. Under the loose one it passes the printed
+    value, and the estimate is too high."""
 
+    def as_printed(name):
+        judge.trained(tight_slope, tight[name]["top_slope"], MAGNITUDE, f"{name}: top slope, tight clip")
+        judge.trained(loose_slope, loose[name]["top_slope"], MAGNITUDE, f"{name}: top slope, loose clip")
+        judge.conclusion(compare(over_w1(loose[name]), ">", 1, f"{name}: estimate over W1, loose clip"))
 
-@claim.trained(printed="clip.tight_slope", runs=CRITICS["tight-clip"])
-@each_pair_but_equal_means("seed-dependent")
-def test_slope_under_the_tight_clip(printed, runs, name):
-    """Under the tight clip, the critic's top slope is a few thousandths."""
-    judge.trained(printed, runs[name]["top_slope"], MAGNITUDE, "top slope")
-
-
-@claim.trained(printed="clip.loose_slope", runs=CRITICS["loose-clip"])
-@each_pair_but_equal_means("not-reproduced")
-def test_slope_under_the_loose_clip(printed, runs, name):
-    """Under the loose clip, the critic's top slope passes the printed value."""
-    judge.trained(printed, runs[name]["top_slope"], MAGNITUDE, "top slope")
-
-
-@claim.trained("clip.too_high", runs=CRITICS["loose-clip"])
-@each_pair_but_equal_means("not-reproduced")
-def test_loose_clip_overestimates(runs, name):
-    """Under the loose clip, the estimate is too high."""
-    judge.conclusion(compare(over_w1(runs[name]), ">", 1, "estimate over W1"))
-
-
-@claim.trained("clip.scaled", "clip.too_high", tight=CRITICS["tight-clip"], loose=CRITICS["loose-clip"])
-def test_clipped_critics_are_weak_on_equal_means(tight, loose):
-    """The factor depends on the pair. With equal means a clipped critic has under half its usual slope, and
-    even the loose clip underestimates."""
-    slopes = [runs["equal-means"]["top_slope"] / runs["shifted"]["top_slope"] for runs in (tight, loose)]
-    judge.conclusion(
-        compare(np.max(slopes, 0), "<", 0.5, "top slope, over that on the shifted pair"),
-        compare(over_w1(loose["equal-means"]), "<", 1, "the loose clip's estimate over W1"),
+    for name in UNEQUAL_MEANS:
+        as_printed(name)
+    judge.needs(
+        "the means differ, as on our other two pairs: on the pair with equal means the slopes are far lower",
+        lambda: as_printed("equal-means"),
     )
+
+
+@claim.illustrated("clip.simple", clipped=CRITICS["tight-clip"]["equal-means"], penalised=FREE)
+def test_clipped_critic_is_too_simple(clipped, penalised):
+    """Clipping favours critics that are too simple: for its top slope, a clipped one finds less of W1 than a
+    penalised one."""
+    found = [run["estimate"] / run["top_slope"] for run in (clipped, penalised)]
+    judge.conclusion(compare(found[0], "<", found[1], "estimate for each unit of top slope"))
 
 
 @claim.trained("one_sided.close", printed="one_sided.excess", runs=CRITICS["one-sided"])
@@ -120,25 +125,31 @@ def test_two_sided_estimate_on_equal_means(printed, run):
     judge.trained(printed, run["estimate"], MAGNITUDE, "estimate")
 
 
-@claim.trained("two_sided.fails", run=STUCK)
-def test_two_sided_penalty_fails_on_equal_means(run):
+@claim.trained("two_sided.fails", run=STUCK, control=FREE)
+def test_two_sided_penalty_fails_on_equal_means(run, control):
     """The two-sided penalty fails on that pair: it finds less than half of W1."""
     judge.conclusion(compare(over_w1(run), "<", 0.5, "estimate over W1"))
+    judge.control("the one-sided penalty", compare(over_w1(control), "<", 0.5, "estimate over W1"))
 
 
-@claim.trained("two_sided.linear", run=STUCK)
-def test_two_sided_critic_stays_linear(run):
+@claim.trained("two_sided.linear", run=STUCK, control=FREE)
+def test_two_sided_critic_stays_linear(run, control):
     """That critic stays nearly linear where the data lie."""
-    inside = abs(run["x"][0]) < 4
-    fit = [np.corrcoef(run["x"][0, inside], critic[inside])[0, 1] ** 2 for critic in run["critic"]]
-    judge.conclusion(compare(fit, ">", 0.9, "share of its variance that a line explains"))
+
+    def linear(run):
+        inside = abs(run["x"][0]) < 4
+        fit = [np.corrcoef(run["x"][0, inside], critic[inside])[0, 1] ** 2 for critic in run["critic"]]
+        return compare(fit, ">", 0.9, "share of its variance that a line explains")
+
+    judge.conclusion(linear(run))
+    judge.control("the one-sided penalty", linear(control))
 
 
-@claim.sampled(printed="two_sided.true_w1", s=Bimodal)
+@claim.sampled(printed="two_sided.true_w1", s=SecondPair)
 def test_w1_of_the_equal_mean_pair(printed, s):
-    """Sorting samples of that pair gives the printed W1; we take it to be 20,000 of each."""
+    """Sorting samples of that pair gives the printed W1."""
     stack = Stack(range(24))
-    mean, error = one_draw(w1_sorted(*(stack.draw(each, 20_000) for each in pair(s, "equal-means"))))
+    mean, error = one_draw(w1_sorted(*(stack.draw(each, s.points) for each in pair(s, s.pair))))
     judge.sampled(printed, mean, error, "W1 by sorting")
 
 

@@ -33,7 +33,7 @@ def drifts_left(run):
     return compare(run.last("mean"), "<", run.settings.mixture.mean - 1, "final μ over 1 left of the data's")
 
 
-@claim.identity("wall.crossing", "wgan.penalty", s=Penalty)
+@claim.identity("wall.crossing", s=Penalty)
 def test_changing_sign_costs_lambda(s):
     """On the line, a slope that goes from −1 to +1 passes through zero, and there the penalty is λ."""
     x = torch.linspace(-1, 1, 2001, dtype=torch.float64)
@@ -60,20 +60,24 @@ def test_w1_optimum(mean, sd, value, s):
     judge.exact(value, fit.value, "W1", from_grid=True)
 
 
-@finding("seed-dependent", correction="test_generator_is_pushed_away")
+@finding("seed-dependent", correction="test_generator_is_pushed_away", weight="replication")
 @claim.trained("wall.drifts_left", run=TWO_SIDED)
 def test_generator_drifts_left(run):
     """Under the two-sided penalty, the generator is pushed to the left."""
     judge.conclusion(drifts_left(run))
+    start, limit = run["mean"][:, 0], run.settings.mixture.mean - 1
+    judge.control("before training", compare(start, "<", limit, "μ"))
 
 
 @claim.trained("wall.drifts_left", run=TWO_SIDED)
 def test_generator_is_pushed_away(run):
-    """The generator is pushed away from the data, to the left or to the right as the seed decides."""
-    judge.conclusion(compare(miss(run), ">", 0.5, "final distance between the means"))
+    """The generator is pushed away from the data, but on some seeds to the right."""
+    s = run.settings
+    judge.conclusion(compare(miss(run), ">", abs(s.start[0] - s.mixture.mean), "final gap between the means"))
+    judge.sometimes(compare(run.last("mean"), ">", s.start[0], "final μ, against that at the start"))
 
 
-@claim.trained("wall.drifts_left", run=TWO_SIDED)
+@claim.trained("wall.negative", run=TWO_SIDED)
 def test_estimate_turns_negative(run):
     """Under the two-sided penalty, the critic's estimate of W1 turns negative."""
     judge.conclusion(compare(run["estimate"][:, 1:].min(1), "<", 0, "lowest estimate after the start"))
@@ -140,11 +144,12 @@ def test_no_wall_for_a_linear_critic_in_the_plane(weight, gap, angle):
     )
 
 
-@claim.trained("wall.plane", run=IN_THE_PLANE)
-def test_no_wall_for_a_network_in_the_plane(run):
-    """In the plane the trap is absent for a real network too: the generator ends within 1 of the data's
+@claim.illustrated("wall.plane", run=IN_THE_PLANE, control=TWO_SIDED)
+def test_no_wall_for_a_network_in_the_plane(run, control):
+    """In the plane the trap is absent for a real network too: the generator ends within 0.5 of the data's
     mean."""
-    judge.conclusion(compare(miss(run), "<", 1, "final distance between the means"))
+    judge.conclusion(compare(miss(run), "<", 0.5, "final distance between the means"))
+    judge.control("on the line", compare(miss(control), "<", 0.5, "final distance between the means"))
 
 
 @claim.identity("one_sided.no_wall")
@@ -155,12 +160,17 @@ def test_no_wall_under_the_one_sided_penalty(weight, gap, slope):
     judge.ordered(rise, ">", 0, "derivative of the objective in the slope")
 
 
-@claim.trained("one_sided.optimum", runs=ONE_SIDED, s=Fitting)
+@claim.trained("one_sided.optimum", runs=ONE_SIDED, control=TWO_SIDED, s=Fitting)
 @pytest.mark.parametrize("start", ONE_SIDED)
-def test_one_sided_penalty_reaches_the_optimum(runs, s, start):
+def test_one_sided_penalty_reaches_the_optimum(runs, control, s, start):
     """Under the one-sided penalty, the generator reaches the W1 optimum from both starts."""
-    fit, run = best_fit(s.mixture, "w1", s.starts), runs[start]
-    judge.conclusion(
-        near(run.last("mean"), fit.mean, POSITION, "final μ"),
-        near(run.last("sd"), fit.sd, POSITION, "final σ"),
-    )
+    fit = best_fit(s.mixture, "w1", s.starts)
+
+    def reaches_it(run):
+        return (
+            near(run.last("mean"), fit.mean, POSITION, "final μ"),
+            near(run.last("sd"), fit.sd, POSITION, "final σ"),
+        )
+
+    judge.conclusion(*reaches_it(runs[start]))
+    judge.control("the two-sided penalty", *reaches_it(control))

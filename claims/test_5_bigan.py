@@ -1,15 +1,17 @@
 """§5: inferring the latent."""
 
 from itertools import product
+from math import log
 
 import numpy as np
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.bigan import BIGAN, Data
-from fixtures.chance import one_draw, two_batches
+from fixtures.chance import one_draw, random_flow, two_batches
 from fixtures.features import FEATURES
-from fixtures.finite import exactly
+from fixtures.finite import best_discriminator, exactly, jsd, masses, numbers
 from lecture_audit import judge
 from lecture_audit.claims import Claims, finding
 from lecture_audit.judge import compare
@@ -19,14 +21,52 @@ from lib.stack import distance
 claim = Claims("lecture10")
 
 
-@claim.trained("features.useful", run=FEATURES)
+def last_quarter(run, name):
+    return run[name][:, run["step"][0] >= 0.75 * run.settings.steps]
+
+
+def prior_sds(run):
+    """For each seed, the σ of eight batches that really come from the prior."""
+    return np.random.default_rng(0).normal(size=(len(run.seeds), 8, run.settings.points)).std(2)
+
+
+def round_trip(data):
+    flow = random_flow(0)
+    return torch.cat([flow(flow.inverse(points[None])[0]) for points in data])
+
+
+@claim.identity("generator.not_invertible")
+@given(data=masses(3), split=numbers(0.1, 0.9, 3))
+def test_a_perfect_generator_need_not_be_invertible(data, split):
+    """G need not be invertible: one that sends two latents to each x can fool the best discriminator."""
+    prior, generator = torch.cat([data * split, data * (1 - split)]), torch.arange(6) % 3
+    value, _ = best_discriminator(data, torch.bincount(generator, prior))
+    judge.equal(value, -log(4), "the GAN's value, against its least")
+
+
+@claim.illustrated("features.useful", run=FEATURES)
 def test_discriminator_learns_useful_features(run):
-    """A linear probe reads a point's mode better from a trained discriminator's last layer than from an
-    untrained one's."""
-    judge.conclusion(compare(run.last("error"), "<", run["error"][:, 0], "held-out squared error"))
+    """A linear probe reads a point's mode from a trained discriminator's last layer with under half of the
+    error that the raw coordinates give, and with less than an untrained layer gives."""
+    limit = run["raw_error"] / 2
+    judge.conclusion(
+        compare(run.last("error"), "<", limit, "held-out squared error, against half that of raw x"),
+        compare(run.last("error"), "<", run["error"][:, 0], "and against the untrained layer's"),
+    )
+    judge.control("another seed's raw x", compare(np.roll(run["raw_error"], 1), "<", limit, "its error"))
 
 
-@claim.identity("bigan.inversion")
+@claim.identity("bigan.joint")
+@given(law=masses(3))
+def test_only_the_joint_samples_test_the_encoder(law):
+    """Samples of x alone cannot test an encoder, but joint samples (x, z) can: beside a perfect G, a wrong
+    E leaves the two laws of x equal, and the two joint laws disjoint."""
+    generated, encoded = law.diag(), law.diag().roll(1, 1)  # x along the rows, and z along the columns
+    judge.equal(jsd(generated.sum(1), encoded.sum(1)), 0, "JS between the laws of x")
+    judge.equal(jsd(generated, encoded), log(2), "JS between the joint laws")
+
+
+@claim.identity("bigan.inversion", "goals.bigan")
 @given(
     counts=st.lists(st.integers(0, 2), min_size=3, max_size=3).filter(any), order=st.permutations(range(3))
 )
@@ -42,32 +82,43 @@ def test_equal_joints_make_inverses(counts, order):
     judge.equal(np.einsum("z,nzx,nxz->n", prior, generators, encoders), 1, "chance that E(G(z)) = z")
 
 
-@claim.trained(printed="bigan.same_mode", run=BIGAN)
+@claim.trained("bigan.setup", printed="bigan.same_mode", run=BIGAN)
 def test_reconstructions_return_to_their_mode(printed, run):
     """The printed share of reconstructions G(E(x)) lands in the mode of x."""
     judge.trained(printed, run.last("same_mode"), LARGE_SHARE, "share in the same mode")
 
 
-@finding("seed-dependent", correction="test_reconstructions_beat_chance")
-@claim.trained("bigan.inverse", "bigan.setup", run=BIGAN)
+@finding("seed-dependent", correction="test_reconstructions_come_and_go", weight="replication")
+@claim.trained("bigan.inverse", run=BIGAN)
 def test_encoder_and_generator_are_roughly_inverse(run):
-    """E and G are inverse, but only roughly: far above chance on the mode, yet off by more than a mode's
-    σ."""
-    judge.conclusion(
-        compare(
-            run.last("same_mode"),
-            ">",
-            4 / run.settings.modes,
-            "share in the same mode, against four times chance",
-        ),
-        compare(run.last("error"), ">", run.settings.sd, "reconstruction error"),
-    )
+    """E and G are roughly inverse: most reconstructions land in the mode of x."""
+    judge.conclusion(compare(run.last("same_mode"), ">", 0.5, "share in the same mode"))
+    judge.control("before training", compare(run["same_mode"][:, 0], ">", 0.5, "share in the same mode"))
 
 
 @claim.trained("bigan.inverse", run=BIGAN)
-def test_reconstructions_beat_chance(run):
-    """Reconstructions find their mode at over twice the chance rate, but on some seeds fewer than half do."""
-    judge.conclusion(compare(run.last("same_mode"), ">", 2 / run.settings.modes, "share in the same mode"))
+def test_reconstructions_come_and_go(run):
+    """Over the last quarter of training most reconstructions land in their mode, but the share swings by
+    over ten points, so a run may stop at a bad moment."""
+    late = last_quarter(run, "same_mode")
+    judge.conclusion(compare(late.mean(1), ">", 0.5, "mean share in the same mode"))
+    judge.conclusion(compare(np.ptp(late, axis=1), ">", 0.1, "its swing"))
+    judge.control("before training", compare(run["same_mode"][:, 0], ">", 0.5, "share in the same mode"))
+
+
+@claim.trained("bigan.within_mode", run=BIGAN)
+def test_place_within_the_mode_is_lost(run):
+    """The place within a mode is not recovered: even reconstructions in the right mode are off by over half
+    of its σ."""
+    ring, data = run.settings.ring, torch.tensor(run["data"])
+
+    def lost(back):
+        in_its_mode = (ring.mode(data) * ring.mode(back)).sum(1)
+        error = (in_its_mode * (data - back).norm(dim=1)).sum(1) / in_its_mode.sum(1)
+        return compare(error, ">", ring.sd / 2, "their mean distance from x")
+
+    judge.conclusion(lost(torch.tensor(run["back"])))
+    judge.control("a flow's round trip", lost(round_trip(data)))
 
 
 @claim.exact(printed="bigan.chance", s=Data)
@@ -84,19 +135,43 @@ def test_reconstruction_error(printed, run):
     judge.trained(printed, run.last("error"), MAGNITUDE, "mean distance from x")
 
 
-@finding("seed-dependent", correction="test_codes_miss_the_prior")
+@finding("seed-dependent", correction="test_codes_swing_about_the_prior", weight="replication")
 @claim.trained("bigan.narrow", run=BIGAN)
 def test_codes_are_narrower_than_the_prior(run):
     """The codes E(x) are clearly narrower than the prior: their σ is over a tenth below one."""
     judge.conclusion(compare(run.last("code_sd"), "<", 0.9, "σ of the codes"))
+    judge.control("samples of the prior", compare(prior_sds(run)[:, 0], "<", 0.9, "their σ"))
 
 
 @claim.trained("bigan.narrow", run=BIGAN)
-def test_codes_miss_the_prior(run):
-    """The codes' σ swings about the prior's, too narrow or too wide: late in training it is off by over a
-    tenth."""
-    late = run["code_sd"][:, -8:]
-    judge.conclusion(compare(abs(late - 1).mean(1), ">", 0.1, "mean |σ − 1| over the last checkpoints"))
+def test_codes_swing_about_the_prior(run):
+    """The codes' σ does not settle: over the last quarter of training it swings by over 0.2, and is off the
+    prior's by over a tenth on average. On some seeds it passes the prior's."""
+
+    def unsettled(sds):
+        return (
+            compare(np.ptp(sds, axis=1), ">", 0.2, "swing of σ"),
+            compare(abs(sds - 1).mean(1), ">", 0.1, "mean |σ − 1|"),
+        )
+
+    late = last_quarter(run, "code_sd")
+    judge.conclusion(*unsettled(late))
+    judge.sometimes(compare(late.max(1), ">", 1, "largest σ"))
+    judge.control("samples of the prior", *unsettled(prior_sds(run)))
+
+
+@claim.trained("bigan.loosest", run=BIGAN)
+def test_inference_is_looser_than_a_flows(run):
+    """BiGAN's inference is looser than a flow's, which is exact."""
+    data = torch.tensor(run["data"])
+    judge.conclusion(
+        compare(run.last("error"), ">", distance(round_trip(data), data), "reconstruction error")
+    )
+
+
+@claim.unverifiable("bigan.vae", reason="The lecture describes no VAE, and the answer hangs on its settings.")
+def test_inference_is_looser_than_a_vaes():
+    """BiGAN's inference is looser than a VAE's."""
 
 
 @claim.sampled(printed="bigan.random_error", s=Data)

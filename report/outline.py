@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lecture_audit.record import tally
 from lecture_audit.record.schema import Claim, Mark, Page, Results, Setting
 from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict
 
@@ -19,8 +20,8 @@ def worst(claims: Iterable[Claim]) -> Verdict:
 
 
 def counts(claims: Iterable[Claim]) -> dict[Verdict, int]:
-    tally = Counter(claim["verdict"] for claim in claims)
-    return {verdict: tally[verdict] for verdict in WORST_FIRST if tally[verdict]}
+    found = Counter(claim["verdict"] for claim in claims)
+    return {verdict: found[verdict] for verdict in WORST_FIRST if found[verdict]}
 
 
 @dataclass
@@ -40,16 +41,32 @@ class Outline:
         )
         self.by_id = {claim["id"]: claim for claim in self.claims}
         self.theirs = [claim for claim in self.claims if not claim["corrects"]]
+        self.by_standing = {
+            standing: [claim for claim in self.claims if tally.standing(claim) == standing]
+            for standing in tally.TITLES
+        }
         together: dict[tuple[int, str], list[Any]] = defaultdict(list)  # one test's table and picture
         for exhibit in (*results["tables"], *page["pictures"]):
             together[exhibit["line"], exhibit["title"]].append(exhibit)
         self.exhibits = [together[key] for key in sorted(together, key=lambda key: key[0])]
 
     @property
-    def findings(self) -> list[Claim]:
-        """What fails the audit comes first, then the worst verdicts."""
-        found = [each for each in self.claims if each["failed"] or each["verdict"] in (*AGAINST, "qualified")]
-        return sorted(found, key=lambda each: (not each["failed"], WORST_FIRST.index(each["verdict"])))
+    def findings(self) -> list[list[Claim]]:
+        """Each as the claims that show it: what fails the audit, then by weight, then the qualified."""
+        failed = [[each] for each in self.claims if each["failed"]]
+        passing = [each for each in self.claims if not each["failed"]]
+        unrecorded = [[each] for each in passing if each["verdict"] in AGAINST and not each["finding"]]
+        qualified = [[each] for each in passing if each["verdict"] == "qualified"]
+        return [*failed, *tally.findings(passing), *unrecorded, *qualified]
+
+    def on_record(self, weight: str) -> list[list[Claim]]:
+        """The findings of that weight, whether or not these seeds show them."""
+        return [group for group in tally.on_record(self.claims) if tally.weight(group) == weight]
+
+    @property
+    def weights(self) -> dict[str, int]:
+        """How many findings of each weight this audit bears out."""
+        return Counter(map(tally.weight, tally.findings(self.claims)))
 
     def sections(self, document: str) -> list[Section]:
         titles = self.results["documents"].get(document, {"sections": {}})["sections"]
@@ -97,7 +114,10 @@ class Outline:
                 if ids & {check["figure"] for check in each["checks"]} or not each["checks"]
             ]
             claims.sort(key=lambda each: WORST_FIRST.index(each["verdict"]))
-            return worst(judging or claims), claims
+            # The mark is that of the text's own claims. Without one, nothing here has been confirmed.
+            counted = [each for each in judging or claims if tally.standing(each) == "claim"]
+            verdict = worst(counted or judging or claims)
+            return "consistent" if verdict == "holds" and not counted else verdict, claims
         references = {f"{document}:{id}" for id in ids}
         runs = {
             name

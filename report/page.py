@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from markupsafe import Markup
 
 from lecture_audit.errors import Unusable
-from lecture_audit.record import results
+from lecture_audit.record import results, tally
 from lecture_audit.record.schema import Mark, Page, Results
 from lecture_audit.saving import write_whole
 from lecture_audit.verdicts import AGAINST, place_name, section_name
@@ -31,6 +31,18 @@ VERDICTS = {
     "error": ("!", "No evidence: the test crashed, or lost its place in the text."),
     "not-run": ("–", "No evidence: the test was not run."),
     "setting": ("⚙", "A setting that experiments take from the text."),
+    "consistent": ("○", "It agrees with our runs, but that does not confirm it."),
+}
+WEIGHTS = {
+    "error": "A reader would be misled.",
+    "slip": "Nearby lines put it right.",
+    "replication": "Our runs, under our settings, went otherwise.",
+}
+STANDINGS = {
+    "calibration": "A setting was inferred from this figure, so its agreement confirms nothing.",
+    "anecdote": "The text speaks of single seeds, so one of ours showing it is enough.",
+    "illustration": "The text reports no such experiment: it is our own, and is never held against the text.",
+    "correction": "It says what is true in place of a finding.",
 }
 
 
@@ -51,6 +63,10 @@ def templates(view: outline.Outline) -> Environment:
         "results": view.results,
         "view": view,
         "VERDICTS": VERDICTS,
+        "WEIGHTS": WEIGHTS,
+        "STANDINGS": STANDINGS,
+        "TITLES": tally.TITLES,
+        "standing": tally.standing,
         "AGAINST": AGAINST,
         "place_name": place_name,
     }

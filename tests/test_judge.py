@@ -139,3 +139,41 @@ def test_a_seed_must_meet_every_condition_at_once():
 def test_a_branch_is_judged_on_its_own_seeds_and_the_diverged(values, expected):
     left = judge.compare(np.array(values), "<", 0, "left")
     assert verdict(judge.trained, figure("−4"), values, POSITION, "x", branch=left, seeds=4) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"), [([0.1, 0.2, 0.85], "holds"), ([0.1, 0.2, nan], "not-reproduced")]
+)
+def test_one_seed_bears_out_an_anecdote(values, expected):
+    assert verdict(judge.plausible, figure("88%"), values, LARGE_SHARE, "x", seeds=3) == expected
+    assert verdict(judge.sometimes, judge.compare(values, ">", 0.5, "x"), seeds=3) == expected
+
+
+def test_a_claim_is_an_anecdote_only_if_all_of_it_is():
+    with collecting(Evidence(range(2))) as shown:
+        judge.sometimes(judge.compare([0, 1], ">", 0.5, "x"))
+        judge.control("nothing", judge.compare([0, 0], ">", 0.5, "x"))
+        assert shown.is_anecdote
+        judge.conclusion(judge.compare([1, 1], ">", 0.5, "y"))
+        assert not shown.is_anecdote
+
+
+@pytest.mark.parametrize("values", [[1, 1, 1], [1, 0], [nan, nan, 0], []])
+def test_a_control_that_does_not_fail_leaves_no_evidence(values):
+    with pytest.raises(ValueError, match="should fail"):
+        verdict(judge.control, "a blob", judge.compare(values, ">", 0.5, "x"))
+
+
+def test_a_control_alone_shows_nothing():
+    assert verdict(judge.control, "a blob", judge.compare([0, 0, 1], ">", 0.5, "x")) == "error"
+
+
+@pytest.mark.parametrize(
+    ("without", "expected"), [([0] * 5, "qualified"), ([0, 0, 1, 1, 1], "qualified"), ([1] * 5, "holds")]
+)
+def test_a_trained_claim_is_qualified_where_its_counterexample_falls_short(without, expected):
+    def claim():
+        judge.conclusion(judge.compare([1] * 5, ">", 0.5, "x"))
+        judge.needs("it is smooth", lambda: judge.conclusion(judge.compare(without, ">", 0.5, "x")))
+
+    assert verdict(claim, seeds=5) == expected

@@ -70,3 +70,19 @@ def test_nothing_passes_without_evidence_in_its_favour():
         assert (
             decide(kind, ending, shown, recorded=recorded, edited=edited, runxfail=runxfail).outcome != PASS
         )
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("holds", ("holds", PASS)),
+        ("seed-dependent", ("unverifiable", "skipped")),
+        ("not-reproduced", ("error", FAIL)),
+    ],
+)
+@pytest.mark.parametrize("edited", [False, True])
+def test_an_illustration_is_never_held_against_the_text(shown, expected, edited):
+    decision = decide(
+        "trained", "finished", shown, recorded=None, edited=edited, runxfail=True, illustration=True
+    )
+    assert (decision.verdict, decision.outcome) == expected

@@ -26,9 +26,10 @@ def test_probe(run):
     """A linear probe for the ring's mode, on the discriminator's last hidden layer."""
     rows = [
         [name, spread(run["error"][:, i]), spread(run["accuracy"][:, i])]
-        for name, i in (("Untrained", 0), ("Trained", -1))
+        for name, i in (("Untrained layer", 0), ("Trained layer", -1))
     ]
-    table(["Discriminator", "Squared error", "Accuracy"], rows)
+    raw = ["Raw coordinates", spread(run["raw_error"]), spread(run["raw_accuracy"])]
+    table(["Features", "Squared error", "Accuracy"], [raw, *rows])
 
 
 @claim.exhibit("bigan.steps", run=BIGAN)
@@ -54,13 +55,16 @@ def test_translation(runs):
     seeds."""
     titles = {"two-gans": "Two GANs", "cyclegan": "CycleGAN", "alignflow": "AlignFlow"}
     names = ("sliced_w1", "cycle_error", "arc_match", "map_error")
+    yardsticks = {"A second real batch": "floor", "A Gaussian blob": "blob"}
     rows = [[titles[method], *(spread(run[name]) for name in names)] for method, run in runs.items()]
+    rows += [[title, spread(runs["alignflow"][name]), "", "", ""] for title, name in yardsticks.items()]
     table(["Method", "Sliced W1", "Cycle error", "Share on the right arc", "Distance from T"], rows)
-    source, target = runs["cyclegan"].settings.domains
+    s = runs["cyclegan"].settings
+    source, _ = s.domains
     x, arc = source(500, torch.Generator().manual_seed(0)), {1: "upper arc", -1: "lower arc", 0: ""}.get
     truths = [
         coloured(title, points.numpy(), source.arc(x).numpy(), arc)
-        for title, points in (("X", x), ("T(X)", target.place(x)))
+        for title, points in (("X", x), ("T(X)", s.true_map(x)))
     ]
     learned = [
         [
@@ -78,6 +82,9 @@ def test_stargan(run):
     names = {
         "arrived": "Share in the domain asked for",
         "off_arcs": "Distance from its arcs",
+        "sliced_w1": "Sliced W1",
+        "floor": "That of real samples",
+        "blob": "That of a Gaussian blob",
         "cycle_error": "Cycle error",
     }
     table(list(names.values()), [[spread(run[name]) for name in names]])

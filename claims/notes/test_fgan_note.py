@@ -3,6 +3,7 @@
 import torch
 from hypothesis import given
 
+from fixtures.conjugates import biconjugate_on_unit_interval
 from fixtures.finite import exactly, jsd, kl, numbers, pairs
 from lecture_audit import judge
 from lecture_audit.claims import Claims, finding
@@ -30,12 +31,22 @@ def test_members_of_the_family(pair):
 
 
 @claim.identity("jensen")
-@given(pair=pairs())
-def test_jensen(pair):
-    """For distributions of one support, Jensen's inequality bounds the divergence below by f(1) = 0."""
-    p, q = pair
-    judge.ordered(
-        [f.between(p, q) for f in PROPER], ">=", [f.f(q @ (p / q)) for f in PROPER], "E f against f(E)"
+def test_jensen():
+    """Jensen's inequality bounds the divergence below by f(1) = 0."""
+
+    @given(pair=pairs())
+    def on_one_support(pair):
+        p, q = pair
+        at_mean = [f.f(q @ (p / q)) for f in PROPER]
+        judge.ordered([f.between(p, q) for f in PROPER], ">=", at_mean, "E f against f(E)")
+        judge.equal(at_mean, 0, "f(E)")
+
+    on_one_support()
+    # P = (1/2, 1/2) and Q = (1, 0): the integral over Q sees the first outcome alone.
+    half_outside = KL.between(exactly([0.5]), exactly([1.0]))
+    judge.needs(
+        "P has no mass where Q has none",
+        lambda: judge.ordered(half_outside, ">=", 0, "KL's generator, half of P outside Q"),
     )
 
 
@@ -72,10 +83,7 @@ def test_biconjugate():
     """A convex function is the conjugate of its conjugate."""
 
     def comes_back(f, u):
-        def conjugate(t):
-            return maximise(lambda x: t[..., None] * x - f(x), 0, 1)[0]
-
-        judge.equal(maximise(lambda t: t * u - conjugate(t), -9, 9)[0], f(exactly(u)), "f** on [0, 1]")
+        judge.equal(biconjugate_on_unit_interval(f, u), f(exactly(u)), "f** on [0, 1]")
 
     for u in (0.0, 0.3, 1.0):
         comes_back(torch.square, u)
@@ -101,7 +109,15 @@ def test_any_critic_gives_a_lower_bound(case):
     judge.ordered(bounds, "<=", [f.between(p, q) for f in PROPER], "a random critic's bound")
 
 
-@finding("refuted", correction="test_bound_is_maximised_over_d")
+@finding(
+    "refuted",
+    correction="test_bound_is_maximised_over_d",
+    weight="slip",
+    proof=(
+        "x is integrated out, so a maximum over x leaves the bound of whichever D was given.",
+        "Take KL, P = (0.9, 0.1), Q = (0.2, 0.8) and D = 1. The bound is 1 − e⁰ = 0, and KL is 1.15.",
+    ),
+)
 @claim.identity("bound.over_x")
 def test_bound_is_maximised_over_x():
     """The divergence is about the maximum of that bound over x."""
@@ -113,7 +129,7 @@ def test_bound_is_maximised_over_x():
 @claim.identity("bound.over_x")
 @given(pair=pairs())
 def test_bound_is_maximised_over_d(pair):
-    """The maximum is over the function D, as the note's next formula has it."""
+    """The maximum is over the function D."""
     judge.equal(best_bound(KL, *pair), kl(*pair), "searched maximum over D")
 
 

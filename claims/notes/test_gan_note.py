@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import log
 
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixtures.finite import PEAK, best_discriminator, exactly, gan_value, jsd, kl, masses, numbers, pairs
@@ -13,7 +13,7 @@ from lecture_audit.claims import Claims, finding
 from lecture_audit.settings import stated
 from lib.distributions import Mixture
 from lib.quadrature import GRID, integral
-from lib.search import gradient, maximise
+from lib.search import descend, gradient, maximise
 
 claim = Claims("gan-note")
 GAMES = pairs((0.01, 0.99))
@@ -35,9 +35,29 @@ def lies_under_its_chord(function, ends):
     judge.ordered(function(ends.mean()), "<=", function(ends).mean(), "the graph against its chord")
 
 
-@claim.unverifiable("game.story", reason="An informal account, with nothing to compute.")
-def test_zero_sum_games():
-    """Two players of a zero-sum game end in an equilibrium that neither gains by leaving."""
+@claim.identity("game.story")
+@given(case=GAMES)
+def test_neither_player_gains_by_leaving(case):
+    """At the equilibrium, where fakes follow the data and D is one half, neither player gains by leaving."""
+    p, q, d = case
+    half = torch.full_like(d, 0.5)
+    judge.ordered(gan_value(p, p, d), "<=", gan_value(p, p, half), "V, if D alone moves")
+    judge.ordered(gan_value(p, q, half), ">=", gan_value(p, p, half), "V, if G alone moves")
+
+
+@claim.identity("game.ends")
+def test_play_ends_in_the_equilibrium():
+    """Two players of a zero-sum game, improving in turn, end in its equilibrium."""
+    x, y, path = 1.0, 1.0, []  # One lowers x·y by moving x, and the other raises it by moving y.
+    for _ in range(5000):
+        x -= 0.1 * y
+        y += 0.1 * x
+        path.append((x, y))
+    judge.ordered(exactly(path).mean(0).norm(), "<", 0.01, "distance of the average play from (0, 0)")
+    judge.needs(
+        "play is averaged over time: on the game x·y, the players themselves circle the equilibrium for ever",
+        lambda: judge.ordered(exactly(path).norm(dim=1).min(), "<", 0.01, "nearest that play itself comes"),
+    )
 
 
 @claim.identity("value.directions", "value.definition")
@@ -108,7 +128,15 @@ def test_expectation_over_noise_or_over_samples(mean, sd, slope):
     judge.equal(over_z, integral(law * (-slope * GRID).sigmoid().log()), "integral over z")
 
 
-@finding("refuted", correction="test_densities_only_need_to_be_positive")
+@finding(
+    "refuted",
+    correction="test_densities_only_need_to_be_positive",
+    weight="error",
+    proof=(
+        "A density has area one, so a narrow one must be tall.",
+        "That of N(0, 0.1²) at 0 is 1/(0.1·√(2π)) = 3.99.",
+    ),
+)
 @claim.identity("density.unit_interval")
 def test_densities_lie_between_zero_and_one():
     """The two densities take values between zero and one."""
@@ -120,7 +148,8 @@ def test_densities_lie_between_zero_and_one():
 @claim.identity("density.unit_interval")
 @given(a=st.floats(1, 500), b=st.floats(1, 500))
 def test_densities_only_need_to_be_positive(a, b):
-    """Densities may pass one. It is D that lies between zero and one, and the proof needs no more."""
+    """Densities may pass one, and the best D is still a / (a + b) where they do."""
+    judge.ordered(Mixture.gaussian(0, 0.1).log_density(exactly(0)).exp(), ">", 1, "a narrow density's peak")
     judge.equal(maximise(term(a, b), 0, 1)[1], a / (a + b), "the peak for densities above one", **PEAK)
 
 
@@ -192,7 +221,15 @@ def test_criterion(pair):
     )
 
 
-@finding("refuted", correction="test_second_numerator_is_the_generators")
+@finding(
+    "refuted",
+    correction="test_second_numerator_is_the_generators",
+    weight="slip",
+    proof=(
+        "The second term is E_q[log(1 − D*)], and 1 − p/(p + q) = q/(p + q).",
+        "For p = (0.9, 0.1) and q = (0.2, 0.8), C(G) is −0.84. With p in both numerators it would be −2.20.",
+    ),
+)
 @claim.identity("criterion.integrals")
 def test_criterion_as_integrals():
     """As integrals, C(G) has the data's density in the numerator of both logarithms."""
@@ -202,7 +239,7 @@ def test_criterion_as_integrals():
 @claim.identity("criterion.integrals")
 @given(pair=pairs())
 def test_second_numerator_is_the_generators(pair):
-    """The second numerator is the generator's density, in both lines of integrals."""
+    """The second numerator is the generator's density."""
     p, q = pair
     middle = (p + q) / 2
     judge.equal(
@@ -259,3 +296,18 @@ def test_minimum_of_the_criterion(pair):
     judge.ordered(
         excess, ">=", (p - q).abs().sum() ** 2 / 4, "excess elsewhere, against a bound positive if p ≠ q"
     )
+
+
+@claim.identity("criterion.descent")
+@settings(max_examples=6)
+@given(pair=pairs())
+def test_descent_on_the_criterion_finds_the_data(pair):
+    """Descending C(G) brings a generator that can take any law to that of the data."""
+    p, q = pair
+
+    def criterion(logits):
+        law = logits.softmax(0)
+        return gan_value(p, law, p / (p + law))
+
+    end = descend(criterion, q.log().tolist(), time=1e5).softmax(0)
+    judge.equal(end, p, "the generator's law at the end", within=1e-5, why="the ODE's steps")

@@ -12,13 +12,34 @@ from hypothesis import strategies as st
 from fixtures.finite import best_discriminator, entropy, exactly, joints, kl, masses, numbers, pairs
 from fixtures.infogan import INFOGAN
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, Pointers, finding
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import LARGE_SHARE
 
 claim = Claims("infogan-note")
 JOINT = exactly([[0.45, 0.15], [0.05, 0.35]])
 WITH_TABLE = joints().flatmap(lambda joint: st.tuples(st.just(joint), numbers(-3, 3, *joint.shape)))
+WRONG_REASON = finding(
+    "refuted",
+    correction="test_lemma_holds_by_symmetry",
+    weight="error",
+    proof=(
+        "The lemma is for any f. The constant f = 1 is nowhere zero.",
+        "Let x and y be independent fair bits, and f(x, y) = x. Then f(x', y) ≠ f(x, y) half of the time.",
+        "What does hold: P(x, y)·P(x'|y) = P(y)·P(x|y)·P(x'|y) is unchanged if x and x' are swapped.",
+    ),
+)
+FRESH_CODE = finding(
+    "refuted",
+    correction="test_code_must_be_the_one_that_made_x",
+    weight="error",
+    proof=(
+        "Let c be a fair bit, let x = c, and let Q give 0.9 to the code that made x.",
+        "With c' from the posterior, the bound is log 0.9 + log 2 = 0.59.",
+        "A fresh c' is wrong half of the time, and gives (log 0.9 + log 0.1)/2 + log 2 = −0.51.",
+        "If Q is zero on the code that cannot occur, a fresh c' gives log 0 = −∞.",
+    ),
+)
 
 
 def information(joint):
@@ -68,7 +89,15 @@ def test_three_forms_by_entropies(joint):
     judge.equal(forms, information(joint), "the three forms")
 
 
-@finding("refuted", correction="test_conditional_entropy_is_averaged")
+@finding(
+    "refuted",
+    correction="test_conditional_entropy_is_averaged",
+    weight="slip",
+    proof=(
+        "The right side depends on the value of Y, and I is one number.",
+        "For the joint law [[0.45, 0.15], [0.05, 0.35]] it is 0.35 or 0.06. I is their mean, 0.21.",
+    ),
+)
 @claim.identity("information.unaveraged")
 def test_conditional_entropy_without_averaging():
     """I = H(X) + ∫ P(x|Y) log P(x|Y) dx, with no average over Y."""
@@ -79,7 +108,7 @@ def test_conditional_entropy_without_averaging():
 @claim.identity("information.unaveraged", "information.steps")
 @given(joint=joints())
 def test_conditional_entropy_is_averaged(joint):
-    """That term must be averaged over Y, as the note's next line does."""
+    """That term must be averaged over Y."""
     averaged = joint.sum(0) @ (posterior(joint) * posterior(joint).log()).sum(0)
     judge.equal(entropy(joint.sum(1)) + averaged, information(joint), "with the average")
 
@@ -101,7 +130,17 @@ def test_lemma(case):
     judge.equal(torch.einsum("xyz,zy->", redrawn(joint), f), (joint * f).sum(), "expectation over (x, y, x')")
 
 
-@finding("refuted", correction="test_lemma_holds_by_symmetry")
+@claim.identity("lemma.subset")
+@given(joint=joints(), kept=st.lists(st.booleans(), min_size=16, max_size=16))
+def test_redrawn_value_is_one_that_x_can_take(joint, kept):
+    """Given y, x' ranges over a subset of the values that x can take."""
+    mask = torch.tensor(kept).view(4, 4)[: len(joint), : joint.shape[1]].clone()
+    mask[0], mask[-1] = True, False  # Every y can occur, and the last x cannot.
+    sparse = joint * mask / (joint * mask).sum()
+    judge.equal(redrawn(sparse).sum((0, 1))[sparse.sum(1) == 0], 0, "chance of an x' that x cannot be")
+
+
+@WRONG_REASON
 @claim.identity("lemma.equal_values")
 def test_lemma_holds_as_values_agree():
     """The lemma holds because f(x', y) = f(x, y)."""
@@ -109,7 +148,7 @@ def test_lemma_holds_as_values_agree():
     judge.equal(redrawn(JOINT)[f[:, :, None] != f.T].sum(), 0, "chance that they differ, for f(x, y) = x")
 
 
-@finding("refuted", correction="test_lemma_holds_by_symmetry")
+@WRONG_REASON
 @claim.identity("lemma.vanishes")
 def test_f_vanishes_off_the_support():
     """f(x, y) is zero wherever x cannot occur given y."""
@@ -118,14 +157,28 @@ def test_f_vanishes_off_the_support():
 
 
 @claim.identity("lemma.equal_values", "lemma.vanishes")
-@given(joint=joints())
-def test_lemma_holds_by_symmetry(joint):
+@given(case=WITH_TABLE)
+def test_lemma_holds_by_symmetry(case):
     """The lemma holds for any f, because x and x' can be swapped: (x', y) has the law of (x, y)."""
+    joint, f = case
+    judge.equal(torch.einsum("xyz,zy->", redrawn(joint), f), (joint * f).sum(), "the lemma, for a random f")
     judge.equal(redrawn(joint), redrawn(joint).permute(2, 1, 0), "the law with x and x' swapped")
     judge.equal(redrawn(joint).sum(0).T, joint, "the law of (x', y)")
 
 
-@claim.identity("gan.information", "gan.definition")
+@claim.identity("gan.any_prior", "gan.definition")
+@given(pair=pairs(), chance=st.floats(0.05, 0.95))
+def test_any_chance_of_the_label_will_do(pair, chance):
+    """Whatever the label's chance, the sample says nothing of it just when fakes follow the data's law."""
+    p, q = pair
+    judge.equal(information(torch.stack([chance * p, (1 - chance) * p])), 0, "information at equal laws")
+    margin = chance * (1 - chance) * (p - q).abs().sum() ** 2 / 2
+    judge.ordered(
+        information(torch.stack([chance * p, (1 - chance) * q])), ">=", margin, "information otherwise"
+    )
+
+
+@claim.identity("gan.information")
 def test_gan_loss_is_information():
     """The GAN's loss is the mutual information between a sample and its fair label, real or fake."""
 
@@ -149,6 +202,16 @@ def test_no_information_at_the_optimum(zero, p):
     judge.equal(information(torch.stack([p, p]) / 2), zero, "mutual information")
 
 
+@claim.identity("information.dependence")
+@given(joint=joints())
+def test_information_measures_dependence(joint):
+    """Mutual information measures dependence: it is zero for independent variables, and only for them."""
+    independent = joint.sum(1, keepdim=True) * joint.sum(0)
+    judge.equal(entropy(joint.sum(1)) - equivocation(independent), 0, "for independent variables")
+    margin = (joint - independent).abs().sum() ** 2 / 2
+    judge.ordered(entropy(joint.sum(1)) - equivocation(joint), ">=", margin, "for dependent ones")
+
+
 @claim.identity("bound.gap", "objective")
 @given(case=WITH_TABLE)
 def test_information_is_bound_plus_kl(case):
@@ -169,7 +232,7 @@ def test_any_q_gives_a_lower_bound(case):
     judge.ordered(bound(joint, logits.softmax(0)), "<=", information(joint), "a random Q's bound")
 
 
-@finding("refuted", correction="test_code_must_be_the_one_that_made_x")
+@FRESH_CODE
 @claim.identity("sampling.fresh_code")
 def test_code_can_be_drawn_afresh():
     """In the bound, the draw c' from the posterior can be replaced by a fresh draw from the prior."""
@@ -177,11 +240,13 @@ def test_code_can_be_drawn_afresh():
     judge.equal(prior @ q.log() @ JOINT.sum(0) + entropy(prior), bound(JOINT, q), "the bound with a fresh c'")
 
 
-@finding("refuted", correction="test_code_must_be_the_one_that_made_x")
+@FRESH_CODE
 @claim.identity("sampling.q_vanishes")
-def test_q_vanishes_on_other_codes():
-    """The swap is harmless because Q(c|x) is zero for the codes that did not make x."""
-    judge.equal((JOINT * (1 - posterior(JOINT))).sum(), 0, "mass that even the best Q gives to other codes")
+def test_swap_is_harmless_where_q_vanishes():
+    """That swap is harmless, because Q(c|x) is zero for the codes that cannot occur given x."""
+    joint, q = exactly([[0.5, 0], [0, 0.5]]), torch.eye(2, dtype=torch.float64)
+    fresh = joint.sum(1, keepdim=True) * joint.sum(0)
+    judge.equal(fresh.xlogy(q).sum(), joint.xlogy(q).sum(), "E log Q with a fresh code, for such a Q")
 
 
 @claim.identity("sampling.fresh_code", "sampling.q_vanishes")
@@ -195,7 +260,7 @@ def test_code_must_be_the_one_that_made_x(case):
     judge.ordered(prior @ q.log() @ joint.sum(0) + entropy(prior), "<=", 0, "with a fresh code")
 
 
-@claim.identity("sampling.ancestral")
+@claim.identity("sampling.ancestral", "sampling.plan")
 @given(case=WITH_TABLE)
 def test_bound_by_ancestral_sampling(case):
     """The bound can be sampled by drawing a code from the prior, and then an image from that code."""
@@ -206,22 +271,29 @@ def test_bound_by_ancestral_sampling(case):
     )
 
 
-@claim.trained("code.meaning", runs=INFOGAN)
+@claim.illustrated("code.meaning", "code.plain", runs=INFOGAN)
 def test_code_finds_the_modes(runs):
-    """With the information term, the code comes to name the ring's modes, and does so better than without
-    it."""
-    agreement = runs["with"].last("agreement")
-    judge.conclusion(
-        compare(agreement, ">", 0.5, "agreement of code and mode"),
-        compare(agreement, ">", runs["without"].last("agreement"), "against the run without the term"),
-    )
+    """With the information term, the code comes to name the ring's modes. Without it, it does not."""
+
+    def names_the_modes(run):
+        return compare(run.last("agreement"), ">", 0.5, "agreement of code and mode")
+
+    judge.conclusion(names_the_modes(runs["with"]))
+    judge.control("without the term", names_the_modes(runs["without"]))
 
 
-@claim.trained("objective", runs=INFOGAN)
+@claim.illustrated("objective", runs=INFOGAN)
 def test_bound_nears_the_entropy(runs):
-    """With the information term, the bound nears H(c), and ends higher than without it."""
-    share = {name: run.last("bound") / log(run.settings.modes) for name, run in runs.items()}
-    judge.conclusion(
-        near(share["with"], 1, LARGE_SHARE, "bound over H(c)"),
-        compare(share["with"], ">", share["without"], "against the run without the term"),
-    )
+    """With the information term, the bound nears H(c)."""
+
+    def nears_it(run):
+        return near(run.last("bound") / log(run.settings.modes), 1, LARGE_SHARE, "bound over H(c)")
+
+    judge.conclusion(nears_it(runs["with"]))
+    judge.control("without the term", nears_it(runs["without"]))
+
+
+@claim.exact("pointer.lemma", pointers=Pointers(to=("lemma",)))
+def test_pointer_to_the_lemma(pointers):
+    """The section named for the lemma states it."""
+    judge.leads_there(pointers)

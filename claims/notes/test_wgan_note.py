@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 
 from fixtures import linear_critic
 from fixtures.collapse import COLLAPSE
+from fixtures.critics import BRIEFLY, CRITICS, exact_w1
 from fixtures.finite import SOLVER, distances, entropy, exactly, jsd, kl, masses, numbers, pairs, w1
 from fixtures.segments import Shifted, largest_gap
 from lecture_audit import judge
 from lecture_audit.claims import Claims, finding
 from lecture_audit.judge import compare
 from lecture_audit.settings import stated
+from lib.distributions import Mixture
 from lib.transport import best_critic
 
 claim = Claims("wgan-note")
@@ -47,6 +49,14 @@ def test_likelihood_is_kl(counts, first, second):
     )
 
 
+@claim.identity("gaussian.covers")
+@given(data=masses(4), points=numbers(-9, 9, 4), mean=st.floats(-3, 3), sd=st.floats(0.3, 3))
+def test_a_gaussian_gives_any_data_a_likelihood(data, points, mean, sd):
+    """A Gaussian model covers any data, so their log-likelihood is finite. A narrower family may not."""
+    judge.ordered(data @ Mixture.gaussian(mean, sd).log_density(points), ">", -inf, "mean log-likelihood")
+    judge.equal(kl(data, [0, *[1 / 3] * 3]), inf, "KL to a model that misses one outcome")
+
+
 @claim.unverifiable("js.misprint", reason="It is about the text of another paper.")
 def test_the_paper_misprints_js():
     """The WGAN paper misprints the definition of JS."""
@@ -59,7 +69,15 @@ def test_kl_is_not_symmetric():
     judge.ordered(abs(kl(p, q) - kl(q, p)), ">", 0, "KL(p‖q) against KL(q‖p)")
 
 
-@finding("refuted", correction="test_kl_of_itself_is_zero")
+@finding(
+    "refuted",
+    correction="test_right_side_is_the_swapped_kl",
+    weight="slip",
+    proof=(
+        "KL(P_g‖P_g) is always zero, so the inequality says only that P_r ≠ P_g.",
+        "For (0.1, 0.9) and (0.9, 0.1) it holds, as 1.76 ≠ 0, though KL is 1.76 both ways.",
+    ),
+)
 @claim.identity("kl.formula")
 def test_formula_expresses_asymmetry():
     """The inequality beside it, whose right side compares P_g with P_g, expresses that asymmetry."""
@@ -69,10 +87,12 @@ def test_formula_expresses_asymmetry():
 
 
 @claim.identity("kl.formula")
-@given(pair=pairs())
-def test_kl_of_itself_is_zero(pair):
-    """KL(P_g‖P_g) is always zero. The right side should be KL(P_g‖P_r)."""
-    judge.equal(kl(pair[1], pair[1]), 0, "KL(P_g‖P_g)")
+def test_right_side_is_the_swapped_kl():
+    """KL(P_g‖P_g) is zero. With KL(P_g‖P_r) on the right, the sides differ only where KL is asymmetric."""
+    p, mirrored, even = [0.1, 0.9], [0.9, 0.1], [0.5, 0.5]
+    judge.equal(kl(mirrored, mirrored), 0, "KL(P_g‖P_g)")
+    judge.equal(kl(p, mirrored), kl(mirrored, p), "the two sides, on a mirrored pair")
+    judge.ordered(abs(kl(p, even) - kl(even, p)), ">", 0, "their difference on another pair")
 
 
 @claim.identity("kl.diverges")
@@ -83,7 +103,15 @@ def test_kl_diverges_as_the_overlap_shrinks():
     judge.equal(values[-1], inf, "KL with no overlap")
 
 
-@finding("refuted", correction="test_the_denominator_vanishes")
+@finding(
+    "refuted",
+    correction="test_the_denominator_vanishes",
+    weight="slip",
+    proof=(
+        "The integrand is P_r·log(P_r/P_g), with P_g below the line.",
+        "A vanishing numerator adds nothing: KL((0, 1)‖(1/2, 1/2)) is log 2.",
+    ),
+)
 @claim.identity("kl.numerator")
 def test_the_numerator_vanishes():
     """KL diverges because the numerator inside the logarithm goes to zero."""
@@ -108,15 +136,14 @@ def test_js_is_symmetric_and_finite(pair):
     judge.ordered(jsd(p, q), "<=", log(2), "JS against log 2")
 
 
-@finding("refuted", correction="test_tv_is_the_largest_gap_over_events")
-@claim.identity("tv.single_outcome")
-def test_tv_is_the_largest_gap_at_one_outcome():
-    """Total variation is the largest gap between the two distributions at a single outcome."""
-    p, q = np.array([0.5, 0.5, 0, 0]), np.array([0, 0, 0.5, 0.5])
-    judge.equal(largest_gap(p, q), abs(p - q).max(), "largest gap over events")
+@claim.unverifiable(
+    "tv.single_outcome", reason="A garbled gloss on the definition above it, which is tested."
+)
+def test_gloss_on_total_variation():
+    """Total variation is some largest value that the two distributions have for one sample."""
 
 
-@claim.identity("tv.single_outcome", "tv.definition")
+@claim.identity("tv.definition")
 @given(pair=pairs())
 def test_tv_is_the_largest_gap_over_events(pair):
     """Total variation is the largest gap over sets of outcomes: half the sum of all the gaps."""
@@ -131,7 +158,15 @@ def test_kl_of_the_segments(offset):
     judge.equal([segments(0).kl, segments(offset).kl], [0, inf], "KL")
 
 
-@finding("refuted", correction="test_js_is_half_the_sum")
+@finding(
+    "refuted",
+    correction="test_js_is_half_the_sum",
+    weight="slip",
+    proof=(
+        "Each KL to the midpoint is log 2, so their sum is log 4.",
+        "The note's definition has a factor 1/2, and its result is log 2.",
+    ),
+)
 @claim.identity("segments.js_sum")
 def test_js_is_the_sum_of_two_kls():
     """JS between the segments is the sum of their two KLs to the midpoint."""
@@ -142,7 +177,7 @@ def test_js_is_the_sum_of_two_kls():
 @claim.identity("segments.js_sum")
 @given(pair=pairs())
 def test_js_is_half_the_sum(pair):
-    """JS is half of that sum, as the note's own definition and result have it."""
+    """JS is half of that sum."""
     p, q = pair
     by_entropies = entropy((p + q) / 2) - (entropy(p) + entropy(q)) / 2
     judge.equal(by_entropies, (kl(p, (p + q) / 2) + kl(q, (p + q) / 2)) / 2, "JS from entropies")
@@ -177,7 +212,19 @@ def test_w1_of_the_segments(offset):
     judge.equal(segments(offset).w1, abs(offset), "cheapest plan", **SOLVER)
 
 
-@claim.identity("segments.continuity")
+@claim.identity("segments.same_height")
+def test_every_plan_costs_the_offset():
+    """A plan between the segments moves each point by |θ|."""
+    s = segments(0.5)
+    cost = distances(s.points)[np.ix_(s.p > 0, s.q > 0)]
+    judge.equal(cost.diagonal(), 0.5, "distance between points of one height")
+    judge.needs(
+        "the plan keeps each point at its height; every other plan costs more, so the result stands",
+        lambda: judge.equal(cost.mean(), 0.5, "cost of pairing the points at random"),
+    )
+
+
+@claim.identity("segments.continuity", "segments.purpose")
 def test_only_w1_is_continuous():
     """Only W1 goes to zero with θ. The other three have derivative zero away from θ = 0."""
     close, left, right = segments(1e-6), segments(1), segments(1.001)
@@ -209,7 +256,15 @@ def test_k_lipschitz_critics_give_w1():
     judge.needs("the maximum is divided by K", lambda: judge.equal(best[2], w1(p, q, points), "at K = 2"))
 
 
-@finding("refuted", correction="test_clipping_gives_some_constant")
+@finding(
+    "refuted",
+    correction="test_clipping_gives_some_constant",
+    weight="error",
+    proof=(
+        "Take three hidden layers of 512 units, with every weight at 0.01.",
+        "Where all units are active, the slope is 0.01 · (512 · 0.01)³ = 1.34.",
+    ),
+)
 @claim.identity("clip.one_lipschitz", s=Clipping)
 def test_clipping_makes_it_1_lipschitz(s):
     """Clipping the weights at the usual c makes the critic 1-Lipschitz."""
@@ -218,33 +273,69 @@ def test_clipping_makes_it_1_lipschitz(s):
 
 
 @claim.identity("clip.one_lipschitz", s=Clipping)
-@given(hidden=st.lists(st.integers(1, 64), max_size=3), seed=st.integers(0, 999))
-def test_clipping_gives_some_constant(s, hidden, seed):
-    """Clipping makes the critic K-Lipschitz, for a K that grows with c and with the layers' widths."""
-    slope = linear_critic.top_slope(linear_critic.clipped([1, *hidden, 1], s.clip, seed))
-    judge.ordered(
-        slope / (s.clip * np.prod(s.clip * np.array(hidden))), "<=", 1 + 1e-6, "slope over c·∏(c·width)"
-    )
+def test_clipping_gives_some_constant(s):
+    """Clipping makes the critic K-Lipschitz, where K is c times the product of c·width over its hidden
+    layers. K can pass one."""
+
+    def limit(hidden):
+        return s.clip * np.prod(s.clip * np.array(hidden))
+
+    @given(hidden=st.lists(st.integers(1, 64), max_size=3), seed=st.integers(0, 999))
+    def on_random_networks(hidden, seed):
+        slope = linear_critic.top_slope(linear_critic.clipped([1, *hidden, 1], s.clip, seed))
+        judge.ordered(slope / limit(hidden), "<=", 1 + 1e-6, "slope over K")
+
+    on_random_networks()
+    steepest = linear_critic.top_slope(linear_critic.clipped([1, 512, 512, 512, 1], s.clip))
+    judge.ordered(steepest, ">", 1, "slope of three hidden layers of 512 with every weight at c")
+
+
+@claim.illustrated("critic.better", brief=BRIEFLY, full=CRITICS["one-sided"]["equal-means"])
+def test_longer_training_tracks_w1_better(brief, full):
+    """The better the critic is trained, the nearer its estimate is to W1. Shown on a pair of the lecture."""
+    true = exact_w1(full.settings, full.settings.pair)
+    errors = [abs(run["estimate"] - true) for run in (*brief, full)]
+    judge.conclusion(compare(np.diff(errors, axis=0).max(0), "<", 0, "largest change in the error"))
+
+
+@claim.illustrated("clip.simple", runs=CRITICS)
+def test_clipping_makes_the_critic_simple(runs):
+    """Clipping makes the critic simple: for its top slope, it finds less of W1 than a penalised critic."""
+    clipped, penalised = (runs[kind]["equal-means"] for kind in ("tight-clip", "one-sided"))
+    found = [run["estimate"] / run["top_slope"] for run in (clipped, penalised)]
+    judge.conclusion(compare(found[0], "<", found[1], "estimate for each unit of top slope"))
 
 
 @claim.unverifiable("advice", reason="Experience and advice, with no setting in which to measure them.")
 def test_practical_advice():
-    """A better critic tracks W1 better; WGAN uses RMSProp, converges slowly but easily, and did not
-    collapse."""
+    """WGAN uses RMSProp and WGAN-GP Adam; WGAN converges slowly but easily, and did not collapse."""
 
 
-@claim.trained("estimate.course", run=COLLAPSE["wgan-gp"])
-def test_estimate_rises_then_falls(run):
-    """In training, the critic's estimate first rises and then falls. Measured on the lecture's ring, with
+@claim.illustrated("estimate.course", run=COLLAPSE["wgan-gp"], control=COLLAPSE["gan-many"])
+def test_estimate_rises_then_falls(run, control):
+    """In training, the critic's estimate first rises and then falls. Shown on the lecture's ring, with
     WGAN-GP."""
-    peak = run["score"][:, 1:-1].max(1)
-    judge.conclusion(
-        compare(run["score"][:, 0], "<", peak / 2, "estimate at the start, against half its peak"),
-        compare(run.last("score"), "<", peak / 2, "estimate at the end, against half its peak"),
-    )
+
+    def rises_then_falls(run):
+        half_peak = run["score"][:, 1:-1].max(1) / 2
+        return (
+            compare(run["score"][:, 0], "<", half_peak, "estimate at the start, against half its peak"),
+            compare(run.last("score"), "<", half_peak, "estimate at the end, against half its peak"),
+        )
+
+    judge.conclusion(*rises_then_falls(run))
+    judge.control("a GAN's discriminator loss", *rises_then_falls(control))
 
 
-@finding("refuted", correction="test_one_constant_serves_all_pairs")
+@finding(
+    "refuted",
+    correction="test_one_constant_serves_all_pairs",
+    weight="error",
+    proof=(
+        "If L may depend on the pair, then L = |f(x₁) − f(x₂)| / |x₁ − x₂| serves for any function.",
+        "So a step would be Lipschitz, though its chord from −ε to ε has slope 1/ε.",
+    ),
+)
 @claim.identity("lipschitz.definition")
 def test_each_pair_has_some_constant():
     """A function is Lipschitz if each pair of points has some constant L that bounds its chord."""
@@ -266,16 +357,12 @@ def test_one_constant_serves_all_pairs(x):
 
 
 @claim.identity("lipschitz.chords")
-def test_chords_are_less_steep_than_l():
-    """Every chord of an L-Lipschitz function has a slope below L."""
-    x = torch.linspace(-3, 3, 61, dtype=torch.float64)
-    judge.ordered(chord_slopes(torch.sin, x), "<", 1, "chords of the sine")
-    ramp = chord_slopes(torch.relu, x)
-    judge.ordered(ramp, "<=", 1, "chords of max(x, 0)")
-    judge.needs(
-        '"below" includes equal',
-        lambda: judge.ordered(ramp, "<", 1, "chords of max(x, 0)"),
-    )
+@given(slopes=numbers(-1, 1, 8), limit=st.floats(0.1, 9))
+def test_chords_are_no_steeper_than_l(slopes, limit):
+    """No chord of an L-Lipschitz function is steeper than L."""
+    x, heights = torch.arange(8, dtype=torch.float64), limit * slopes.cumsum(0)
+    chords = torch.pdist(heights[:, None], p=1) / torch.pdist(x[:, None])
+    judge.ordered(chords, "<=", limit, "every chord of a broken line whose pieces are no steeper than L")
 
 
 @claim.identity("lipschitz.stronger")

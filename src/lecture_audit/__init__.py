@@ -9,7 +9,7 @@ from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 
 if TYPE_CHECKING:
     from lecture_audit import exhibits, judge
-    from lecture_audit.claims import Claims, finding
+    from lecture_audit.claims import Claims, Pointers, finding
 
 __all__ = [
     "COUNT",
@@ -18,6 +18,7 @@ __all__ = [
     "POSITION",
     "Claims",
     "Experiment",
+    "Pointers",
     "assumed",
     "derived",
     "exhibits",
@@ -37,7 +38,7 @@ __path__.append(str(BUILT_IN))
 
 def __getattr__(name: str) -> Any:
     """Load pytest and numpy only for a name that needs them, so that `check` starts quickly."""
-    if name in ("Claims", "finding"):
+    if name in ("Claims", "Pointers", "finding"):
         return getattr(import_module("lecture_audit.claims"), name)
     if name in ("exhibits", "judge"):
         return import_module(f"lecture_audit.{name}")

@@ -13,6 +13,7 @@ keyword fills the parameter of that name:
     a figure's id                 a `Figure`, with .value (or .low and .high of a range)
     a settings class              an instance, filled from the text
     an `Experiment`               a `Run`: run["name"] has a row per seed; also .settings and .seeds
+    `Pointers(to=...)`            where the main statement's references lead, for `judge.leads_there`
     a dict or tuple of these      the same shape, filled in; all runs are on the same seeds
 
 Other parameters are pytest's and Hypothesis's. The claim's decorator goes above `@given`.
@@ -20,14 +21,14 @@ Other parameters are pytest's and Hypothesis's. The claim's decorator goes above
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pytest
 
-from lecture_audit.settings import Experiment, origins
-from lecture_audit.verdicts import Kind
+from lecture_audit.settings import Experiment, Origin, origins
+from lecture_audit.verdicts import Kind, Weight, weight_of
 
 Test = Callable[..., None]
 Decorator = Callable[[Test], Test]
@@ -41,6 +42,13 @@ def leaves(wanted: Any) -> Iterator[Any]:
         yield wanted
 
 
+@dataclass(frozen=True)
+class Pointers:
+    """The sections that a sentence points to. The first should hold the ledger's entry `to[0]`, and so on."""
+
+    to: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Declared:
     """What a decorator said of a test. An exhibit has no kind."""
@@ -50,6 +58,7 @@ class Declared:
     statements: tuple[str, ...]
     inputs: dict[str, Any]
     reason: str = ""
+    illustration: bool = False
 
     def _flat(self) -> list[Any]:
         return list(leaves(self.inputs))
@@ -70,12 +79,23 @@ class Declared:
         return [each for each in self._flat() if isinstance(each, type)]
 
     @property
+    def pointers(self) -> list[Pointers]:
+        return [each for each in self._flat() if isinstance(each, Pointers)]
+
+    def _origins(self) -> list[Origin]:
+        sources = [each.origins for each in self.experiments] + list(map(origins, self.settings_classes))
+        return [origin for each in sources for origin in each.values()]
+
+    @property
     def setting_figures(self) -> list[str]:
         """The "document:id" of each figure that its settings are read from."""
-        sources = [each.origins for each in self.experiments] + [
-            origins(cls) for cls in self.settings_classes
-        ]
-        return list(dict.fromkeys(one.figure for each in sources for one in each.values() if one.figure))
+        return list(dict.fromkeys(origin.figure for origin in self._origins() if origin.figure))
+
+    @property
+    def calibration(self) -> bool:
+        """It judges a figure from which one of its own settings was inferred."""
+        inferred_from = {origin.from_figure for origin in self._origins()}
+        return any(f"{self.document}:{id}" in inferred_from for id in self.entries)
 
     @property
     def references(self) -> list[str]:
@@ -105,6 +125,13 @@ class Claims:
         """An outcome of training, judged by counting seeds."""
         return _decorator(Declared(self.document, "trained", statements, inputs))
 
+    def illustrated(self, /, *statements: str, **inputs: Any) -> Decorator:
+        """A statement shown on an experiment of our own, which the text does not report.
+
+        It is counted apart, and its failure is never a finding against the text.
+        """
+        return _decorator(Declared(self.document, "trained", statements, inputs, illustration=True))
+
     def unverifiable(self, /, *statements: str, reason: str) -> Decorator:
         """Nothing to compute. The function is its docstring alone, and is listed, never run."""
         return _decorator(Declared(self.document, "unverifiable", statements, {}, reason))
@@ -133,11 +160,23 @@ def _decorator(declared: Declared) -> Decorator:
 
 
 def finding(
-    verdict: Literal["refuted", "not-reproduced", "seed-dependent"], *, correction: str
+    verdict: Literal["refuted", "not-reproduced", "seed-dependent"],
+    *,
+    correction: str,
+    weight: Weight | None = None,
+    proof: Sequence[str] = (),
 ) -> pytest.MarkDecorator:
     """Put a verdict against the text on record, on a claim or (as `marks=`) on one of its cases.
 
-    `correction` names the claim, in the same file, that says what is true instead and holds.
+    `correction` names the claim, in the same file, that says what is true instead and holds. Claims that
+    name the same correction show the same mistake, and count as one finding.
+    `weight` is "error" if a reader would be misled, "slip" if nearby lines put it right, and "replication"
+    if our runs went otherwise. `proof` is the argument or the counterexample, a sentence for each step.
     The record lapses when the author changes a figure that the claim rests on.
     """
-    return pytest.mark.finding(verdict=verdict, correction=correction)
+    if weight not in (None, *get_args(Weight)):
+        raise ValueError(f"a finding's weight is one of {', '.join(get_args(Weight))}, not {weight!r}")
+    steps = [proof] if isinstance(proof, str) else list(proof)
+    return pytest.mark.finding(
+        verdict=verdict, correction=correction, weight=weight or weight_of(verdict), proof=steps
+    )

@@ -28,6 +28,7 @@ class Origin:
     convert: Callable[[float], float] = float
     within: tuple[float, float] = (-1e6, 1e6)
     alternative: Any = None
+    from_figure: str | None = None  # the result, as "document:id", from which it was inferred
 
 
 def _declare(origin: Origin) -> Any:
@@ -46,12 +47,18 @@ def in_words(value: Any, where: str = "") -> Any:
 
 def derived(figure: str, convert: Callable[[float], float], how: str, *, within: tuple[float, float]) -> Any:
     """Inferred by `convert` from a figure, so it follows an edit. `within` limits the result."""
-    return _declare(Origin("inferred", how, figure=figure, convert=convert, within=within))
+    return _declare(
+        Origin("inferred", how, figure=figure, convert=convert, within=within, from_figure=figure)
+    )
 
 
-def inferred(value: Any, from_what: str) -> Any:
-    """The text implies it."""
-    return _declare(Origin("inferred", from_what, value))
+def inferred(value: Any, from_what: str, *, from_figure: str | None = None) -> Any:
+    """The text implies it.
+
+    If it was worked out from a printed result, name that as `from_figure`, "document:id". A claim that judges
+    that figure under this setting is then a calibration: it is shown, but confirms nothing.
+    """
+    return _declare(Origin("inferred", from_what, value, from_figure=from_figure))
 
 
 def assumed(value: Any, why: str, *, alternative: Any = None) -> Any:

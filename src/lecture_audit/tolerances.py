@@ -16,6 +16,7 @@ FALSE_ALARMS, SAMPLED_CHECKS = 0.01, 100
 STANDARD_ERRORS = NormalDist().inv_cdf(1 - FALSE_ALARMS / SAMPLED_CHECKS / 2)
 
 FIGURE_QUORUM, CONCLUSION_QUORUM = Fraction(1, 2), Fraction(4, 5)
+ANECDOTE_QUORUM = Fraction(0)  # One seed is enough.
 ENOUGH_SEEDS = 24  # to call a claim not reproduced without a second try
 
 

@@ -7,6 +7,7 @@ Verdict = Literal[
     "holds", "qualified", "seed-dependent", "not-reproduced", "refuted", "unverifiable", "error", "not-run"
 ]
 Kind = Literal["identity", "exact", "sampled", "trained", "unverifiable"]
+Weight = Literal["error", "slip", "replication"]
 
 WORST_FIRST: Final[tuple[Verdict, ...]] = (
     "error",
@@ -19,6 +20,11 @@ WORST_FIRST: Final[tuple[Verdict, ...]] = (
     "holds",
 )
 AGAINST: Final[tuple[Verdict, ...]] = ("refuted", "not-reproduced", "seed-dependent")
+
+
+def weight_of(verdict: Verdict) -> Weight:
+    """The weight of a finding that names none."""
+    return "error" if verdict == "refuted" else "replication"
 
 
 def section_name(label: str) -> str:

@@ -6,6 +6,7 @@ Each claim is run again on the cached runs. A falsehood survives if every claim 
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 import hypothesis
 import pytest
@@ -23,8 +24,11 @@ TRUSTED = set()
 CAUGHT = defaultdict(bool)
 
 
-def falsehoods(figure, kind, is_checked, quantity):
-    """Too high, too low and of the other sign, by an amount that is fixed for each kind."""
+def falsehoods(figure, kind, check, quantity):
+    """Too high, too low and of the other sign, by an amount that is fixed for each kind.
+
+    One seed's share may be nearly anything, so it is false only beyond all of ours, and is moved from there.
+    """
 
     def shifted(step):
         return {f"{sign * step:+.3g}": lambda x, sign=sign: x + sign * step for sign in (1, -1)}
@@ -36,11 +40,14 @@ def falsehoods(figure, kind, is_checked, quantity):
         changes = dict([list(scaled(1000 if kind == "exact" else 10).items())[figure.sense == "at most"]])
     elif quantity == tolerances.MAGNITUDE.name:
         changes = scaled(10)
+    elif quantity == tolerances.LARGE_SHARE.name and check.get("anecdote"):
+        reach = max(*check["values"], *(1 - each for each in check["values"])) + 0.2
+        changes = {"above all seeds": lambda _: reach, "below all seeds": lambda _: 1 - reach}
     elif quantity == tolerances.LARGE_SHARE.name:
         changes = shifted(0.4)
     elif quantity == tolerances.POSITION.name:
         changes = shifted(max(0.25, 0.25 * abs(figure.low)))
-    elif kind == "sampled" or (kind == "trained" and not is_checked):
+    elif kind == "sampled" or (kind == "trained" and not check):
         changes = scaled(3)
     else:
         changes = shifted(3 * figure.unit or 0.25)
@@ -61,8 +68,8 @@ def falsify_figures(test, arguments, checks, quantities):
     case = arguments.case
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
-        is_checked = any(each["figure"] == id for each in checks)
-        for name, false in falsehoods(figure, case.declared.kind, is_checked, quantities.get(id)):
+        check = next((each for each in checks if each["figure"] == id), None)
+        for name, false in falsehoods(figure, case.declared.kind, check, quantities.get(id)):
             key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
             CAUGHT[key] |= not holds(test, replace(arguments, figures={id: false}))
             if not (case.recorded and case.declared.kind == "trained"):
@@ -81,9 +88,20 @@ def reversing(module, target, seen):
         return compare(left, REVERSED[relation] if what == target else relation, right, what, **options)
 
     with pytest.MonkeyPatch.context() as patch:
+        if target:  # The claim itself has to catch the reversal, and not its control.
+            patch.setattr(judge, "control", lambda *_: None)
         patch.setattr(judge, "compare", replacement)
         patch.setattr(module, "compare", replacement, raising=False)
         yield
+
+
+def claimed_orderings(orderings, shown):
+    """A control claims nothing. Nor is the reverse of "on some seeds" false: other seeds may show it."""
+    if shown.verdict not in ("holds", "qualified") or shown.is_anecdote:
+        return []
+    apart = {check["what"] for check in shown.checks if "control" in check or check.get("anecdote")}
+    claimed = {check["what"] for check in shown.checks if not ("control" in check or check.get("anecdote"))}
+    return [what for what in orderings if what in claimed or what not in apart]
 
 
 def pytest_sessionstart():
@@ -96,19 +114,20 @@ def pytest_sessionstart():
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem):
     judging = pyfuncitem.config.pluginmanager.get_plugin("audit-judging")
-    case, orderings, quantities, trained = judging.planning.case_of(pyfuncitem), {}, {}, judge.trained
+    case, orderings, quantities = judging.planning.case_of(pyfuncitem), {}, {}
 
-    def noting(figure, values, quantity, *more, **options):
+    def noting(comparison, figure, values, quantity, *more, **options):
         quantities.setdefault(figure.id, quantity.name)
-        return trained(figure, values, quantity, *more, **options)
+        return comparison(figure, values, quantity, *more, **options)
 
     with reversing(pyfuncitem.module, None, orderings), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(judge, "trained", noting)
+        patch.setattr(judge, "trained", partial(noting, judge.trained))
+        patch.setattr(judge, "plausible", partial(noting, judge.plausible))
         result = yield
     if case and case.declared.kind and (shown := pyfuncitem.stash[EXAMINED].evidence).checks:
         test, arguments = bound_test(pyfuncitem), Arguments(case, judging.wait_for)
         falsify_figures(test, arguments, shown.checks, quantities)
-        for what in orderings if shown.verdict in ("holds", "qualified") else []:
+        for what in claimed_orderings(orderings, shown):
             with reversing(pyfuncitem.module, what, {}):
                 CAUGHT["orderings", f"{case.id.partition('[')[0]}: {what}"] |= not holds(test, arguments)
     return result

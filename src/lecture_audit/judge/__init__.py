@@ -7,6 +7,7 @@ the measurement itself needs. Values may be numbers, arrays or CPU tensors. NaN 
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
@@ -19,8 +20,10 @@ from lecture_audit import tolerances
 from lecture_audit.judge import evidence
 from lecture_audit.judge.evidence import Refuted
 from lecture_audit.ledger.figure import Figure
+from lecture_audit.ledger.pointers import Pointing
 from lecture_audit.record.schema import Check
 from lecture_audit.tolerances import Quantity
+from lecture_audit.verdicts import AGAINST, section_name
 
 Relation = Literal["<", "<=", ">", ">="]
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -194,17 +197,32 @@ def _count(conditions: list[Condition], quorum: Fraction, branch: Condition | No
         check["seeds"] = np.asarray(case.seeds)[counted].tolist()
         check["values"], check["shown"] = values.tolist(), shown[counted].tolist()
         check["tally"], check["cases"] = tally, 1
+        if quorum == tolerances.ANECDOTE_QUORUM:
+            check["anecdote"] = True
         case.checks.append(check)
+
+
+def _count_figure(
+    figure: Figure, values: Any, quantity: Quantity, what: str, quorum: Fraction, branch: Condition | None
+) -> None:
+    low, high = quantity.around(figure.low, figure.high)
+    condition = _against(figure, values, low, high, what, str(quantity))
+    if not _passed_over(condition):
+        _count([condition], quorum, branch)
 
 
 def trained(
     figure: Figure, values: Any, quantity: Quantity, what: str, *, branch: Condition | None = None
 ) -> None:
     """At least half of the seeds, or of those in the `branch`, come within tolerance of the figure."""
-    low, high = quantity.around(figure.low, figure.high)
-    condition = _against(figure, values, low, high, what, str(quantity))
-    if not _passed_over(condition):
-        _count([condition], tolerances.FIGURE_QUORUM, branch)
+    _count_figure(figure, values, quantity, what, tolerances.FIGURE_QUORUM, branch)
+
+
+def plausible(
+    figure: Figure, values: Any, quantity: Quantity, what: str, *, branch: Condition | None = None
+) -> None:
+    """Some seed comes within tolerance of a figure that the text gives for one seed of its own."""
+    _count_figure(figure, values, quantity, what, tolerances.ANECDOTE_QUORUM, branch)
 
 
 def conclusion(first: Condition, *more: Condition, branch: Condition | None = None) -> None:
@@ -212,20 +230,56 @@ def conclusion(first: Condition, *more: Condition, branch: Condition | None = No
     _count([first, *more], tolerances.CONCLUSION_QUORUM, branch)
 
 
+def sometimes(first: Condition, *more: Condition) -> None:
+    """Some seed meets all the conditions, as the text says that one of its own did."""
+    _count([first, *more], tolerances.ANECDOTE_QUORUM, None)
+
+
+def control(name: str, first: Condition, *more: Condition) -> None:
+    """Show that a threshold of ours can fail: put to it something, here named, that should not pass.
+
+    If half of the control's values meet all the conditions, the test tells nothing apart, and is an `error`.
+    """
+    __tracebackhide__ = True
+    conditions = [first, *more]
+    # A control that diverged has not been seen to fail.
+    passes = np.all([each.met | np.isnan(each.values) for each in conditions], axis=0)
+    count = f"{passes.sum()} of {passes.size}"
+    if 2 * passes.sum() >= passes.size:
+        raise ValueError(f"{first.what}: the control ({name}) should fail this test, yet {count} pass it")
+    for condition in conditions:
+        check = condition.as_check(int(np.argsort(condition.values)[len(condition.values) // 2]))
+        check["verdict"], check["control"], check["cases"] = "holds", name, 1
+        check["tolerance"] += f"; {count} pass"
+        evidence.current().checks.append(check)
+
+
 def needs(condition: str, counterexample: Callable[[], object]) -> None:
     """Make the claim `qualified`: it held under a `condition` that the text omits.
 
     `counterexample` makes the claim's comparison where the condition is not met, and must be refuted.
+    One that counts seeds must fall short. If on these seeds it does not, the claim is left unqualified.
     """
     __tracebackhide__ = True
     case = evidence.current()
-    with evidence.collecting(evidence.Evidence(is_counterexample=True)) as without:
-        try:
-            counterexample()
-        except Refuted:
-            check = next(each for each in without.checks if each["verdict"] == "refuted")
-        else:
-            raise ValueError(f"the counterexample does not show that this is needed: {condition}")
+    without = evidence.Evidence(case.seeds, is_counterexample=True)
+    with evidence.collecting(without), suppress(Refuted):
+        counterexample()
+    if without.verdict not in AGAINST:
+        if without.checks and all("tally" in check for check in without.checks):
+            return
+        raise ValueError(f"the counterexample does not show that this is needed: {condition}")
+    check = min(without.deciding, key=lambda each: sum(each.get("shown", [])))
     check["verdict"], check["what"] = "qualified", f"without the condition: {check['what']}"
     case.checks.append(check)
     case.condition = condition
+
+
+def leads_there(pointers: Pointing) -> None:
+    """Each section that a sentence points to holds its subject. A dangling pointer is only a note."""
+    __tracebackhide__ = True
+    evidence.current().passed_over |= not pointers.live
+    for label, subject in pointers.live:
+        home = section_name(pointers.found_in[subject])
+        what = f"{section_name(label)} holds {subject}, which stands in {home}"
+        _require(_between(pointers.holds(label, subject), 1, 1, what, "1 is yes, and 0 is no"))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pytest
 
+from lecture_audit.claims import Pointers
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.plan.case import Case
 from lecture_audit.record.schema import Setting, UsedRun
@@ -51,6 +52,8 @@ class Arguments:
             return tuple(self.fill(each, used) for each in wanted)
         if isinstance(wanted, dict):
             return {name: self.fill(each, used) for name, each in wanted.items()}
+        if isinstance(wanted, Pointers):
+            return self.case.pointing(wanted)
         if isinstance(wanted, Experiment):
             run, used[wanted.name] = self._run(wanted)
             return run

@@ -41,9 +41,18 @@ class Evidence:
         self.checks[index]["cases"] = cases
 
     @property
+    def _own(self) -> list[Check]:
+        """A control is about the test, and says nothing of the claim."""
+        return [check for check in self.checks if "control" not in check]
+
+    @property
+    def is_anecdote(self) -> bool:
+        return bool(self._own) and all(check.get("anecdote") for check in self._own)
+
+    @property
     def verdict(self) -> Verdict:
         """The verdict of the worst check. A counterexample alone shows nothing to be true."""
-        verdicts = {check["verdict"] for check in self.checks}
+        verdicts = {check["verdict"] for check in self._own}
         return min(verdicts, key=WORST_FIRST.index) if verdicts - {"qualified"} else "error"
 
     @property
@@ -53,7 +62,7 @@ class Evidence:
 
     @property
     def deciding(self) -> list[Check]:
-        return [check for check in self.checks if check["verdict"] == self.verdict]
+        return [check for check in self._own if check["verdict"] == self.verdict]
 
 
 _current: ContextVar[Evidence] = ContextVar("evidence")

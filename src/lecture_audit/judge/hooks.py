@@ -75,6 +75,7 @@ class Judging:
                 recorded=case.recorded["verdict"] if case.recorded else None,
                 edited=case.edited,
                 runxfail=item.config.option.runxfail,
+                illustration=case.declared.illustration,
             )
             message = _message(case, decision, examined, error)
             if not error:

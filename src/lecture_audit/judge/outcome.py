@@ -17,7 +17,14 @@ class Decision:
 
 
 def decide(
-    kind: Kind, ending: Ending, shown: Verdict, *, recorded: Verdict | None, edited: bool, runxfail: bool
+    kind: Kind,
+    ending: Ending,
+    shown: Verdict,
+    *,
+    recorded: Verdict | None,
+    edited: bool,
+    runxfail: bool,
+    illustration: bool = False,
 ) -> Decision:
     """`shown` is the verdict of the evidence alone, and `recorded` that of the claim's finding, if any."""
     if ending == "crashed":
@@ -34,6 +41,12 @@ def decide(
         if recorded == "refuted" and not edited:
             return Decision(shown, "failed", "on record as refuted, but the evidence agrees with the text")
         return Decision(shown, "passed")
+    if illustration and shown == "seed-dependent":
+        return Decision("unverifiable", "skipped", "too few seeds of our own experiment show it")
+    if illustration:
+        return Decision(
+            "error", "failed", "our own experiment does not show it, which is no fault of the text"
+        )
     if edited:
         return Decision(shown, "failed", f"{shown}: a claim touched by an edit passes only if it holds")
     # A trained finding covers either trained verdict, since other seeds may give the other.

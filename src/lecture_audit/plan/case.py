@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from lecture_audit.claims import Declared
+from lecture_audit.claims import Declared, Pointers
+from lecture_audit.errors import Unusable
+from lecture_audit.ledger.pointers import Pointing
 from lecture_audit.ledger.reading import Difference, Place, Reading
 from lecture_audit.plan.audit import Audit
 from lecture_audit.record.schema import Finding
@@ -67,8 +69,21 @@ class Case:
 
     @cached_property
     def edited(self) -> bool:
-        """A figure that it rests on differs from the one first audited."""
-        return any(reading.edited(id) for reading, id in self._entries)
+        """A figure that it rests on differs from the one first audited, or its wrong pointer is mended."""
+        return any(reading.edited(id) for reading, id in self._entries) or self._pointers_mended
+
+    def pointing(self, pointers: Pointers) -> Pointing:
+        reading, sentence = self.audit.entry(f"{self.declared.document}:{self.declared.entries[0]}")
+        return Pointing.of(reading, sentence, pointers.to)
+
+    @property
+    def _pointers_mended(self) -> bool:
+        """A section's number is no part of a sentence's wording, so the ledger sees no edit in this."""
+        if not (self.recorded and self.declared.pointers):
+            return False
+        with suppress(Unusable):  # The claim meets the same fault when it runs.
+            return all(self.pointing(each).all_lead_there for each in self.declared.pointers)
+        return False
 
     @property
     def touched(self) -> bool:

@@ -36,12 +36,16 @@ def _finding(item: pytest.Function, id: str, by_name: dict[tuple[Path, str], lis
     if not marker:
         return None
     name = marker.kwargs["correction"]
+    if item.function.declared.illustration:
+        raise Unusable(f"{id}: an illustration is our own experiment, so it cannot be a finding")
     if (item.path, name) not in by_name or not hasattr(item.module, name):
         raise Unusable(f"{id}: its correction {name} is not a claim in that file")
     return Finding(
         verdict=marker.kwargs["verdict"],
         correction=statement_of(getattr(item.module, name)),
         corrected_by=by_name[item.path, name],
+        weight=marker.kwargs["weight"],
+        proof=marker.kwargs["proof"],
     )
 
 

@@ -11,6 +11,7 @@ from importlib.metadata import version
 
 from lecture_audit.plan.plan import Plan
 from lecture_audit.record import schema
+from lecture_audit.record.coverage import sentence_coverage
 from lecture_audit.record.entries import CaseResult, claim_entry, document_entry
 
 
@@ -105,6 +106,7 @@ def assemble(
         claims=claims,
         tables=[table for each in results for table in each["tables"]],
         coverage={name: reading.coverage for name, reading in readings.items()},
+        sentences={name: sentence_coverage(plan, reading) for name, reading in readings.items()},
         documents={name: document_entry(reading) for name, reading in readings.items()},
         differences=differences,
         runs={run["name"]: run for run in runs},  # Of each experiment, the use with the most seeds is kept.

@@ -64,6 +64,9 @@ def claim_entry(
         runs=list(examined.runs),
         finding=case.finding,
         corrects=case.corrects,
+        calibration=case.declared.calibration,
+        illustration=case.declared.illustration,
+        anecdote=shown.is_anecdote,
         sensitivity=[
             {**each, "measured": without_paths(each["measured"], case.audit)} for each in examined.sensitivity
         ],

@@ -12,6 +12,7 @@ import msgspec
 from lecture_audit.errors import Unusable
 from lecture_audit.record.schema import FORMAT, Change, Page, Results
 from lecture_audit.saving import write_whole
+from lecture_audit.verdicts import weight_of
 
 PAGE_SIGNATURE = b'<p class="note">An audit by lecture-audit'  # Every release's page holds this.
 
@@ -37,15 +38,28 @@ def store(folder: Path, results: Results, page: Page) -> None:
     write_page(folder)
 
 
+def _fill_in_later_fields(data: Any) -> None:
+    """Release 0.1.0 knew no weights, proofs or count of sentences, and took every claim to confirm."""
+    data.setdefault("sentences", {})
+    for claim in data["claims"]:
+        for name in ("calibration", "illustration", "anecdote"):
+            claim.setdefault(name, False)
+        if finding := claim["finding"]:
+            finding.setdefault("weight", weight_of(finding["verdict"]))
+            finding.setdefault("proof", [])
+
+
 def _load(path: Path, shape: Any) -> Any:
     try:
         data = json.loads(path.read_bytes())
         if data["format"] > FORMAT:
             raise Unusable(f"{path}: format {data['format']} is newer than this release reads ({FORMAT})")
+        if shape is Results:
+            _fill_in_later_fields(data)
         return msgspec.convert(data, shape)
     except OSError as error:
         raise Unusable(f"{path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
         raise Unusable(f"{path}: damaged, or not written by an audit ({error}): move it away") from None
 
 

@@ -5,7 +5,7 @@ Both are strict JSON: a value that is not finite is stored as the string "nan", 
 
 from typing import Any, Final, Literal, NotRequired, TypedDict
 
-from lecture_audit.verdicts import Kind, Verdict
+from lecture_audit.verdicts import Kind, Verdict, Weight
 
 FORMAT: Final = 1
 
@@ -28,6 +28,8 @@ class Check(TypedDict):
     values: NotRequired[list[Number]]
     shown: NotRequired[list[bool]]
     tally: NotRequired[str]  # such as "5 of 8 seeds; 4 needed"
+    anecdote: NotRequired[bool]  # one seed is enough, as the text speaks of one
+    control: NotRequired[str]  # what was put to this test in order to fail it, as it did
 
 
 class Setting(TypedDict):
@@ -54,7 +56,9 @@ class Finding(TypedDict):
 
     verdict: Verdict  # as recorded: a trained claim may come out otherwise on other seeds
     correction: str  # what is true instead: the statement of the claims below
-    corrected_by: list[str]  # their ids
+    corrected_by: list[str]  # their ids; claims that share them are one finding
+    weight: Weight
+    proof: list[str]  # a sentence for each step
 
 
 class Sensitivity(TypedDict):
@@ -86,6 +90,9 @@ class Claim(TypedDict):
     runs: list[str]  # keys of Results["runs"]
     finding: Finding | None
     corrects: bool  # it is our correction of a finding, not a statement of the text
+    calibration: bool  # a setting was inferred from the figure that it judges
+    illustration: bool  # the experiment is our own, and the text reports none
+    anecdote: bool  # it is about single seeds, and need only be a plausible draw from ours
     sensitivity: list[Sensitivity]
     source: str
     command: str  # reruns just this claim
@@ -128,6 +135,17 @@ class Coverage(TypedDict):
     open: int
 
 
+class SentenceCoverage(TypedDict):
+    """How many sentences of a document have each standing. Headings without a claim are left out."""
+
+    tested: int  # a test judges it
+    settings: int  # it only gives settings, which experiments read from it
+    unverifiable: int  # it asserts something, but there is nothing to compute
+    no_claim: dict[str, int]  # it asserts nothing checkable: how many, for each reason
+    open: int  # nobody has said which of these it is
+    unaudited: int  # its section has not been adopted
+
+
 class Document(TypedDict):
     title: str
     text: str | None  # the file's name, if the audit was given one
@@ -161,7 +179,8 @@ class Results(TypedDict):
     partial: list[str]  # why this is less than the whole audit, a sentence each; empty if it is whole
     claims: list[Claim]
     tables: list[Table]
-    coverage: dict[str, Coverage]
+    coverage: dict[str, Coverage]  # by numeral
+    sentences: dict[str, SentenceCoverage]
     documents: dict[str, Document]
     differences: list[StoredDifference]
     runs: dict[str, UsedRun]

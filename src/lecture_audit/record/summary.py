@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lecture_audit.record.schema import Claim, Results
+from lecture_audit.record.tally import TITLES, findings, standing, weight
 from lecture_audit.verdicts import AGAINST, WORST_FIRST, place_name
 
 
@@ -16,10 +17,12 @@ def _line(claim: Claim) -> str:
 
 def _counts(claims: list[Claim]) -> list[str]:
     lines = []
-    for title, ours in (("Claims", False), ("Our corrections", True)):
-        tally = Counter(claim["verdict"] for claim in claims if claim["corrects"] == ours)
+    for kind, title in TITLES.items():
+        tally = Counter(claim["verdict"] for claim in claims if standing(claim) == kind)
         if counts := [f"{tally[verdict]} {verdict}" for verdict in reversed(WORST_FIRST) if tally[verdict]]:
             lines.append(f"{title}: {', '.join(counts)}")
+    if weights := Counter(map(weight, findings(claims))):
+        lines.append(f"Findings by weight: {', '.join(f'{count} {name}' for name, count in weights.items())}")
     return lines
 
 

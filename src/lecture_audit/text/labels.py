@@ -37,7 +37,9 @@ REFERENCE = (
     r"|(?<![\d.])(?:1[6-9]|20)\d\d(?=\s*年(?![的]?[历时]|[前后後]))(?:\s*年\s*\d\d?\s*月(?:\s*\d\d?\s*日)?)?"
 )
 
-_OTHER_WORK = re.compile(r"(?:[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*$")
+_OTHER_WORK = re.compile(
+    r"(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*$"
+)
 
 _PRODUCTS = (
     r"RTX|GTX|GeForce|Radeon|Ryzen|Xeon|Python|PyTorch|TensorFlow|NumPy|CUDA|Ubuntu|Windows|macOS|Julia"

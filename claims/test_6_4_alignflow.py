@@ -1,0 +1,161 @@
+"""§6.4 and §6.5: AlignFlow and StarGAN."""
+
+from itertools import combinations
+
+import numpy as np
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fixtures.chance import random_flow
+from fixtures.finite import exactly, numbers
+from fixtures.moons import TwoDomains, along_the_arcs, blob_kl
+from fixtures.stargan import STARGAN
+from fixtures.translation import ALIGNFLOW, TRANSLATORS, gap_closed, share_read_towards
+from lecture_audit import judge
+from lecture_audit.claims import Claims, finding
+from lecture_audit.judge import compare, near
+from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
+from lib.losses import non_saturating_loss
+from lib.networks import MLP
+from lib.stack import Stack
+
+claim = Claims("lecture10")
+SEEDS = st.integers(0, 999)
+GAP = "share closed of the gap from a Gaussian blob to the sampling floor"
+
+
+def adversarial_loss(s, x, seed):
+    """Of the map that sends X's points to T(x), against a random discriminator."""
+    discriminator = MLP(Stack([seed]), [2, 16, 16, 1], activation="leaky")
+    discriminator.load(3 * discriminator.parameters[0].double())
+    return non_saturating_loss(discriminator(s.true_map(x)[None]))
+
+
+@claim.identity("alignflow.exact", "goals.alignflow")
+@given(seed=SEEDS, x=numbers(-3, 3, 1, 2, 4))
+def test_shared_latent_closes_the_cycle(seed, x):
+    """Two flows that share a latent are exactly cycle-consistent."""
+    source, target = random_flow(seed), random_flow(seed + 1)
+    judge.equal(source(target.inverse(target(source.inverse(x)[0]))[0]), x, "F(G(x))")
+
+
+@claim.trained("alignflow.gaussian", run=ALIGNFLOW)
+def test_each_flow_maps_its_data_to_the_gaussian(run):
+    """Each flow maps its data to the Gaussian: its KL is under a tenth of that of the best Gaussian blob."""
+    blob = blob_kl(run.settings.domains[0])
+    judge.conclusion(compare(run["kl"], "<", blob / 10, "the larger KL of the two flows, on held-out data"))
+    judge.control("a Gaussian blob", compare(blob_kl(run.settings.domains[1]), "<", blob / 10, "its KL"))
+
+
+@claim.trained(printed="alignflow.cycle_error", run=ALIGNFLOW)
+def test_cycle_error_of_alignflow(printed, run):
+    """The trained flows' cycle error is the printed rounding error."""
+    judge.trained(printed, run["cycle_error"], MAGNITUDE, "mean distance of F(G(x)) from x, in float64")
+
+
+@finding("seed-dependent", correction="test_alignflow_is_near_the_floor", weight="replication")
+@claim.trained(printed="alignflow.sliced_w1", run=ALIGNFLOW)
+def test_sliced_w1_of_alignflow(printed, run):
+    """AlignFlow's translations lie the printed sliced W1 from the target."""
+    judge.trained(printed, run["sliced_w1"], MAGNITUDE, "sliced W1")
+
+
+@claim.trained("alignflow.match", run=ALIGNFLOW)
+def test_alignflow_is_near_the_floor(run):
+    """AlignFlow's sliced W1 is on a par with that of real samples: under twice its mean over our seeds."""
+    limit = 2 * run["floor"].mean()
+    judge.conclusion(compare(run["sliced_w1"], "<", limit, "sliced W1"))
+    judge.control("a Gaussian blob", compare(run["blob"], "<", limit, "sliced W1"))
+
+
+@claim.trained("alignflow.match", run=ALIGNFLOW)
+def test_alignflow_matches_the_target(run):
+    """AlignFlow matches the target: in sliced W1 it is nearer to real samples than to a blob."""
+    judge.conclusion(compare(gap_closed(run, "sliced_w1"), ">", 0.5, GAP))
+    judge.control("a Gaussian blob", compare(gap_closed(run, "blob"), ">", 0.5, GAP))
+
+
+@claim.trained("alignflow.best", runs=TRANSLATORS)
+def test_alignflow_matches_best(runs):
+    """AlignFlow matches the target best of the three."""
+    others = np.minimum(runs["two-gans"]["sliced_w1"], runs["cyclegan"]["sliced_w1"])
+    judge.conclusion(compare(runs["alignflow"]["sliced_w1"], "<", others, "sliced W1"))
+
+
+@claim.trained(printed="alignflow.arcs", run=ALIGNFLOW)
+def test_arcs_of_alignflow(printed, run):
+    """The lecture's run of AlignFlow puts the printed share of points on the right arc."""
+    judge.plausible(printed, share_read_towards(printed.low, run), LARGE_SHARE, "share on the right arc")
+
+
+@claim.trained("alignflow.other_arc", run=ALIGNFLOW)
+def test_alignflow_sends_most_to_the_other_arc(run):
+    """The lecture's run of AlignFlow sends most points to the other arc."""
+    judge.sometimes(compare(run["arc_match"], "<", 0.5, "share on the right arc"))
+
+
+@claim.identity("alignflow.rotation")
+@given(seed=SEEDS, angle=numbers(0.1, 6, 1), x=numbers(-3, 3, 2))
+def test_rotated_latent_does_as_well(seed, angle, x):
+    """Rotating the latent gives another map that is exactly invertible and carries X's law to Y's."""
+    source, target = random_flow(seed), random_flow(seed + 1)
+    turn = torch.linalg.matrix_exp(angle * exactly([[0, -1], [1, 0]]))
+
+    def there(x):
+        return target(turn @ source.inverse(x.view(1, 2, 1))[0])
+
+    judge.equal(source(turn.T @ target.inverse(there(x))[0]).flatten(), x, "F(G(x))")
+    stretch = torch.autograd.functional.jacobian(there, x).view(2, 2).slogdet().logabsdet
+    judge.equal(
+        source.log_density(x.view(1, 2, 1)) - stretch, target.log_density(there(x)), "log-density of G(x)"
+    )
+
+
+@finding(
+    "refuted",
+    correction="test_adversarial_terms_see_only_the_marginals",
+    weight="error",
+    proof=(
+        "An adversarial term is a mean of D(G(x)), so it depends on G only through the law of G(x).",
+        "The moons look the same after a half-turn, so x ↦ T(−x) has the same law of outputs as T.",
+        "That map sends every point to the wrong arc, yet every discriminator scores it as it scores T.",
+    ),
+)
+@claim.identity("alignflow.adversarial", s=TwoDomains)
+def test_adversarial_terms_supply_the_correspondence(s):
+    """AlignFlow's adversarial terms bring in a bias as to which point goes with which."""
+    x = along_the_arcs(s.domains[0])
+    gaps = [abs(adversarial_loss(s, -x, seed) - adversarial_loss(s, x, seed)) for seed in range(20)]
+    judge.ordered(max(gaps), ">", 0, "most that a discriminator tells T from the map that swaps the arcs")
+
+
+@claim.identity("alignflow.adversarial", s=TwoDomains)
+@given(seed=SEEDS)
+def test_adversarial_terms_see_only_the_marginals(s, seed):
+    """An adversarial term sees only the law of the outputs. It scores every pairing of the same points
+    alike, and so says nothing of which goes with which."""
+    x = along_the_arcs(s.domains[0], 50)
+    shuffled = x[:, np.random.default_rng(seed).permutation(x.shape[1])]
+    judge.equal(adversarial_loss(s, shuffled, seed), adversarial_loss(s, x, seed), "loss of a random pairing")
+
+
+@claim.identity("stargan.count")
+@given(domains=st.integers(2, 30))
+def test_generators_for_all_pairs(domains):
+    """A CycleGAN for each pair of K domains, with its G and its F, takes K(K − 1) generators."""
+    generators = [way for x, y in combinations(range(domains), 2) for way in ((x, y), (y, x))]
+    judge.equal(len(generators), domains * (domains - 1), "generators, counted one by one")
+
+
+@claim.illustrated("stargan.one_generator", run=STARGAN)
+def test_one_generator_serves_all_domains(run):
+    """One generator, told the target, reaches every domain, matches it, and finds its way back."""
+    judge.conclusion(
+        near(run["arrived"], 1, LARGE_SHARE, "share nearest to the domain asked for"),
+        compare(gap_closed(run, "sliced_w1"), ">", 0.5, GAP),
+        compare(run["cycle_error"], "<", run["moved"] / 10, "cycle error, against a tenth of the way out"),
+    )
+    stayed = (run["home"] == run["target"]).mean(1)
+    judge.control("a generator that changes nothing", near(stayed, 1, LARGE_SHARE, "share in the target"))
+    judge.control("a Gaussian blob", compare(gap_closed(run, "blob"), ">", 0.5, GAP))
