@@ -26,7 +26,7 @@ class Die:
 @dataclass(frozen=True, kw_only=True)
 class Learning(Die):
     rolls: int = stated("dice:rolls", within=(1, 100_000))
-    rate: float = in_words(0.01, "a hundredth")
+    rate: float = in_words(0.01, "a hundredth", sentence="dice:rate")
 
 
 def learn(s, seeds, device):

@@ -87,9 +87,9 @@ class Declared:
         return [origin for each in sources for origin in each.values()]
 
     @property
-    def setting_figures(self) -> list[str]:
-        """The "document:id" of each figure that its settings are read from."""
-        return list(dict.fromkeys(origin.figure for origin in self._origins() if origin.figure))
+    def setting_entries(self) -> list[str]:
+        """The "document:id" of each figure or sentence that its settings are read from."""
+        return list(dict.fromkeys(origin.entry for origin in self._origins() if origin.entry))
 
     @property
     def calibration(self) -> bool:
@@ -100,7 +100,7 @@ class Declared:
     @property
     def references(self) -> list[str]:
         """The "document:id" of everything that it rests on."""
-        return list(dict.fromkeys([f"{self.document}:{id}" for id in self.entries] + self.setting_figures))
+        return list(dict.fromkeys([f"{self.document}:{id}" for id in self.entries] + self.setting_entries))
 
 
 class Claims:

@@ -29,6 +29,12 @@ class Origin:
     within: tuple[float, float] = (-1e6, 1e6)
     alternative: Any = None
     from_figure: str | None = None  # the result, as "document:id", from which it was inferred
+    sentence: str | None = None  # the statement, as "document:id", that gives it in words
+
+    @property
+    def entry(self) -> str | None:
+        """The "document:id" of the figure or sentence that it is read from."""
+        return self.figure or self.sentence
 
 
 def _declare(origin: Origin) -> Any:
@@ -40,9 +46,13 @@ def stated(figure: str, *, within: tuple[float, float]) -> Any:
     return _declare(Origin("stated", figure=figure, within=within))
 
 
-def in_words(value: Any, where: str = "") -> Any:
-    """The text states it without a figure, as when it names a loss."""
-    return _declare(Origin("stated", where, value))
+def in_words(value: Any, where: str = "", *, sentence: str | None = None) -> Any:
+    """The text states it without a figure, as when it names a loss.
+
+    `sentence` is the statement that does, as "document:id". If that is reworded, the claims that use the
+    setting fail until the author has reviewed it. Without it, such an edit is only listed as a note.
+    """
+    return _declare(Origin("stated", where, value, sentence=sentence))
 
 
 def derived(figure: str, convert: Callable[[float], float], how: str, *, within: tuple[float, float]) -> Any:

@@ -160,10 +160,8 @@ def test_an_entry_without_a_claim_fails(project):
 
 
 def test_sensitivity_says_which_verdicts_move(project):
-    project.edit(
-        'in_words(0.01, "a hundredth")', 'assumed(0.01, "small", alternative=0.5)', file=project.claims
-    )
-    project.edit("in_words", "assumed", file=project.claims)
+    project.edit('sentence="dice:rate"', "alternative=0.5", file=project.claims)
+    project.edit("in_words", "assumed", count=2, file=project.claims)
     output, status = project.audit("--sensitivity", "-k", "settles")
     assert (status, "with rate = 0.5, holds becomes not-reproduced" in output) == (0, True)
 
@@ -225,3 +223,11 @@ def test_a_space_after_lecture_runs_nothing_beside_the_text(project):
     ]
     assert subprocess.run([sys.executable, *words], cwd=ROOT, capture_output=True).returncode == 0
     assert results.load(project.folder / "out")["documents"]["dice"]["text"] == "dice.md"
+
+
+def test_rewording_a_setting_that_is_stated_in_words_stops_its_claims(project):
+    project.edit("a hundredth", "a tenth")
+    assert project.differences() == [("reworded", "rate")]
+    output, status = project.audit("--lecture=dice.md", "--changed")
+    assert (status, project.verdicts["guess_settles"]) == (1, "error")
+    assert "the sentence under rate reads differently" in output

@@ -84,13 +84,13 @@ class Arguments:
         listed = []
         for name, origin in sources.items():
             line = None
-            if origin.figure:
-                reading, id = self.case.audit.entry(origin.figure)
+            if origin.entry:
+                reading, id = self.case.audit.entry(origin.entry)
                 line = reading.where(id)[0].line
             value = getattr(settings, name)
             listed.append(
                 Setting(
-                    name=name, value=value, mark=origin.mark, why=origin.why, figure=origin.figure, line=line
+                    name=name, value=value, mark=origin.mark, why=origin.why, figure=origin.entry, line=line
                 )
             )
         return listed

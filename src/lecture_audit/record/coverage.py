@@ -14,7 +14,7 @@ def sentence_coverage(plan: Plan, reading: Reading) -> SentenceCoverage:
     own = [each for each in live if each.document == name]
     uses = {
         "tested": {id for each in own if each.kind != "unverifiable" for id in each.entries},
-        "settings": {figure.removeprefix(f"{name}:") for each in live for figure in each.setting_figures},
+        "settings": {entry.removeprefix(f"{name}:") for each in live for entry in each.setting_entries},
         "unverifiable": {id for each in own for id in each.entries},
     }
     counts: Counter[str] = Counter()

@@ -37,8 +37,8 @@ class Setting(TypedDict):
     value: Any
     mark: Literal["stated", "inferred", "assumed"]
     why: str
-    figure: str | None  # "document:id", if it is read from the text
-    line: int | None  # of that figure
+    figure: str | None  # "document:id" of the figure or the sentence that it is read from
+    line: int | None  # of that entry
 
 
 class UsedRun(TypedDict):

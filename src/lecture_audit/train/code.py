@@ -35,6 +35,12 @@ class _Bare(ast.NodeTransformer):
         declares = isinstance(node.value, ast.Call) and ast.unparse(node.value.func) in _DECLARATIONS
         return None if declares else node
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """Which sentence states a setting has no bearing on a run."""
+        if ast.unparse(node.func) == "in_words":
+            node.keywords = [each for each in node.keywords if each.arg != "sentence"]
+        return self.generic_visit(node)
+
 
 def _file_of(module: str) -> Path | None:
     """A module need not be loaded yet: a function may import it when it runs."""
