@@ -127,7 +127,16 @@ class _Comparison:
             standing = _standing(record, record.heading, unaudited)
             self.sentences.append(
                 Accounted(
-                    record.section, record.line, 1, standing, record.ids, record.no_claim, record.refers, None
+                    record.section,
+                    record.line,
+                    1,
+                    standing,
+                    record.ids,
+                    record.no_claim,
+                    record.refers,
+                    None,
+                    record.heading,
+                    unaudited,
                 )
             )
             if record.repaired:
@@ -206,7 +215,19 @@ class _TextComparison(_Comparison):
             standing = "open"
         section = record.section_of(sentence) if record else sentence.section
         ids, reason = (record.ids, record.no_claim) if record else ((), "")
-        self.sentences.append(Accounted(section, *start, standing, ids, reason, sentence.refers, sentence))
+        self.sentences.append(
+            Accounted(
+                section,
+                *start,
+                standing,
+                ids,
+                reason,
+                sentence.refers,
+                sentence,
+                bool(sentence.heading),
+                unaudited,
+            )
+        )
 
     def add_open(self, sentence: Sentence, numeral: Numeral) -> None:
         self.marks.append(schema.Mark(entry=None, role="open", start=numeral.start, end=numeral.end))

@@ -67,6 +67,8 @@ class Accounted:
     reason: str  # why it needs no claim
     refers: tuple[str, ...]  # the text's own sections that it points to
     sentence: Sentence | None  # None if the audit was given no text
+    heading: bool
+    unaudited: bool  # its section has not been adopted
 
 
 @dataclass(frozen=True)
@@ -147,7 +149,18 @@ class Reading:
             claimed=self.roles["claimed"],
             excused=self.roles["excused"],
             open=self.roles["open"],
+            unaudited=self.roles["unaudited"],
         )
+
+    @property
+    def unaudited(self) -> list[schema.Unaudited]:
+        parts: list[schema.Unaudited] = []
+        for each in self.sentences:
+            if each.unaudited and (each.heading or not parts):
+                parts.append(schema.Unaudited(section=each.section, line=each.line, last_line=each.line))
+            elif each.unaudited:
+                parts[-1]["last_line"] = each.line
+        return parts
 
     @property
     def sentence_coverage(self) -> dict[Standing, int]:

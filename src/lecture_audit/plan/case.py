@@ -1,6 +1,7 @@
 """A case: one claim or exhibit on one set of parameters, as it is known before anything runs."""
 
 import inspect
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,6 +32,13 @@ class Case:
     parameters: str
     recorded: Finding | None  # the finding that its decorator puts on record
     corrects: bool  # It is the correction of some finding.
+    repairs: tuple[str, ...] = ()  # the entries that have been repaired to say this correction
+    table: str = ""  # the id of the table in the text whose cells it judges
+
+    def table_id(self, index: int = 0) -> str:
+        """The first table that `test_best_fits` makes is "best-fits", and the next "best-fits.2"."""
+        name = self.id.rpartition("::")[2].removeprefix("test_")
+        return re.sub(r"[\W_]+", "-", name).strip("-") + (f".{index + 1}" if index else "")
 
     @property
     def statement(self) -> str:
@@ -89,7 +97,12 @@ class Case:
     def touched(self) -> bool:
         """`--changed` selects it."""
         differing = any(each.id == id for reading, id in self._entries for each in reading.differences)
-        return self.edited or differing
+        return self.edited or self.unconfirmed or differing
+
+    @property
+    def unconfirmed(self) -> bool:
+        """A sentence that it rests on has been reworded, and nobody has said that it means the same."""
+        return any(reading.unconfirmed(id) for reading, id in self._entries)
 
     @cached_property
     def troubles(self) -> list[tuple[Reading, Difference]]:

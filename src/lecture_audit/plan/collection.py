@@ -46,6 +46,8 @@ def _finding(item: pytest.Function, id: str, by_name: dict[tuple[Path, str], lis
         corrected_by=by_name[item.path, name],
         weight=marker.kwargs["weight"],
         proof=marker.kwargs["proof"],
+        wording="",
+        repair_command="",
     )
 
 

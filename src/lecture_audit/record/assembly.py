@@ -12,7 +12,7 @@ from importlib.metadata import version
 from lecture_audit.plan.plan import Plan
 from lecture_audit.record import schema
 from lecture_audit.record.coverage import sentence_coverage
-from lecture_audit.record.entries import CaseResult, claim_entry, document_entry
+from lecture_audit.record.entries import CaseResult, claim_entry, difference_entry, document_entry
 
 
 @dataclass
@@ -88,16 +88,7 @@ def assemble(
         (run for each in results for run in each["runs"]), key=lambda run: (run["name"], len(run["seeds"]))
     )
     differences = [
-        schema.StoredDifference(
-            document=name,
-            state=each.state,
-            line=each.line,
-            column=each.column,
-            id=each.id,
-            message=each.message,
-        )
-        for name, reading in readings.items()
-        for each in plan.differences(reading)
+        difference_entry(name, d) for name, each in readings.items() for d in plan.differences(each)
     ]
     stored = schema.Results(
         format=schema.FORMAT,
@@ -109,6 +100,7 @@ def assemble(
         sentences={name: sentence_coverage(plan, reading) for name, reading in readings.items()},
         documents={name: document_entry(reading) for name, reading in readings.items()},
         differences=differences,
+        notes=[difference_entry(name, note) for name, each in readings.items() for note in each.notes],
         runs={run["name"]: run for run in runs},  # Of each experiment, the use with the most seeds is kept.
         retired=retired,
         previous=None,

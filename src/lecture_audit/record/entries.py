@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from lecture_audit.judge import evidence
 from lecture_audit.judge.examination import Examination
-from lecture_audit.ledger.reading import Reading
+from lecture_audit.ledger.reading import Difference, Reading
 from lecture_audit.plan.case import Case
 from lecture_audit.record import schema
 from lecture_audit.record.publishing import rerun_command, without_paths
@@ -29,7 +29,7 @@ def case_result(case: Case, examined: Examination, claim: schema.Claim | None) -
         claim=claim,
         retired=bool(claim) and shown.nothing_left_to_judge,
         runs=list(examined.runs.values()),
-        tables=[{**at, **table} for table in shown.tables],
+        tables=[{**at, **table, "id": case.table_id(index)} for index, table in enumerate(shown.tables)],
         pictures=[{**at, **picture} for picture in shown.pictures],
     )
 
@@ -60,6 +60,9 @@ def claim_entry(
         condition=shown.condition if verdict == "qualified" else "",
         entries=case.declared.entries,
         edited=case.edited,
+        unconfirmed=case.unconfirmed,
+        repairs=list(case.repairs),
+        table=case.table,
         checks=shown.checks if judged else [],
         runs=list(examined.runs),
         finding=case.finding,
@@ -72,6 +75,17 @@ def claim_entry(
         ],
         source=case.source,
         command=rerun_command(case),
+    )
+
+
+def difference_entry(document: str, each: Difference) -> schema.StoredDifference:
+    return schema.StoredDifference(
+        document=document,
+        state=each.state,
+        line=each.line,
+        column=each.column,
+        id=each.id,
+        message=each.message,
     )
 
 
@@ -88,4 +102,5 @@ def document_entry(reading: Reading) -> schema.Document:
             for slot in record.numerals
             if slot.excuse
         ],
+        unaudited=reading.unaudited,
     )

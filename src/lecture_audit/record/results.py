@@ -41,12 +41,23 @@ def store(folder: Path, results: Results, page: Page) -> None:
 def _fill_in_later_fields(data: Any) -> None:
     """Release 0.1.0 knew no weights, proofs or count of sentences, and took every claim to confirm."""
     data.setdefault("sentences", {})
+    data.setdefault("notes", [])
+    for coverage in data["coverage"].values():
+        coverage.setdefault("unaudited", 0)
+    for document in data["documents"].values():
+        document.setdefault("unaudited", [])
+    for table in data["tables"]:
+        table.setdefault("id", "")
     for claim in data["claims"]:
-        for name in ("calibration", "illustration", "anecdote"):
+        for name in ("calibration", "illustration", "anecdote", "unconfirmed"):
             claim.setdefault(name, False)
+        claim.setdefault("repairs", [])
+        claim.setdefault("table", "")
         if finding := claim["finding"]:
             finding.setdefault("weight", weight_of(finding["verdict"]))
             finding.setdefault("proof", [])
+            finding.setdefault("wording", "")
+            finding.setdefault("repair_command", "")
 
 
 def _load(path: Path, shape: Any) -> Any:

@@ -59,6 +59,8 @@ class Finding(TypedDict):
     corrected_by: list[str]  # their ids; claims that share them are one finding
     weight: Weight
     proof: list[str]  # a sentence for each step
+    wording: str  # what the text could say instead, in its own language; "" if none is offered
+    repair_command: str  # records the repair, once the text has been edited
 
 
 class Sensitivity(TypedDict):
@@ -86,6 +88,9 @@ class Claim(TypedDict):
     condition: str  # for `qualified`: what the text omits
     entries: list[str]  # ids in the document's ledger
     edited: bool
+    unconfirmed: bool  # its wording has changed since it was tested, and nobody has accepted it by name
+    repairs: list[str]  # entries that were repaired to say this correction; they are among `entries`
+    table: str  # the id of the table in the text whose cells it judges, or ""
     checks: list[Check]
     runs: list[str]  # keys of Results["runs"]
     finding: Finding | None
@@ -113,7 +118,7 @@ class Cells(TypedDict):
 
 
 class Table(Placed, Cells):
-    pass
+    id: str  # for <!-- audit-table: ID -->; "" in results of release 0.1.0
 
 
 class StoredDifference(TypedDict):
@@ -133,6 +138,7 @@ class Coverage(TypedDict):
     claimed: int
     excused: int
     open: int
+    unaudited: int  # in sections that have not been adopted
 
 
 class SentenceCoverage(TypedDict):
@@ -146,12 +152,21 @@ class SentenceCoverage(TypedDict):
     unaudited: int  # its section has not been adopted
 
 
+class Unaudited(TypedDict):
+    """A part of a text that has not been adopted. It starts at a heading."""
+
+    section: str
+    line: int
+    last_line: int  # on which its last sentence starts
+
+
 class Document(TypedDict):
     title: str
     text: str | None  # the file's name, if the audit was given one
     sections: dict[str, str]  # English titles by label, in reading order
     figures: dict[str, str]  # id: as printed
     excuses: list[dict[str, Any]]  # {"printed", "reason", "line"}
+    unaudited: list[Unaudited]
 
 
 class Change(TypedDict):
@@ -183,6 +198,7 @@ class Results(TypedDict):
     sentences: dict[str, SentenceCoverage]
     documents: dict[str, Document]
     differences: list[StoredDifference]
+    notes: list[StoredDifference]  # they fail nothing: "unclaimed", "unconfirmed", "unchecked", and so on
     runs: dict[str, UsedRun]
     retired: list[str]  # ids of claims whose statement the author has removed or repaired
     previous: str | None  # when the previous audit in this folder started

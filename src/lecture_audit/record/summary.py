@@ -55,6 +55,12 @@ def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -
         terminal.line(
             f"Differences from the ledgers: {', '.join(f'{n} {state}' for state, n in states.items())}"
         )
+    for claim in (claim for claim in claims if claim["unconfirmed"]):
+        terminal.line(f"wording changed since it was tested: {_line(claim)}", yellow=True)
+    for name, counts in results["sentences"].items():
+        if counts["unaudited"]:
+            left = f"{counts['unaudited']} sentences and {results['coverage'][name]['unaudited']} numerals"
+            terminal.line(f"Unaudited: {left} of {name} are in sections not yet adopted.", yellow=True)
     for reason in results["partial"]:
         terminal.line(f"Partial audit. {reason}", yellow=True)
     for line in _counts(claims):
