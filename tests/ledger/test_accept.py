@@ -148,3 +148,11 @@ def test_refusals_change_nothing(project, words):
     before = project.ledger.read_bytes()
     status, output = project.command(*words)
     assert (status, output.count("\n"), project.ledger.read_bytes()) == (2, 1, before)
+
+
+def test_a_figure_that_becomes_a_summary_takes_its_number_of_seeds_along(project):
+    project.edit("is typically off by 0.08", "is off, over 8 seeds, by a median of 0.08")
+    assert project.command("accept", project.text, "rolls", "error")[0] == 0
+    assert 'statistic = "median", seeds = 8, was = "0.08"' in project.ledger.read_text(encoding="utf-8")
+    project.edit("8 seeds", "80 seeds")
+    assert project.differences() == [("changed", "error")]

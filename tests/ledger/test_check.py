@@ -136,7 +136,7 @@ def test_unusable_text(project, command, content, cause):
         ("down = 2", 'down = "two"', "not a count of lines"),
         ("heading = true", "heading = 1", "Expected `bool`"),
         ("down = 2", "<<<<<<< HEAD\ndown = 2", "a merge conflict"),
-        ('printed = "6"', 'printed = "six"', "not a number"),
+        ('printed = "6"', 'printed = "many"', "not a number"),
         ('figure = "faces"', 'figrue = "faces"', "unknown field `figrue`"),
         ('figure = "faces"', "constant = true", "constant of no statement"),
         ('fingerprint = "', 'fingerprint = "x', "altered"),

@@ -30,6 +30,8 @@ def _as_json(text: Text, numeral: Numeral) -> dict[str, Any]:
         "sense": meaning.sense,
         "strict": meaning.strict,
         "spread": value.spread,
+        "statistic": meaning.statistic,
+        "seeds": meaning.seeds,
         "unclear": meaning.unclear or None,
     }
 
@@ -141,7 +143,7 @@ def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
     numeral = parts.numeral_at(text, *place)
     if options.figure is not None:
         slot = binder.figure(numeral, options.figure, options.means or "")
-        said = f"{numeral.printed}, read as {slot.meaning} {slot.value}".replace(" as equal ", " as ")
+        said = f"{numeral.printed}, read as {slot.meaning.said_of(slot.value)}"
         print("bound:", said if options.means else numeral.describe())
         return
     if options.constant:

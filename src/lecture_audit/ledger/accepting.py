@@ -21,13 +21,11 @@ def renewed(slot: Slot, numeral: Numeral) -> Slot:
     """The first audited value is kept, so that accepting a figure never relaxes its test."""
     value, meaning = understood(slot, numeral)
     was = slot.was
-    if slot.ids and (meaning.sense != slot.sense or not value.same_as(slot.value)):
+    if slot.ids and not (meaning.same_as(slot.meaning) and value.same_as(slot.value)):
         first = slot.was or slot.means or slot.printed
-        was = "" if meaning.sense == slot.sense and value.same_as(value_of(first)) else first
+        was = "" if meaning.same_as(slot.meaning) and value.same_as(value_of(first)) else first
     means = slot.means if slot.agrees_with(numeral) else ""
-    return replace(
-        slot, printed=numeral.printed, sense=meaning.sense, strict=meaning.strict, means=means, was=was
-    )
+    return replace(slot.meaning_as(meaning), printed=numeral.printed, means=means, was=was)
 
 
 def _accepted(found: Match, text: Text, named: Collection[str]) -> Record:

@@ -47,10 +47,8 @@ class Binder:
         self.records[sentence] = replace(self.record(sentence), numerals=slots)
 
     def _cleared(self, numeral: Numeral) -> Slot:
-        old, meaning = self.slot(numeral), numeral.meaning
-        return Slot(
-            numeral.printed, sense=meaning.sense, strict=meaning.strict, below=old.below, origin=old.origin
-        )
+        old = self.slot(numeral)
+        return Slot(numeral.printed, below=old.below, origin=old.origin).meaning_as(numeral.meaning)
 
     def _refuse_figure(self, numeral: Numeral) -> None:
         if ids := self.slot(numeral).ids:
@@ -70,7 +68,7 @@ class Binder:
             raise Unusable(f"{numeral.describe()}: that is clear, so to mean something else, change the text")
         if means:
             clear = _only_numeral(means)
-            slot = replace(slot, means=clear.printed, sense=clear.meaning.sense, strict=clear.meaning.strict)
+            slot = replace(slot.meaning_as(clear.meaning), means=clear.printed)
         elif numeral.meaning.unclear:
             raise Unusable(f"{self._where(numeral)}: {numeral.describe()}; rewrite it, or add --means VALUE")
         elif known := self.reading.places.get(id):  # in another place, it is held to what was first audited

@@ -28,8 +28,8 @@ def understood(slot: Slot, numeral: Numeral) -> tuple[Value, Meaning]:
     return numeral.value, numeral.meaning
 
 
-def _role(slot: Slot, unaudited: bool) -> str:
-    if slot.is_open:
+def _role(slot: Slot, unaudited: bool, is_judged: bool) -> str:
+    if slot.is_open and not is_judged:
         return "unaudited" if unaudited else "open"
     return "excused" if slot.excuse else "claimed"
 
@@ -61,6 +61,7 @@ class _Comparison:
     def add_figure(self, slot: Slot, place: Place, printed: str, value: Value, meaning: Meaning) -> None:
         first = value_of(slot.was) if slot.was else slot.value
         edited = bool(slot.was) if value.same_as(slot.value) else not value.same_as(first)
+        edited |= not meaning.same_as(slot.meaning)
         parts = (
             zip(slot.ends, value.parts or (value, value), strict=True)
             if slot.ends
@@ -120,8 +121,9 @@ class _Comparison:
             self.add_unconfirmed(record, Difference("", record.line, 1, None, ""))
             self.roles["structural"] += record.structural
             for slot in record.numerals:
-                self.roles[_role(slot, unaudited)] += 1
-                if _role(slot, unaudited) == "open":
+                is_judged = slot.counts_seeds and any(each.ids and each.seeds for each in record.numerals)
+                self.roles[role := _role(slot, unaudited, is_judged)] += 1
+                if role == "open":
                     message = f"no claim or excuse covers {slot.printed}"
                     self.differences.append(Difference("new", record.line + slot.below, 1, None, message))
             standing = _standing(record, record.heading, unaudited)
@@ -199,7 +201,10 @@ class _TextComparison(_Comparison):
         slots = {numeral: slot for slot, numeral in found.pairs} if found else {}
         is_new = False
         for numeral in sentence.numerals:
-            role = _role(slots.get(numeral, Slot("")), unaudited)
+            is_judged = numeral.meaning.counts_seeds and any(
+                slot.ids and each.meaning.seeds for each, slot in slots.items() if isinstance(each, Numeral)
+            )
+            role = _role(slots.get(numeral, Slot("")), unaudited, is_judged)
             self.roles[role] += 1
             if role == "open":
                 self.add_open(sentence, numeral)
@@ -292,13 +297,13 @@ class _TextComparison(_Comparison):
                 schema.Mark(entry=slot.excuse, role="excused", start=numeral.start, end=numeral.end)
             )
         name = " and ".join(slot.ids) or ("a repaired figure" if judged else "an excused figure")
-        # Its sense can change in an unchanged wording only if an earlier release misread it.
-        is_misread = judged and found.state == "same" and meaning.sense != slot.sense
+        # In an unchanged wording the number of seeds may change, or an earlier release may have misread it.
+        is_misread = judged and found.state == "same" and not meaning.same_as(slot.meaning)
         for id in judged or ([""] if slot.excuse else []):
             if judged and meaning.unclear:
                 self.differs(sentence, "ambiguous", id, f"{name} is now {numeral.describe()}", at)
             elif not slot.agrees_with(numeral) or is_misread:
-                before = f"read as {slot.meaning} {slot.printed}" if is_misread else slot.printed
+                before = f"read as {slot.meaning.said_of(slot.printed)}" if is_misread else slot.printed
                 self.differs(
                     sentence, "changed", id, f"{name} was {before} and is now {numeral.describe()}", at
                 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lecture_audit.errors import Unusable
-from lecture_audit.text.senses import Meaning, Sense
+from lecture_audit.text.senses import Meaning, Sense, Statistic
 from lecture_audit.text.values import Value
 
 
@@ -19,12 +19,26 @@ class Figure:
     strict: bool = False  # a bound that rules out the value itself, as "less than" does
     spread: float | None = None  # the b of a ± b
     spread_unit: float = 0.0  # of the last printed digit of b
+    statistic: Statistic | None = None  # the text calls it a median, or a mean over runs
+    seeds: int | None = None  # over how many, if it is such a statistic, a range or a ± b
+    vague: bool = False  # `low` and `high` are the reach of one quantity, such as "a few thousandths"
 
     @classmethod
     def of(cls, id: str, text: str, value: Value, meaning: Meaning, removed: bool = False) -> "Figure":
-        spread = value.spread, value.spread_unit
         return cls(
-            id, text, value.low, value.high, value.unit, meaning.sense, removed, meaning.strict, *spread
+            id,
+            text,
+            value.low,
+            value.high,
+            value.unit,
+            meaning.sense,
+            removed,
+            meaning.strict,
+            spread=value.spread,
+            spread_unit=value.spread_unit,
+            statistic=meaning.statistic,
+            seeds=meaning.seeds,
+            vague=value.vague,
         )
 
     @property

@@ -1,6 +1,7 @@
 """Finding a ledger's sentences in a text, and their numerals in those sentences. It never guesses."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
@@ -110,9 +111,15 @@ def _pair_twins(records: list[Record], sentences: list[Sentence], text: Text) ->
     return found
 
 
+def _seed_counts(sentence: Sentence) -> set[float]:
+    return {each.value.low for each in sentence.numerals if each.meaning.counts_seeds}
+
+
 def _align(slots: Sequence[Slot], sentence: Sentence, text: Text) -> list[Found]:
     """In a reworded sentence: by mark, then by value, then a changed value by its unchanged neighbours."""
-    numerals = sentence.numerals
+    # A number of seeds that has come with the rewording belongs to the figure beside it.
+    had_count = any(slot.counts_seeds or slot.value.low in _seed_counts(sentence) for slot in slots)
+    numerals = [each for each in sentence.numerals if had_count or not each.meaning.counts_seeds]
     at: dict[int, int] = {}
     unsure: set[int] = set()
     for i, slot in enumerate(slots):
@@ -221,6 +228,17 @@ class _Search:
         for record, run in likeness.pair_clauses(self.missing(), runs, whole=[]).items():
             self.reworded(record, run)
 
+    def widen(self) -> None:
+        """A record that fits some clauses best takes the whole sentence, if that keeps more figures."""
+        found = [(each.record, each.sentence) for each in self.found.values() if each.sentence]
+        takers = Counter(home for _, sentence in found for home in sentence.homes)
+        for record, part in found:
+            whole = part.homes[0]
+            if whole is not part and len(part.homes) == takers[whole] == 1:
+                lost = [_align(record.numerals, each, self.text).count("lost") for each in (whole, part)]
+                if lost[0] < lost[1]:
+                    self.reworded(record, whole)
+
     def unaudited_headings(self) -> None:
         """A section that is renamed stays unaudited: its heading is the unknown one above what it held."""
         free, following = set(self.free()), len(self.text.sentences)
@@ -255,6 +273,7 @@ def match(ledger: Ledger, text: Text, repaired: Collection[str] = ()) -> list[Ma
     search.by_mark()
     search.by_place(repaired)
     search.by_likeness()
+    search.widen()
     search.unaudited_headings()
     search.returned_reworded()
     matches = []

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lecture_audit.text.senses import Meaning, Sense
+from lecture_audit.text.senses import Meaning, Sense, Statistic
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 from lecture_audit.text.values import Value, value_of
 
@@ -30,6 +30,9 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
     excuse: str = ""  # role: why nothing checks it
     sense: Sense = "equal"
     strict: bool = False
+    statistic: Statistic | None = None
+    seeds: int | None = None
+    counts_seeds: bool = False
     means: str = ""  # the value that the author gave it, because its spelling is unclear
     below: int = 0  # lines under the sentence's first
     was: str = ""  # as first audited, once the author has changed it
@@ -52,7 +55,11 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
 
     @property
     def meaning(self) -> Meaning:
-        return Meaning(self.sense, self.strict)
+        return Meaning(self.sense, self.strict, "", self.statistic, self.seeds, self.counts_seeds)
+
+    def meaning_as(self, meaning: Meaning) -> "Slot":
+        names = ("sense", "strict", "statistic", "seeds", "counts_seeds")
+        return replace(self, **{name: getattr(meaning, name) for name in names})
 
     def agrees_with(self, numeral: Numeral) -> bool:
         """The text prints the value on record, to the same precision."""
@@ -86,12 +93,7 @@ class Record(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=
         """With every numeral open."""
         line = text.position(sentence.start)[0]
         slots = tuple(
-            Slot(
-                n.printed,
-                sense=n.meaning.sense,
-                strict=n.meaning.strict,
-                below=text.position(n.start)[0] - line,
-            )
+            Slot(n.printed, below=text.position(n.start)[0] - line).meaning_as(n.meaning)
             for n in sentence.numerals
         )
         return cls(

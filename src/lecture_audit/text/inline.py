@@ -146,9 +146,8 @@ def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool
         found = (flat if token.type == "code_inline" else content).find(spelled, cursor)
         start = token.meta.get("start", found if found >= 0 else cursor)
         places = offsets[start : start + len(spelled)]
-        if token.type == "text_special":  # &minus; is one character, which stands at the first and ends last
-            token.meta["last"] = places[-1]
-            places = [places[0]] * len(token.content)
+        if token.type == "text_special":  # \% is one character, and so is &minus;
+            places = [places[-1 if spelled[0] == "\\" else 0]] * len(token.content)
         elif found < 0:  # the address of an autolink is shown decoded
             places = [offsets[cursor]] * len(spelled)
         token.meta["offsets"] = places

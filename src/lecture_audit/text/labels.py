@@ -25,7 +25,8 @@ _CHINESE = (
 )
 _SECTION = rf"§\s*{_LABEL}(?:\s*[-~]\s*§?{_LABEL})?"
 REFERENCE = (
-    r"https?://[!-~]+|\d{4}-\d\d-\d\d|\b(?:1[6-9]|20)\d0s\b(?<=the \d{4}s)"
+    r"https?://[!-~]+|\d{4}-\d\d-\d\d|\d?\d\d?0\s*年代|\d\d\s*世[纪紀]"
+    r"|(?:(?<=the )|(?<=early )|(?<=late )|(?<=mid-))(?:1[6-9]|20)\d0s\b"
     r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
     r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
     rf"|{_SECTION}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from lecture_audit.text import han, labels, values
+from lecture_audit.text import english, han, labels, values
 from lecture_audit.text.prose import Prose
 from lecture_audit.text.senses import Meaning, meaning_of
 from lecture_audit.text.values import SUPERSCRIPT, VULGAR, Term, Value, term_at
@@ -18,6 +18,7 @@ _NEXT = re.compile(
     rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?![\d.]\d))\d+(?:\.\d+){{2,}})"
     rf"|(?P<arabic>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)"
     rf"|(?P<han>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<foreign>\d+)"
+    rf"|(?P<english>{english.WORD})"
 )
 _OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%\ufffc-]$")
 _RELATION = re.compile(
@@ -26,7 +27,9 @@ _RELATION = re.compile(
 _SIGN_WORD = re.compile(r"(?:\b(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]\s*|零下\s*)$")
 _VERB = re.compile(r"(?:\b(?:is|are|was|were|of|be|about|equals)|[是为為约])$")
 _CHANGE = re.compile(
-    r"\b(?:r[io]ses?|gr[oe]ws?|(?:increas|improv|rais|chang|mov|jump|climb)\w*|goes|went|up)\b[^,.;]*\bfrom\s*$",
+    r"\b(?:r[io]ses?|gr[oe]ws?|f[ae]lls?|shr[ia]nks?|goes|went|up|down"
+    r"|(?:[id][ne]creas|improv|rais|chang|mov|jump|climb|drop|reduc|lower)\w*)\b[^,.;]*\bfrom\s*$"
+    r"|\bby\s*$|(?:提[高升]|增[加长]|上[升涨]|[下]降|降低|减[少小])了?\s*$",
     re.IGNORECASE,
 )
 _MEASURE = re.compile(rf"{labels.UNIT}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|分钟)")
@@ -38,12 +41,12 @@ _TOUCHING = [  # what stands before and after a numeral, outside a formula, and 
     (r"", rf"(?!{_SUFFIXES})[A-Za-z]", "letters that are not understood touch it"),
     (
         r"",
-        r"\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|bps?|dozen|lakh|crore|thousands?|[mb]illions?)\b",
+        r"\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?|dozen|lakh|crore|thousands?|[mb]illions?)\b",
         "a magnitude may follow",
     ),
     (
         r"",
-        r"\s*(?:个?百分点|percentage points?|pp\b|成(?![本功为员立])|折(?![线叠交]))",
+        r"\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b|成(?![本功为员立])|折(?![线叠交]))",
         "its scale is not certain",
     ),
     (r"", rf"\s*\^|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π", "it is part of an expression"),
@@ -60,6 +63,7 @@ _TOUCHING = [  # what stands before and after a numeral, outside a formula, and 
     (r"\d['·]", r"", "the mark between its digits is not understood"),
     (r"", r"['·.]\d", "the mark between its digits is not understood"),
 ]
+_EXPONENT = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # it joins nothing: x^2/2 has no fraction 2/2
 _SCALED_BRACKET = re.compile(r"\s*(?:\\right)?\)\s*(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)")
 _TOUCHING_PATTERNS = [(re.compile(f"(?:{a})$"), re.compile(b), why) for a, b, why in _TOUCHING]
 
@@ -137,9 +141,14 @@ def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
     alone = values.one(first), first.end
     link = values.PLUS_MINUS.match(text, first.end) or values.range_sign(text, first)
     second = term_at(text, link.end(), in_maths) if link else None
-    if not link or not second or second.end - start > LONGEST:
+    is_divisor = in_maths and text[start - 1 : start] == "/"
+    if not link or not second or second.end - start > LONGEST or is_divisor:
         return *alone, ""
     ending = text[link.end() : second.end]
+    if re.match(english.WORD, ending) and not re.match(
+        english.WORD, text[start : first.end]
+    ):  # 3 to one side
+        return *alone, ""
     if re.fullmatch("[一二两兩]", ending) and text[start] not in han.CHARACTERS:  # 从 3 到一个更大的值
         return *alone, ""
     if link.re is values.PLUS_MINUS:
@@ -153,10 +162,16 @@ def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
     low, high = values.shared(first, second, "分之" in text[start : first.end])
     descends = low.low > high.high and high.high >= 0
     if sign in ("to", "到", "至") and (descends or _CHANGE.search(text[max(0, start - 60) : start])):
-        return *alone, "" if low == first else "the magnitude of the next figure may apply to it too"
+        may_share = first.is_bare and (second.magnitude or 0) > 0 and first.low < 1000
+        return (
+            *alone,
+            "" if low == first and not may_share else "the magnitude of the next figure may apply to it too",
+        )
     doubt = ""
     if descends or re.match(r"-\d", text[second.end : second.end + 2]):
         doubt = "it could be a range, a subtraction or a code"
+    elif first.magnitude == -2 and second.is_bare and low.magnitude != high.magnitude:
+        doubt = "only one end of it is a percentage"
     elif first.low < 0 and prose.shown.startswith("--", link.start()):
         doubt = "the two hyphens could be one dash, or a dash and a minus sign"
     elif link[0] == " - " and prose.shown[link.start() + 1] == "−":
@@ -202,6 +217,8 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
         return "it is too large or too small to compute with"
     if not han.is_well_formed(spelling.removeprefix("零下")):
         return "its Chinese digits do not form one number"
+    if re.match(english.WORD, spelling) and english.is_part_of_a_longer_number(spelling, before, after):
+        return "it is part of a longer number in words"
     if doubt := _grouping_doubt(spelling, before, after):
         return doubt
     if _SCALED_BRACKET.match(after) and re.search(r"\(\s*$", before):
@@ -221,7 +238,11 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
     if after.startswith("^{\\circ") or after.startswith("^\\circ"):
         return ""
     for left, right, why in _TOUCHING_PATTERNS:
-        if right.match(after) and left.search(before) and not (prose.in_maths(start) and "letters" in why):
+        if (
+            right.match(after)
+            and left.search(before)
+            and not (prose.in_maths(start) and ("letters" in why or not right.pattern))
+        ):
             return why
     joined = re.match(r"\s*(?:and|or|vs\.?|[和或与、])\s*", after)
     other = term_at(text, end + joined.end()) if joined and term.is_bare and end == term.end else None
@@ -285,6 +306,13 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
     )
     if found["han"] and text.startswith("零下", start):  # a sign, which the number after it will claim
         return None
+    if found["english"]:
+        link = values.range_sign(text, term)
+        last = english.number(text, link.end()) if link else None
+        counts = english.measures(text, end) or (last and english.measures(text, last[1]))
+        return _quantity(prose, start, "") if counts and not in_maths else None
+    if before.endswith("^") and (exponent := _EXPONENT.match(text, start)):
+        return Token("quantity", start, exponent.end(), values.value_of(exponent[0]))
     if found["han"]:
         link = values.range_sign(text, term)
         last = term_at(text, link.end()) if link and spelling[0] not in "数數上" else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Sense = Literal["equal", "about", "at most", "at least"]
+Statistic = Literal["median", "mean"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,18 @@ class Meaning:
     sense: Sense = "equal"
     strict: bool = False  # the bound itself is ruled out, as by "less than"
     unclear: str = ""  # why the words do not settle it
+    statistic: Statistic | None = None  # over runs; see `summaries.py`
+    seeds: int | None = None  # over how many, if it is such a statistic, a range or a ± b
+    counts_seeds: bool = False  # it is that number of seeds
+
+    def same_as(self, other: "Meaning") -> bool:
+        return (self.sense, self.statistic, self.seeds) == (other.sense, other.statistic, other.seeds)
+
+    def said_of(self, value: object) -> str:
+        """As in "at most 0.1" or "a median of 0.78 over 12 seeds"."""
+        words = [f"a {self.statistic} of"] if self.statistic else []
+        words += [str(self)] if self.sense != "equal" else []
+        return " ".join([*words, str(value), *([f"over {self.seeds} seeds"] if self.seeds else [])])
 
     def negated(self) -> "Meaning":
         """What is not above a value is at most that value."""
@@ -30,14 +43,14 @@ BELOW, ABOVE = Meaning("at most", strict=True), Meaning("at least", strict=True)
 
 _ROUGHLY = (
     r"[大]?[约約][为為是有在]?(?:等[于於])?|大[概致][是为有要在]?|差不多[是有]?|[将將]?近(?<![最附靠]近)(?:似[为于]?)?"
-    r"|接近[于於]?|[≈≃~]|\\approx|\\simeq|\\sim"
+    r"|接近[于於]?|几乎[为是]|[≈≃~]|\\approx|\\simeq|\\sim"
     r"|\b(?:about|roughly|around|approximately|approx\.|nearly|almost|close to|circa|ca\.|order of)"
 )
 _SIGNS = {
-    AT_MOST: r"[≤≦⩽]|<=|\\leq?(?:slant)?(?![a-z])|\\lesssim",
-    AT_LEAST: r"[≥≧⩾]|>=|\\geq?(?:slant)?(?![a-z])|\\gtrsim",
-    BELOW: r"<<?(?![-=])|≪|\\l[tl](?![a-z])",
-    ABOVE: r"(?<![-=>])>>?|≫|\\g[tg](?![a-z])",
+    AT_MOST: r"[≤≦⩽≲≯]|<=|\\leq?(?:q|slant)?(?![a-z])|\\less(?:sim|approx)|\\ngtr",
+    AT_LEAST: r"[≥≧⩾≳≮]|>=|\\geq?(?:q|slant)?(?![a-z])|\\gtr(?:sim|approx)|\\nless",
+    BELOW: r"<<?(?![-=])|[≪≱]|\\l[tl](?![a-z])|\\ngeq",
+    ABOVE: r"(?<![-=>])>>?|[≫≰]|\\g[tg](?![a-z])|\\nleq",
 }
 _THAN = r"(?: than|(?= or equal))"
 _LESS = rf"\b(?:less|fewer|smaller|lower|shorter){_THAN}|[小低少短][于於过]"
@@ -50,7 +63,8 @@ _WORDS = {
     AT_LEAST: rf"(?:{_MORE}){_OR_EQUAL}|至少|最少|起码|下限[为是]?"
     r"|\b(?:at (?:the )?least|at or (?:above|over)|(?:bounded below|lower[- ]bounded) by|upwards of)",
     BELOW: rf"{_LESS}|不[到足满滿及]|未[满滿及]|跌破|\b(?:below|under|beneath|short of|sub-)",
-    ABOVE: rf"{_MORE}|超[过過出]|突破|逾|\b(?:above|over|beyond|exceed(?:s|ed|ing)?|surpass\w*|in excess of)",
+    ABOVE: rf"{_MORE}|超[过過出]|突破|逾|不止"
+    r"|\b(?:above|over|beyond|exceed(?:s|ed|ing)?|surpass\w*|in excess of)",
 }
 _COMPARISONS = [
     (meaning, table is _SIGNS, table[meaning])
@@ -79,9 +93,9 @@ _AFTER = [
             r"or (?:less|fewer|below|lower|smaller|shorter)\b|at most\W*$)"
         ),
     ),
-    (BELOW, re.compile(rf"{_UNIT}之下")),
-    (ABOVE, re.compile(rf"{_UNIT}之上")),
-    (ABOUT, re.compile(rf"{_UNIT}(?:左右|上下|附近|or so\b)")),
+    (BELOW, re.compile(rf"{_UNIT}(?:之下|不到(?=[，。,.;)]|$))")),
+    (ABOVE, re.compile(rf"{_UNIT}(?:之上|出头|有余)|\s*倍多")),
+    (ABOUT, re.compile(rf"{_UNIT}(?:左右|上下|附近|or so\b)|\s*来[个步次倍]")),
 ]
 _SIGN_AFTER = [
     (meaning, re.compile(rf"\s*(?:{sign})\s*(?![-+\s]*[\d.])")) for meaning, sign in _SIGNS.items()
@@ -106,7 +120,11 @@ _AS_BOUND = re.compile(
     r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had"
     r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|took|fell|rose)|^|\()\s*$"
 )
-_AS_EXTENT = re.compile(r"\b(?:averag\w+|means?|medians?|sum\w*|pooled|taken|spread|computed|measured)\s*$")
+_AS_EXTENT = re.compile(
+    r"\b(?:(?:averag\w+|means?|medians?)(?: (?!is|was|of)\w+)?"
+    r"|sum\w*|pooled|taken|spread|computed|measured)\s*$"
+)
+_ACROSS_RUNS = re.compile(r" (?:\w+ )?(?:seeds|runs)\b")
 
 
 def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
@@ -138,6 +156,13 @@ def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: b
     if found := _COMPARISON.search(lead, max(0, len(lead) - 30)):
         meaning, is_sign, _ = _COMPARISONS[(found.lastindex or 1) - 1]
         lead, words = lead[: found.start()], found[0].strip()
+        if words == "over" and _ACROSS_RUNS.match(after):
+            is_across = (
+                _AS_EXTENT.search(lead)
+                or re.search(r"[\d%)],?\s*$", lead)
+                or re.search(r"(?:seeds|runs)(?:,| the\b)", after)
+            )
+            return Meaning(unclear="" if is_across else "“over” may be a bound or only mean “across”")
         if words in ("over", "under") and not (is_share or _AS_BOUND.search(lead)):
             doubt = "" if _AS_EXTENT.search(lead) else f"“{words}” may be a bound or only mean “across”"
             return Meaning(unclear=doubt)

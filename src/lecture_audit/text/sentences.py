@@ -18,6 +18,7 @@ from lecture_audit.text.blocks import Block, blocks_of
 from lecture_audit.text.numerals import Token, tokens
 from lecture_audit.text.prose import HAN, Prose, prose
 from lecture_audit.text.senses import Meaning
+from lecture_audit.text.summaries import with_summaries
 from lecture_audit.text.values import Value
 
 SKETCH = 48  # min-hashes, of which four bits each are kept
@@ -63,8 +64,7 @@ class Numeral:
         """What was understood: "5k, read as 5000", or "0.1, read as at most 0.1"."""
         if self.meaning.unclear:
             return f"{self.printed}, which is unclear: {self.meaning.unclear}"
-        sense = "" if self.meaning.sense == "equal" else f"{self.meaning} "
-        return f"{self.printed}, read as {sense}{self.value}"
+        return f"{self.printed}, read as {self.meaning.said_of(self.value)}"
 
 
 @dataclass(frozen=True)
@@ -176,6 +176,7 @@ def _sentences(block: Prose, first: int, context: list[str], section: str) -> It
     for start, end in pairwise(sorted({first, *(cut for cut in cuts if cut > first), len(block.text)})):
         inside = found[bisect_right(starts, start - 1) : bisect_right(starts, end - 1)]
         if words := _words(block, start, end, inside):
+            inside = with_summaries(block.text, start, end, inside)
             numerals = tuple(_numeral(block, token) for token in inside if token.role == "quantity")
             piece = block.text[start:end]
             start, end = end - len(piece.lstrip()), start + len(piece.rstrip())

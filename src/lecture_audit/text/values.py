@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from lecture_audit.text import han
+from lecture_audit.text import english, han
 
 # One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
@@ -67,6 +67,7 @@ class Value:
     unit: float  # of the last printed digit; 0 for a fraction
     spread: float | None = None  # the b of a ± b
     spread_unit: float = 0.0
+    vague: bool = False  # one quantity, such as "a few thousand", and no range with two ends
 
     def same_as(self, other: "Value") -> bool:
         """0.74 is not 0.740, but 20 万 is 200,000 and 1/4 is 0.25."""
@@ -125,6 +126,8 @@ def _number(text: str, at: int) -> Term | None:
     if found := _POWER.match(text, at):
         value = Decimal(found["base"]) ** _exponent(found)
         return Term(value, value, value if found["base"] == "10" else Decimal(0), found.end())
+    if word := english.number(text, at):
+        return Term(Decimal(word[0]), Decimal(word[0]), Decimal(1), word[1], is_bare=True)
     if not (found := _DIGITS.match(text, at)):
         return None
     value = Decimal(re.sub(r"[^.0-9]", "", found[0]))
@@ -172,7 +175,7 @@ def range_sign(text: str, first: Term) -> re.Match[str] | None:
 
 
 def one(term: Term) -> Value:
-    return Value(float(term.low) + 0.0, float(term.high) + 0.0, float(term.unit))
+    return Value(float(term.low) + 0.0, float(term.high) + 0.0, float(term.unit), vague=term.low != term.high)
 
 
 def shared(first: Term, second: Term, first_is_share: bool) -> tuple[Term, Term]:

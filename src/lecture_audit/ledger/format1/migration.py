@@ -57,8 +57,9 @@ def _slot(numeral: Numeral, olds: list[tuple[Slot, str]], fresh: Slot) -> Slot:
     slot, seen = next((pair for pair in olds if pair[0].ids), olds[0])
     is_edited = slot.printed != seen
     if is_edited or (slot.ids and not (numeral.value.same_as(slot.value) and slot.sense == fresh.sense)):
-        return replace(slot, strict=fresh.strict and slot.sense == fresh.sense)
-    return replace(slot, printed=fresh.printed, sense=fresh.sense, strict=fresh.strict, below=fresh.below)
+        is_strict = fresh.strict and slot.sense == fresh.sense
+        return replace(slot.meaning_as(fresh.meaning), sense=slot.sense, strict=is_strict)
+    return replace(slot.meaning_as(fresh.meaning), printed=fresh.printed, below=fresh.below)
 
 
 def _moved(sentence: Sentence, sources: list[tuple[Record, OldSentence]], text: Text) -> Record:
