@@ -5,21 +5,25 @@ Of the document's own HTML only a few tags are kept, without their attributes.
 """
 
 import re
-from collections import defaultdict, deque
+from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from lecture_audit.record.schema import Mark, MarkedText
 from lecture_audit.text import markdown
 from lecture_audit.text.inline import BLOCK_TAGS, TAG
+from lecture_audit.text.sentences import Text
 
+from .marks import Spot
 from .maths import formula, marked
+from .titles import bare_titles
 
-Marker = Callable[[Sequence[Mark], Markup], tuple[str, Markup]]  # gives the verdict, and the marked text
-Spot = tuple[int, int, list[Mark]]  # a figure's start and end, or twice a statement's end, and its marks
+Marker = Callable[[Spot, Markup], Markup]  # makes a spot's link, around the given words
 
 _STYLES = {"b", "i", "u", "s", "em", "strong", "del", "sup", "sub", "code", "kbd", "small", "pre"}
 _INSIDE = {  # the tags of layout that are kept, each only inside another
@@ -29,11 +33,25 @@ _INSIDE = {  # the tags of layout that are kept, each only inside another
 }
 
 
-def _spots(marks: Sequence[Mark]) -> deque[Spot]:
-    spots: dict[tuple[int, int], list[Mark]] = defaultdict(list)
-    for mark in marks:
-        spots[mark["end"] if mark["role"] == "statement" else mark["start"], mark["end"]].append(mark)
-    return deque(sorted(((start, end, here) for (start, end), here in spots.items()), key=lambda s: s[1::-1]))
+@dataclass(frozen=True)
+class Heading:
+    id: str
+    level: int  # 1 is the highest
+    line: int
+    words: Markup
+
+
+@dataclass(frozen=True)
+class Annotated:
+    html: Markup
+    headings: list[Heading]
+
+
+def _part_of(sentence: int | None, html: str) -> Markup:
+    """Every part of a sentence bears its number, by which the page highlights and quotes it."""
+    return (
+        escape(html) if sentence is None else Markup('<span data-part="{}">{}</span>').format(sentence, html)
+    )
 
 
 def _image(address: str, description: str) -> Markup:
@@ -43,44 +61,55 @@ def _image(address: str, description: str) -> Markup:
 
 
 class _Page:
-    def __init__(self, marks: Sequence[Mark], marker: Marker, plain: bool) -> None:
-        self.spots, self.marker, self.plain = _spots(marks), marker, plain
+    def __init__(self, text: Text, spots: Sequence[Spot], marker: Marker) -> None:
+        self.text, self.spots, self.marker = text, deque(spots), marker
+        self.plain = markdown.is_plain(text.visible, text.plain)
+        self.starts = [sentence.start for sentence in text.sentences]
+        self.spoken_of = {number for spot in spots for number in spot.sentences}
         self.open_tags: list[str] = []  # of the document's own HTML
         self.in_link = False  # a mark is a link too, so it waits until the document's link has ended
 
     def spots_until(self, offset: int) -> Iterator[Spot]:
-        while self.spots and self.spots[0][1] <= offset and not self.in_link:
+        while self.spots and self.spots[0].end <= offset and not self.in_link:
             yield self.spots.popleft()
 
     def marks_until(self, offset: int) -> Markup:
-        return Markup().join(self.marker(here, Markup())[1] for _, _, here in self.spots_until(offset))
+        return Markup().join(self.marker(spot, Markup()) for spot in self.spots_until(offset))
+
+    def sentence_at(self, offset: int) -> int | None:
+        """The number of the sentence there, if some mark speaks of it."""
+        number = bisect_right(self.starts, offset) - 1
+        return number if number in self.spoken_of and offset < self.text.sentences[number].end else None
+
+    def in_sentences(self, characters: str, offsets: Sequence[int]) -> Markup:
+        runs = groupby(zip(characters, offsets, strict=False), key=lambda each: self.sentence_at(each[1]))
+        return Markup().join(_part_of(number, "".join(each for each, _ in run)) for number, run in runs)
 
     def words(self, token: Token) -> Markup:
         """A figure is wrapped by its mark. If markup runs through it, the mark follows it."""
         content, offsets, done = token.content, token.meta["offsets"], 0
-        indices = {offset: index for index, offset in enumerate(offsets)}
         html = Markup()
-        for start, end, here in self.spots_until(offsets[-1] + 1 if offsets else 0):
-            last = max(done, indices.get(end - 1, -1) + 1)
-            first = indices[start] if done <= indices.get(start, -1) < last else last
-            html += escape(content[done:first]) + self.marker(here, escape(content[first:last]))[1]
+        for spot in self.spots_until(_end_of(token)):
+            last = max(done, bisect_right(offsets, spot.end - 1))
+            is_whole = spot.is_figure and spot.start in offsets[done:last]
+            first = offsets.index(spot.start) if is_whole else last
+            html += self.in_sentences(content[done:first], offsets[done:first])
+            html += self.marker(spot, self.in_sentences(content[first:last], offsets[first:last]))
             done = last
-        return html + content[done:]
+        return html + self.in_sentences(content[done:], offsets[done:]) + content[max(done, len(offsets)) :]
 
     def maths(self, token: Token) -> Markup:
         """Inside a formula a figure is coloured, and its link follows the formula."""
         tex, offsets = token.content, token.meta["offsets"]
         indices = {offset: index for index, offset in enumerate(offsets)}
         coloured, links, done = "", Markup(), 0
-        for start, end, here in self.spots_until(offsets[-1] + 1 if offsets else 0):
-            verdict, link = self.marker(here, Markup())
-            links += link
-            if start < end and indices.get(start, -1) >= done and end - 1 in indices:
-                coloured += tex[done : indices[start]] + marked(
-                    tex[indices[start] : indices[end - 1] + 1], verdict
-                )
-                done = indices[end - 1] + 1
-        return formula(tex, coloured + tex[done:] if coloured else "") + links
+        for spot in self.spots_until(_end_of(token)):
+            links += self.marker(spot, Markup())
+            if spot.is_figure and indices.get(spot.start, -1) >= done and spot.end - 1 in indices:
+                first, last = indices[spot.start], indices[spot.end - 1] + 1
+                coloured, done = coloured + tex[done:first] + marked(tex[first:last], spot.sign), last
+        number = self.sentence_at(offsets[len(offsets) // 2]) if offsets else None
+        return _part_of(number, formula(tex, coloured + tex[done:] if coloured else "")) + links
 
     def close_tags(self, count: int) -> Markup:
         return Markup("".join(f"</{self.open_tags.pop()}>" for _ in range(count)))
@@ -145,22 +174,18 @@ class _Page:
         return Markup().join([*html, self.close_tags(styles), self.marks_until(_end_of(token))])
 
 
-def _end_of(leaf: Token) -> int:
-    return leaf.meta["offsets"][-1] + 1 if leaf.meta.get("offsets") else 0
+def _end_of(token: Token) -> int:
+    return token.meta["offsets"][-1] + 1 if token.meta.get("offsets") else 0
 
 
 def _tag(token: Token) -> Markup:
     if not token.tag or token.hidden:
         return Markup()
-    name = token.tag
-    if token.type.startswith("heading"):  # below the page's own headings
-        name = f"h{min(6, max(2, int(name[1])) + 1)}"
     if token.nesting < 0:
-        return Markup(f"</{name}>")
-    kept = {key: value for key, value in token.attrs.items() if key == "start"}
-    return Markup("<{}{}>").format(
-        name, Markup().join(Markup(' {}="{}"').format(*each) for each in kept.items())
-    )
+        return Markup(f"</{token.tag}>" + "</div>" * (token.tag == "table"))
+    kept = [Markup(' {}="{}"').format(*each) for each in token.attrs.items() if each[0] in ("start", "id")]
+    frame = Markup('<div class="scroll" tabindex="0">' * (token.tag == "table"))
+    return frame + Markup("<{}{}>").format(token.tag, Markup().join(kept))
 
 
 def _block(token: Token, page: _Page) -> Markup:
@@ -183,13 +208,39 @@ def _block(token: Token, page: _Page) -> Markup:
     return _tag(token)
 
 
-def annotate(text: MarkedText, marker: Marker, exhibits: Mapping[int, Markup], plain: bool) -> Markup:
+def _headings(tokens: list[Token], text: Text, name: str) -> list[Heading]:
+    """Give each heading an id, and a rank that follows the page's own headings without a gap."""
+    headings: list[Heading] = []
+    above: list[str] = []  # the tags of the headings that the present one stands under, and its own
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open":
+            inline, closing = tokens[index + 1 : index + 3]
+            above = [*(tag for tag in above if tag < token.tag), token.tag]
+            token.tag = closing.tag = f"h{min(6, 2 + len(above))}"
+            line = text.position(max(0, _end_of(inline) - 1))[0]
+            id = token.attrs["id"] = f"{name}-line-{line}"
+            words = [
+                formula(each.content) if each.type == "maths" else escape(each.content)
+                for each in inline.children or []
+                if each.type in ("text", "text_special", "code_inline", "maths")
+            ]
+            headings.append(Heading(id, len(above), line, Markup().join(words)))
+    return headings
+
+
+def annotate(
+    text: Text,
+    name: str = "",
+    spots: Sequence[Spot] = (),
+    marker: Marker = lambda spot, words: words,
+    exhibits: Mapping[int, Markup] | None = None,
+) -> Annotated:
     """`exhibits` go after the paragraph, or the whole list, that holds their line."""
-    plain = markdown.is_plain(text["source"], plain)
-    visible = markdown.hide(text["source"], plain)[0]
-    page, tokens = _Page(text["marks"], marker, plain), markdown.parse(visible, plain)[0]
-    line_starts = [0, *(found.end() for found in re.finditer("\n", visible))]
-    waiting = deque(sorted((line_starts[min(line, len(line_starts)) - 1], line) for line in exhibits))
+    page, exhibits = _Page(text, spots, marker), exhibits or {}
+    tokens = markdown.parse(text.visible, page.plain)[0]
+    if page.plain:
+        tokens = bare_titles(tokens)
+    headings, waiting = _headings(tokens, text, name), deque(sorted(exhibits))
     html, reached = [], 0
     for index, token in enumerate(tokens):
         html.append(_block(token, page))
@@ -198,7 +249,8 @@ def annotate(text: MarkedText, marker: Marker, exhibits: Mapping[int, Markup], p
         in_list = token.type == "paragraph_close" and token.markup and token.markup == following
         if token.level == 0 and token.nesting <= 0 and not in_list and not page.open_tags:
             html.append(Markup("\n"))
-            while waiting and waiting[0][0] < reached:
-                html.append(exhibits[waiting.popleft()[1]])
-    html += [page.close_tags(len(page.open_tags)), *(exhibits[line] for _, line in waiting)]
-    return Markup("".join(html).replace("</li></ul><ul><li>", "</li><li>"))
+            while waiting and reached and waiting[0] <= text.position(reached - 1)[0]:
+                html.append(exhibits[waiting.popleft()])
+    html += [page.close_tags(len(page.open_tags)), page.marks_until(len(text.visible))]
+    html += [exhibits[line] for line in waiting]
+    return Annotated(Markup("".join(html).replace("</li></ul><ul><li>", "</li><li>")), headings)

@@ -1,22 +1,26 @@
-"""Numbers as the page shows them: in table cells, and as dots along a line."""
+"""Numbers as the page shows them, alone and in the cells of a table."""
 
 import math
 import re
-from dataclasses import dataclass
 from typing import Any
 
-from lecture_audit.judge.evidence import show, show_tolerance
-from lecture_audit.record.schema import Check, Table
+from lecture_audit.record.schema import Table
 
 
 def number(value: Any, digits: int = 4) -> str:
     value = float(value) + 0.0  # no −0
-    text = f"{value:.0f}" if 10**digits <= abs(value) < 1e6 else show(value, digits)
+    text = f"{value:.0f}" if 10**digits <= abs(value) < 1e6 else f"{value:.{digits}g}"
+    text = re.sub(r"e\+?(-?)0*", r"e\1", text)
     return text.replace("inf", "∞").replace("nan", "NaN").replace("-", "−")
 
 
-def tolerance(check: Check) -> str:
-    return re.sub(r"-(?=\d)", "−", show_tolerance(check))
+def amount(value: Any, percent: bool, digits: int = 4) -> str:
+    """A share is shown as a percentage where the text prints one."""
+    return f"{number(100 * float(value), digits)}%" if percent else number(value, digits)
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count} {singular if count == 1 else plural or singular + 's'}"
 
 
 def cell(value: Any) -> tuple[str, str]:
@@ -34,43 +38,3 @@ def markdown(table: Table) -> str:
     ]
     lines = [table["columns"], ["---"] * len(table["columns"]), *rows]
     return "\n".join("| " + " | ".join(each.replace("|", r"\|") for each in line) + " |" for line in lines)
-
-
-@dataclass(frozen=True)
-class Strip:
-    """Positions are percentages of the width."""
-
-    dots: list[tuple[float, int, str, bool]]  # position, seed, value, whether it shows the claim
-    band: tuple[float, float] | None  # the range that passes
-    target: tuple[float, float] | None
-    ends: tuple[str, str]
-    log: bool
-
-
-def strip(check: Check) -> Strip | None:
-    values = [float(each) for each in check.get("values", [])]
-    marks = [float(each) for each in [*(check["passing"] or []), *(check["target"] or [])]]
-    finite = [each for each in values + marks if math.isfinite(each)]
-    if not any(map(math.isfinite, values)):
-        return None
-    low, high = min(finite), max(finite)
-    log = low > 0 and high > 30 * low
-    scale = math.log if log else float
-
-    def position(value: Any) -> float:
-        if math.isinf(float(value)):
-            return 0 if float(value) < 0 else 100
-        return (
-            round(4 + 92 * (scale(float(value)) - scale(low)) / (scale(high) - scale(low)), 2)
-            if high > low
-            else 50
-        )
-
-    band, target = (
-        ends and (position(ends[0]), position(ends[1])) for ends in (check["passing"], check["target"])
-    )
-    seeds = zip(values, check["seeds"], check["shown"], strict=True)
-    dots = [
-        (position(value), seed, number(value), shown) for value, seed, shown in seeds if math.isfinite(value)
-    ]
-    return Strip(dots, band or None, target or None, (number(low, 3), number(high, 3)), log)

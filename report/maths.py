@@ -70,3 +70,9 @@ def formula(tex: str, with_marks: str = "") -> Markup:
 def printed(text: str | None) -> Markup:
     """A figure as printed, which may be TeX."""
     return formula(text.replace("%", r"\%")) if text and re.search(r"[\\^]", text) else escape(text or "")
+
+
+def with_maths(words: str) -> Markup:
+    """Words of our own, in which a formula stands between dollar signs."""
+    pieces = re.split(r"\$([^$]+)\$", words)
+    return Markup().join(formula(piece) if index % 2 else piece for index, piece in enumerate(pieces))

@@ -1,27 +1,66 @@
-"""The results, arranged as the page reads them: by finding, by section, and by place in the text."""
+"""The results, arranged as the page reads them: by document, by section, and by finding."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from lecture_audit.record import tally
-from lecture_audit.record.schema import Claim, Mark, Page, Results, Setting
-from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict
+from lecture_audit.record.schema import Claim, Page, Results, Setting
+from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict, Weight, weight_of
 
 
 def anchor(claim_id: str) -> str:
     return re.sub(r"[^\w.-]+", "-", re.sub(r"claims/|test_|\.py", "", claim_id)).strip("-")
 
 
-def worst(claims: Iterable[Claim]) -> Verdict:
-    return min((claim["verdict"] for claim in claims), key=WORST_FIRST.index, default="not-run")
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=WORST_FIRST.index, default="not-run")
 
 
-def counts(claims: Iterable[Claim]) -> dict[Verdict, int]:
-    found = Counter(claim["verdict"] for claim in claims)
-    return {verdict: found[verdict] for verdict in WORST_FIRST if found[verdict]}
+def state(claim: Claim) -> str:
+    """Its verdict, unless that was reached for another wording than the text now has."""
+    return "unconfirmed" if claim["unconfirmed"] and not claim["failed"] else claim["verdict"]
+
+
+def counts(claims: Iterable[Claim]) -> dict[str, int]:
+    """By state, the best first."""
+    found = Counter(map(state, claims))
+    return {each: found[each] for each in (*reversed(WORST_FIRST), "unconfirmed") if found[each]}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that is wrong: a finding with the claims that show it, or a claim that fails the audit."""
+
+    claims: list[Claim]
+
+    @property
+    def first(self) -> Claim:
+        return self.claims[0]
+
+    @property
+    def fails(self) -> bool:
+        return any(claim["failed"] for claim in self.claims)
+
+    @property
+    def weight(self) -> Weight | None:
+        """None where the fault is in our own test, and says nothing against the text."""
+        if self.first["verdict"] not in AGAINST or tally.standing(self.first) != "claim":
+            return None
+        return self.first["finding"]["weight"] if self.first["finding"] else weight_of(self.first["verdict"])
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """The tables and pictures of one test."""
+
+    id: str
+    title: str
+    section: str
+    line: int
+    items: list[Any]
 
 
 @dataclass
@@ -29,59 +68,107 @@ class Section:
     label: str
     title: str
     claims: list[Claim] = field(default_factory=list)
-    exhibits: list[Any] = field(default_factory=list)
+    exhibits: list[Exhibit] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    title: str
+    section_titles: dict[str, str]
+    claims: list[Claim]  # in reading order
+    exhibits: list[Exhibit]
+
+    def of_standing(self, standing: str) -> list[Claim]:
+        return [claim for claim in self.claims if tally.standing(claim) == standing]
+
+    @property
+    def faults(self) -> list[Fault]:
+        """What fails the audit comes first, and then the rest by weight."""
+        groups = tally.findings(self.claims)
+        groups += [
+            [claim]
+            for claim in self.claims
+            if (claim["failed"] or Fault([claim]).weight)
+            and not (claim["finding"] and claim["verdict"] in AGAINST)
+        ]
+        order = [None, *get_args(Weight)]
+        return sorted(map(Fault, groups), key=lambda fault: (not fault.fails, order.index(fault.weight)))
+
+    def of_weight(self, weight: str) -> list[Fault]:
+        return [fault for fault in self.faults if fault.weight == weight]
+
+    def on_record(self, weight: str) -> list[list[Claim]]:
+        """The findings of that weight, whether or not this audit's runs show them."""
+        return [group for group in tally.on_record(self.claims) if tally.weight(group) == weight]
+
+    @property
+    def headlines(self) -> dict[str, list[Claim]]:
+        """The claims that a reader most wants to know about, under their short titles, the worst first."""
+        found = defaultdict(list)
+        for claim in self.claims:
+            if title := str(claim.get("headline", "")):
+                found[title].append(claim)
+        return {title: worst_first(claims) for title, claims in found.items()}
+
+    @property
+    def sections(self) -> list[Section]:
+        found = {label: Section(label, title) for label, title in self.section_titles.items()}
+        for claim in self.claims:
+            found.setdefault(claim["section"], Section(claim["section"], "")).claims.append(claim)
+        for exhibit in self.exhibits:
+            found.setdefault(exhibit.section, Section(exhibit.section, "")).exhibits.append(exhibit)
+        return [section for section in found.values() if section.claims or section.exhibits]
+
+
+def worst_first(claims: Iterable[Claim]) -> list[Claim]:
+    return sorted(claims, key=lambda claim: WORST_FIRST.index(claim["verdict"]))
+
+
+def _document(name: str, results: Results, page: Page) -> Document:
+    claims = sorted(
+        (each for each in results["claims"] if each["document"] == name), key=lambda c: c["lines"][:1]
+    )
+    together: dict[tuple[int, str, str], list[Any]] = defaultdict(list)
+    in_the_text = {claim["table"] for claim in claims if claim["table"] and name in page["texts"]}
+    for item in (
+        *(table for table in results["tables"] if table["id"] not in in_the_text),
+        *page["pictures"],
+    ):
+        if item["document"] == name:
+            together[item["line"], item["section"], item["title"]].append(item)
+    exhibits = [
+        Exhibit(f"exhibit-{anchor(name)}-{number}", title, section, line, together[line, section, title])
+        for number, (line, section, title) in enumerate(sorted(together, key=lambda key: key[0]), 1)
+    ]
+    stored = results["documents"].get(name)
+    return Document(
+        name, stored["title"] if stored else name, stored["sections"] if stored else {}, claims, exhibits
+    )
 
 
 class Outline:
     def __init__(self, results: Results, page: Page) -> None:
         self.results = results
-        documents = list(results["documents"])
-        self.claims = sorted(
-            results["claims"], key=lambda each: (_rank(documents, each["document"]), each["lines"][:1])
-        )
+        names = dict.fromkeys([*results["documents"], *(claim["document"] for claim in results["claims"])])
+        self.documents = [_document(name, results, page) for name in names]
+        self.claims = [claim for document in self.documents for claim in document.claims]
         self.by_id = {claim["id"]: claim for claim in self.claims}
-        self.theirs = [claim for claim in self.claims if not claim["corrects"]]
-        self.by_standing = {
-            standing: [claim for claim in self.claims if tally.standing(claim) == standing]
-            for standing in tally.TITLES
+        self.fault_of = {
+            claim["id"]: fault for each in self.documents for fault in each.faults for claim in fault.claims
         }
-        together: dict[tuple[int, str], list[Any]] = defaultdict(list)  # one test's table and picture
-        for exhibit in (*results["tables"], *page["pictures"]):
-            together[exhibit["line"], exhibit["title"]].append(exhibit)
-        self.exhibits = [together[key] for key in sorted(together, key=lambda key: key[0])]
+        self.anchors: dict[str, str] = {}  # Cases such as [+1] and [*1] would otherwise share one.
+        taken: Counter[str] = Counter()
+        for id in self.by_id:
+            taken[name := anchor(id)] += 1
+            self.anchors[id] = f"{name}~{taken[name]}" if taken[name] > 1 else name
 
-    @property
-    def findings(self) -> list[list[Claim]]:
-        """Each as the claims that show it: what fails the audit, then by weight, then the qualified."""
-        failed = [[each] for each in self.claims if each["failed"]]
-        passing = [each for each in self.claims if not each["failed"]]
-        unrecorded = [[each] for each in passing if each["verdict"] in AGAINST and not each["finding"]]
-        qualified = [[each] for each in passing if each["verdict"] == "qualified"]
-        return [*failed, *tally.findings(passing), *unrecorded, *qualified]
-
-    def on_record(self, weight: str) -> list[list[Claim]]:
-        """The findings of that weight, whether or not these seeds show them."""
-        return [group for group in tally.on_record(self.claims) if tally.weight(group) == weight]
-
-    @property
-    def weights(self) -> dict[str, int]:
-        """How many findings of each weight this audit bears out."""
-        return Counter(map(tally.weight, tally.findings(self.claims)))
-
-    def sections(self, document: str) -> list[Section]:
-        titles = self.results["documents"].get(document, {"sections": {}})["sections"]
-        found = {label: Section(label, title) for label, title in titles.items()}
-        for claim in (each for each in self.claims if each["document"] == document):
-            found.setdefault(claim["section"], Section(claim["section"], "")).claims.append(claim)
-        for items in (each for each in self.exhibits if each[0]["document"] == document):
-            found.setdefault(items[0]["section"], Section(items[0]["section"], "")).exhibits.append(items)
-        return [section for section in found.values() if section.claims or section.exhibits]
-
-    @property
-    def documents(self) -> list[str]:
-        return list(
-            dict.fromkeys([*self.results["documents"], *(claim["document"] for claim in self.claims)])
-        )
+    def figures(self, claim: Claim) -> list[str]:
+        """The figures that it rests on, as the text prints them."""
+        stored = self.results["documents"].get(claim["document"])
+        printed = stored["figures"] if stored else {}
+        judged = [check["figure"] for check in claim["checks"] if check["figure"]]
+        return list(dict.fromkeys(printed[id] for id in judged or claim["entries"] if id in printed))
 
     @property
     def studies(self) -> dict[str, list[str]]:
@@ -91,42 +178,12 @@ class Outline:
             found[name.partition("/")[0]].append(name)
         return found
 
-    def settings(self, runs: Sequence[str]) -> list[tuple[Setting, list[Any]]]:
-        """Each setting of these runs once, with the values that it takes among them."""
-        merged: dict[tuple[str, str, str], list[Setting]] = defaultdict(list)
-        for each in (one for name in runs for one in self.results["runs"][name]["settings"]):
-            merged[each["mark"], each["name"], each["why"]].append(each)
-        keys = sorted(merged, key=lambda key: ["stated", "inferred", "assumed"].index(key[0]))
-        return [
-            (merged[key][0], list(dict.fromkeys(str(each["value"]) for each in merged[key]))) for key in keys
-        ]
-
-    def behind(self, document: str, marks: Sequence[Mark]) -> tuple[str, list[Claim]]:
-        """The claims that a place in the text rests on, and the verdict that it is marked with."""
-        if marks[0]["role"] in ("open", "excused"):
-            return "error" if marks[0]["role"] == "open" else "unverifiable", []
-        ids = {mark["entry"] for mark in marks}
-        claims = [each for each in self.theirs if each["document"] == document and ids & {*each["entries"]}]
-        if claims:
-            judging = [
-                each
-                for each in claims
-                if ids & {check["figure"] for check in each["checks"]} or not each["checks"]
-            ]
-            claims.sort(key=lambda each: WORST_FIRST.index(each["verdict"]))
-            # The mark is that of the text's own claims. Without one, nothing here has been confirmed.
-            counted = [each for each in judging or claims if tally.standing(each) == "claim"]
-            verdict = worst(counted or judging or claims)
-            return "consistent" if verdict == "holds" and not counted else verdict, claims
-        references = {f"{document}:{id}" for id in ids}
-        runs = {
-            name
-            for name, run in self.results["runs"].items()
-            if references & {s["figure"] for s in run["settings"]}
-        }
-        claims = [each for each in self.theirs if runs & {*each["runs"]}]
-        return "setting" if claims else "not-run", claims
-
-
-def _rank(order: list[str], item: str) -> int:
-    return order.index(item) if item in order else len(order)
+    def settings(self, runs: Sequence[str]) -> list[tuple[Setting, dict[str, list[str]]]]:
+        """Each setting of these runs once, with the values that it takes and the runs that have each."""
+        merged: dict[tuple[str, str, str], tuple[Setting, dict[str, list[str]]]] = {}
+        for name in runs:
+            for each in self.results["runs"][name]["settings"]:
+                _, values = merged.setdefault((each["mark"], each["name"], each["why"]), (each, {}))
+                values.setdefault(str(each["value"]), []).append(name)
+        order = ["stated", "inferred", "assumed"]
+        return sorted(merged.values(), key=lambda pair: order.index(pair[0]["mark"]))

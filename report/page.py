@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,37 +14,23 @@ from markupsafe import Markup
 
 from lecture_audit.errors import Unusable
 from lecture_audit.record import results, tally
-from lecture_audit.record.schema import Mark, Page, Results
+from lecture_audit.record.schema import MarkedText, Page, Results
 from lecture_audit.saving import write_whole
+from lecture_audit.text.sentences import Text
 from lecture_audit.verdicts import AGAINST, place_name, section_name
 
-from . import figures, maths, outline, plots
-from .annotate import annotate
+from . import chances, checks, figures, marks, maths, outline, plots, strips, trust, words
+from .annotate import Annotated, annotate
 
 TEMPLATES = Path(__file__).parent / "templates"
-VERDICTS = {
-    "holds": ("✓", "The evidence agrees."),
-    "qualified": ("≈", "True under a condition that the text omits."),
-    "seed-dependent": ("◐", "Some seeds show it, but too few."),
-    "not-reproduced": ("∅", "No seed shows it under our settings."),
-    "refuted": ("✗", "False, by proof or counterexample."),
-    "unverifiable": ("?", "There is nothing to compute."),
-    "error": ("!", "No evidence: the test crashed, or lost its place in the text."),
-    "not-run": ("–", "No evidence: the test was not run."),
-    "setting": ("⚙", "A setting that experiments take from the text."),
-    "consistent": ("○", "It agrees with our runs, but that does not confirm it."),
-}
-WEIGHTS = {
-    "error": "A reader would be misled.",
-    "slip": "Nearby lines put it right.",
-    "replication": "Our runs, under our settings, went otherwise.",
-}
-STANDINGS = {
-    "calibration": "A setting was inferred from this figure, so its agreement confirms nothing.",
-    "anecdote": "The text speaks of single seeds, so one of ours showing it is enough.",
-    "illustration": "The text reports no such experiment: it is our own, and is never held against the text.",
-    "correction": "It says what is true in place of a finding.",
-}
+
+
+@dataclass(frozen=True)
+class ShownText:
+    marks: marks.Marks
+    annotated: Annotated
+    language: str
+    has_bare_tex: bool  # Its formulas lost their markup when it was copied from a web page.
 
 
 def templates(view: outline.Outline) -> Environment:
@@ -55,52 +42,76 @@ def templates(view: outline.Outline) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"anchor": outline.anchor, "counts": outline.counts, "printed": maths.printed}
-    environment.filters |= {"number": figures.number, "cell": figures.cell, "markdown": figures.markdown}
-    environment.filters |= {"strip": figures.strip, "legend": plots.legend, "draw": plots.draw}
-    environment.filters |= {"section_name": section_name, "tolerance": figures.tolerance}
+    environment.filters |= {
+        "anchor": lambda claim: view.anchors[claim["id"]],
+        "case_name": words.case_name,
+        "cell": figures.cell,
+        "counted": figures.counted,
+        "counts": outline.counts,
+        "markdown": figures.markdown,
+        "number": figures.number,
+        "printed": maths.printed,
+        "with_maths": maths.with_maths,
+        "section_name": section_name,
+        "sign": marks.sign,
+        "standing": tally.standing,
+        "state": outline.state,
+    }
     environment.globals |= {
         "results": view.results,
         "view": view,
-        "VERDICTS": VERDICTS,
-        "WEIGHTS": WEIGHTS,
-        "STANDINGS": STANDINGS,
-        "TITLES": tally.TITLES,
-        "standing": tally.standing,
         "AGAINST": AGAINST,
+        "KINDS": words.KINDS,
+        "SIGNS": words.SIGNS,
+        "STANDINGS": words.STANDINGS,
+        "WEIGHTS": words.WEIGHTS,
+        "amount": figures.amount,
+        "chances": chances,
+        "checks": checks,
         "place_name": place_name,
+        "plots": plots,
+        "strip": strips.strip,
+        "verdict_in_words": partial(trust.verdict_in_words, results=view.results),
     }
     return environment
+
+
+def _show(
+    document: outline.Document, stored: Results, source: MarkedText, environment: Environment
+) -> ShownText:
+    parts: Any = environment.get_template("parts.html").module
+    text = Text(source["source"], str(stored["documents"][document.name]["text"]).lower().endswith(".txt"))
+    marked = marks.Marks(document, text, source["marks"], stored)
+    exhibits: dict[int, Markup] = defaultdict(Markup)
+    for part in stored["documents"][document.name]["unaudited"]:
+        exhibits[part["line"]] += parts.unaudited(part)
+    for each in document.exhibits:
+        exhibits[each.line] += parts.exhibit(each)
+    annotated = annotate(
+        text, outline.anchor(document.name), marked.spots, partial(parts.mark, document), exhibits
+    )
+    has_bare_tex = re.search(
+        r"\\(?:frac|mathbb|sum|int|log)\b", re.sub(r"(?s)<code.*?</code>", "", annotated.html)
+    )
+    return ShownText(
+        marked, annotated, "zh" if re.search("[一-鿿]", text.source[:2000]) else "", bool(has_bare_tex)
+    )
 
 
 def render(stored: Results, page: Page) -> str:
     view = outline.Outline(stored, page)
     environment = templates(view)
-    parts: Any = environment.get_template("parts.html").module
-
-    def marker(document: str, marks: Sequence[Mark], shown: Markup) -> tuple[str, Markup]:
-        verdict, claims = view.behind(document, marks)
-        return verdict, parts.mark(marks, shown, verdict, claims)
-
-    texts = {}
-    for name, text in page["texts"].items():
-        exhibits: dict[int, Markup] = defaultdict(Markup)
-        for items in (each for each in view.exhibits if each[0]["document"] == name):
-            exhibits[items[0]["line"]] += parts.exhibit(items)
-        plain = str(stored["documents"][name]["text"]).lower().endswith(".txt")
-        texts[name] = annotate(text, partial(marker, name), exhibits, plain)
-
+    texts = {
+        each.name: _show(each, stored, page["texts"][each.name], environment)
+        for each in view.documents
+        if each.name in page["texts"]
+    }
     script, style = (
         Markup((TEMPLATES / name).read_text(encoding="utf-8")) for name in ("page.js", "page.css")
     )
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    chinese = {
-        name
-        for name, text in page["texts"].items()
-        if any("一" <= each <= "鿿" for each in text["source"][:2000])
-    }
     return environment.get_template("page.html").render(
-        texts=texts, chinese=chinese, script=script, script_hash=script_hash, style=style
+        texts=texts, script=script, script_hash=script_hash, style=style
     )
 
 

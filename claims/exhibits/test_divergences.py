@@ -39,9 +39,11 @@ def test_fits(s):
     curves = {name: Mixture.gaussian(fit.mean, fit.sd).log_density(X).exp() for name, fit in fits.items()}
     picture(
         *(
-            panel(TITLES[name], [data, layer("dashed", X, y, "best Gaussian")], x="x")
+            panel(TITLES[name], [data, layer("dashed", X, y, "best Gaussian")], x="x", y="density")
             for name, y in curves.items()
-        )
+        ),
+        caption="Each divergence makes its own choice. A wide dashed curve covers both modes of the data, "
+        "and a narrow one keeps to the heavy mode and gives up the other.",
     )
 
 
@@ -51,13 +53,22 @@ def test_conjugates():
     u, t = torch.linspace(0.01, 4, 200), torch.linspace(-3, 2, 501)
     inside = {f: t[(f.domain[0] <= t) & (t < f.domain[1] - 1e-3)] for f in DIVERGENCES.values()}
     picture(
-        panel("f", [layer("line", u, f.f(u), f.title) for f in inside], x="u", y_range=(-2.6, 4)),
         panel(
-            "f*",
-            [layer("line", t, f.conjugate(t), f.title) for f, t in inside.items()],
-            x="t",
+            "Generators",
+            [layer("line", u, f.f(u), f.title) for f in inside],
+            x="u",
+            y="f(u)",
             y_range=(-2.6, 4),
         ),
+        panel(
+            "Conjugates",
+            [layer("line", t, f.conjugate(t), f.title) for f, t in inside.items()],
+            x="t",
+            y="f*(t)",
+            y_range=(-2.6, 4),
+        ),
+        caption="Every curve is convex. Several conjugates end at a finite t, which is why a critic's output "
+        "has to be mapped into their domain.",
     )
 
 

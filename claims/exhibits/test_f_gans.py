@@ -32,10 +32,15 @@ def test_learned_critics(runs):
                 TITLES[name],
                 layers,
                 x="x",
+                y="critic T(x)",
                 y_range=(max(float(best.min()), -9) - 0.5, float(best.max()) + 0.7),
             )
         )
-    picture(*panels)
+    picture(
+        *panels,
+        caption="Where the learned critics follow the dashed T*, the bound is tight. Look for the gaps where "
+        "T* is steep or jumps, and where the data are scarce.",
+    )
 
 
 @claim.exhibit("line.steps", runs=MINIMAX, non_saturating=NON_SATURATING)
@@ -52,9 +57,12 @@ def test_gaussian_generators(runs, non_saturating):
                 TITLES[name],
                 seed_lines(run["step"], run["mean"], "μ") + seed_lines(run["step"], run["sd"], "σ"),
                 x="step",
+                y="μ and σ",
             )
             for name, run in runs.items()
-        )
+        ),
+        caption="Each line is one run. A generator that ends near μ = −2 with a small σ has kept to the "
+        "heavy mode; one with σ near 2 covers both modes; one that never levels off has diverged.",
     )
 
 
@@ -70,15 +78,25 @@ def test_ring(runs):
     ]
     table(["Objective", "Forward KL", "Reverse KL", "Share of good samples"], rows)
     edges = (-EDGE, EDGE)
-    pictures = [
-        panel(TITLES[name], [density(edges, edges, run["density"][0] ** 0.5)], square=True)
-        for name, run in runs.items()
-    ]
+    maps = {
+        name: density(edges, edges, run["density"][0], "density", (1e-4, 1)) for name, run in runs.items()
+    }
+    picture(
+        *(panel(TITLES[name], [image], x="x₁", y="x₂", square=True) for name, image in maps.items()),
+        caption="The first seed's density, on one logarithmic scale. The data are eight round spots on a "
+        "ring of radius 2. Light between the spots is mass spent off the data, and a dark spot is a missed "
+        "mode.",
+    )
+    courses = []
     for name, run in runs.items():
         curves = [
             each
             for kl in ("forward", "reverse")
             for each in seed_lines(run["step"], run[f"{kl}_kl"], f"{kl} KL")
         ]
-        pictures.append(panel(f"{TITLES[name]}, in nats", curves, x="step", log_y=True))
-    picture(*pictures)
+        courses.append(panel(TITLES[name], curves, x="step", y="nats", log_y=True))
+    picture(
+        *courses,
+        caption="Each line is one run. A high forward KL means that some data are missed, and a high reverse "
+        "KL that samples fall far from the data. Note how the scales differ from panel to panel.",
+    )

@@ -14,11 +14,11 @@ from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, ta
 claim, note = Claims("lecture10"), Claims("infogan-note")
 
 
-def coloured(title, points, labels, name):
+def coloured(title, points, labels, name, space="x"):
     layers = [
         layer("dots", *points[:, labels == each], name(each)) for each in np.unique(labels[~np.isnan(labels)])
     ]
-    return panel(title, layers, square=True)
+    return panel(title, layers, x=f"{space}₁", y=f"{space}₂", square=True)
 
 
 @claim.exhibit("features.useful", run=FEATURES)
@@ -42,10 +42,20 @@ def test_bigan(run):
     ]
     table(["Step", "Share in the same mode", "Reconstruction error", "σ of the codes"], rows)
     modes = run.settings.ring.mode(torch.tensor(run["data"][0])).argmax(0).numpy()
-    views = {"x": "data", "E(x)": "codes", "G(E(x))": "back"}
+    views = {"Data x": ("data", "x"), "Codes E(x)": ("codes", "z"), "Reconstructions G(E(x))": ("back", "x")}
     picture(
-        *(coloured(title, run[name][0], modes, "mode {}".format) for title, name in views.items()),
-        panel("Share in the same mode", seed_lines(run["step"], run["same_mode"]), x="step"),
+        *(
+            coloured(title, run[name][0], modes, "mode {}".format, space)
+            for title, (name, space) in views.items()
+        ),
+        caption="Follow one colour through the three panels. Where G undoes E, the colour comes back to the "
+        "place on the ring that it left.",
+    )
+    shares = seed_lines(run["step"], 100 * run["same_mode"], "one run")
+    picture(
+        panel("Reconstructions in their own mode", shares, x="step", y="share, in %"),
+        caption="The more a run's line swings, the more its final share depends on the step at which it "
+        "stops.",
     )
 
 
@@ -64,7 +74,7 @@ def test_translation(runs):
     x, arc = source(500, torch.Generator().manual_seed(0)), {1: "upper arc", -1: "lower arc", 0: ""}.get
     truths = [
         coloured(title, points.numpy(), source.arc(x).numpy(), arc)
-        for title, points in (("X", x), ("T(X)", s.true_map(x)))
+        for title, points in (("The source X", x), ("The true map T(X)", s.true_map(x)))
     ]
     learned = [
         [
@@ -73,7 +83,12 @@ def test_translation(runs):
         ]
         for i, seed in enumerate(runs["cyclegan"].seeds[:2])
     ]
-    picture(*(each for truth, row in zip(truths, learned, strict=False) for each in (truth, *row)))
+    picture(
+        *truths,
+        *(each for row in learned for each in row),
+        caption="Compare each result with the true map T(X), in shape and in colour. The right shape with "
+        "the colours swapped or mixed matches the target, yet sends points to the wrong arc.",
+    )
 
 
 @claim.exhibit("stargan.one_generator", run=STARGAN)
@@ -92,6 +107,7 @@ def test_stargan(run):
     picture(
         coloured("Data", run["data"][0], run["home"][0], domain),
         coloured("Translations, by target", run["translated"][0], run["target"][0], domain),
+        caption="If the one generator serves every domain, the two panels look alike, colour for colour.",
     )
 
 
@@ -115,5 +131,11 @@ def test_infogan(runs):
             coloured(f"{name.capitalize()} the term", run["samples"][0], run["code"][0], "code {:.0f}".format)
             for name, run in runs.items()
         ),
+        caption="A code has a meaning if its colour keeps to one mode. Where the colours are mixed, the "
+        "generator ignores the code.",
+    )
+    picture(
         panel("The bound", [*bounds, layer("dashed", steps, [entropy] * 2, "H(c)")], x="step", y="nats"),
+        caption="Each line is one run. The bound reaches the code's entropy H(c) only if the code can be "
+        "read back from the sample.",
     )

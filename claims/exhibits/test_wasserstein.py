@@ -33,10 +33,17 @@ def test_parallel_lines(runs):
         ]
 
     picture(
-        panel("Estimates", curves("js", "w1"), x="θ"),
+        panel("Estimates", curves("js", "w1"), x="offset θ", y="estimate"),
         panel(
-            "Size of the gradient", curves("minimax", "non_saturating", "wgan"), x="θ", log_x=True, log_y=True
+            "Size of the gradient",
+            curves("minimax", "non_saturating", "wgan"),
+            x="offset θ",
+            y="gradient",
+            log_x=True,
+            log_y=True,
         ),
+        caption="Each line is one run. A flat estimate tells the generator nothing of how far off it is. The "
+        "gradient that is of use is the one that keeps its size at every offset.",
     )
 
 
@@ -58,7 +65,14 @@ def test_four_critics(kinds):
     table(["Pair", "Exact W1", "Critic", "Estimate", "Top slope"], rows)
     shapes = {kind: runs["equal-means"] for kind, runs in kinds.items()}
     centred = {kind: run["critic"] - run["critic"].mean(1, keepdims=True) for kind, run in shapes.items()}
-    picture(*(panel(kind, seed_lines(shapes[kind]["x"], y, "critic"), x="x") for kind, y in centred.items()))
+    picture(
+        *(
+            panel(kind, seed_lines(shapes[kind]["x"], y, "one run"), x="x", y="critic, less its mean")
+            for kind, y in centred.items()
+        ),
+        caption="The best critic for this pair is a zigzag with slopes of +1 and −1. A straight line sees no "
+        "difference between equal means. Note how the vertical scales differ.",
+    )
 
 
 @claim.exhibit("wall.steps", two_sided=TWO_SIDED, one_sided=ONE_SIDED, plane=IN_THE_PLANE)
@@ -79,10 +93,25 @@ def test_wall(two_sided, one_sided, plane):
         for style, label in (("line", "two-sided"), ("dashed", "one-sided"))
     ]
     paths = [
-        panel(name, seed_lines(run["step"], run["mean"], "μ"), x="step", y_range=(-5, 5))
+        panel(
+            name,
+            seed_lines(run["step"], run["mean"], "one run"),
+            x="step",
+            y="generator's μ",
+            y_range=(-5, 5),
+        )
         for name, run in runs.items()
     ]
-    picture(panel(f"Linear critic, Δ = {gap:.1f}", walls, x="slope", y="objective"), *paths)
+    picture(
+        panel(f"Linear critic, Δ = {gap:.1f}", walls, x="slope", y="objective"),
+        caption="The dip at slope 0 is the wall. Under the two-sided penalty, a critic that starts left of "
+        "it climbs to the lower peak and stays there. The one-sided penalty has no dip.",
+    )
+    picture(
+        *paths,
+        caption="A path that levels off has found its optimum. One that keeps moving away is being pushed by "
+        "a critic that is stuck behind the wall.",
+    )
 
 
 def by_method(runs):
@@ -109,9 +138,11 @@ def test_collapse(runs):
     data = layer("dots", *next(iter(runs.values())).settings.ring(600, torch.Generator().manual_seed(0)))
     picture(
         *(
-            panel(name, [data, layer("dots", *run["samples"][0], "generated")], square=True)
+            panel(name, [data, layer("dots", *run["samples"][0], "generated")], x="x₁", y="x₂", square=True)
             for name, run in runs.items()
-        )
+        ),
+        caption="The data are grey. A grey spot with no generated samples on it is a dropped mode, and "
+        "samples between the spots are of low quality. 5:1 means five critic steps for each generator step.",
     )
 
 
@@ -129,4 +160,11 @@ def test_course_of_training(runs):
         method: [seed_lines(run["step"], run[name], label) for name, label in names.items()]
         for method, run in runs.items()
     }
-    picture(*(panel(method, first + second, x="step") for method, (first, second) in curves.items()))
+    picture(
+        *(
+            panel(method, first + second, x="step", y="sliced W1 and score")
+            for method, (first, second) in curves.items()
+        ),
+        caption="Each line is one run. A score is a useful sign of progress only where it falls together "
+        "with sliced W1, the distance from the data.",
+    )

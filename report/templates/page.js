@@ -1,46 +1,199 @@
+// The address holds the whole state: the filters in its query, and the open place or claim in its fragment.
+// Every control changes the address, and `render` makes the page agree with it.
+
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const form = document.getElementById("filters");
-const dialog = document.querySelector("dialog");
-const more = document.getElementById("more");
+const byId = (id) => document.getElementById(id);
+const [form, panel, found, menu, stepper] = ["search", "panel", "found", "menu", "stepper"].map(byId);
+const FILTERS = ["show", "kind", "document"];
 
-function filter() {
-  const { search, ...facets } = Object.fromEntries(new FormData(form));
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  const active = words.length > 0 || Object.values(facets).some(Boolean);
-  for (const item of all("main [data-verdict]")) {
-    const parts = item.matches(".claim") ? all(":scope > summary, .evidence > .note, .check b", item) : [item];
-    const text = parts.map((part) => part.textContent).join(" ").toLowerCase();
-    const fits = Object.entries(facets).every(([name, value]) => !value || item.dataset[name] === value);
-    item.hidden = !(fits && words.every((word) => text.includes(word)));
-  }
-  for (const group of all("[data-group]")) group.hidden = active && !group.querySelector("[data-verdict]:not([hidden])");
-  for (const button of all("[data-filter]")) button.ariaPressed = button.dataset.filter === facets.verdict;
-  if (more && active) more.open = true;
-  document.body.classList.toggle("filtered", active);
-  form.querySelector("output").value = active ? `${all("main .claim:not([hidden])").length} shown` : "";
+// Search
+
+const SPELLINGS = {
+  α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "epsilon", θ: "theta", λ: "lambda", μ: "mu", π: "pi", σ: "sigma",
+  φ: "phi", χ: "chi", "−": "-", "–": "-", "‖": "||", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~", "∞": "inf", "·": "*",
+  "×": "x", "±": "+-", "’": "'", "√": "sqrt", "∇": "nabla",
+};
+
+// One spelling for what the page prints and what a keyboard types: 10^{-13} is 1e-13, and χ² is chi2.
+function plainly(text) {
+  return text
+    .replace(/10([⁻⁰¹²³⁴-⁹]+)/g, "10^$1")
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^ -~]/g, (sign) => SPELLINGS[sign] ?? sign)
+    .replace(/(?:([\d.]+)\s*(?:\\times|x|\*)\s*)?10\^[{(]?(-?\d+)[})]?/g, (_, factor, power) => `${factor ?? 1}e${power}`)
+    .replace(/(\de-?)0+(?=\d)/g, "$1")
+    .replace(/[- ]?squared?\b/g, "2")
+    .replace(/[\\{}$^_]|(?<=[a-z])-(?=[a-z])|(?<=\d),(?=\d{3})/g, "");
 }
 
-function reveal(hash) {
-  const target = document.getElementById(decodeURIComponent(hash.slice(1)));
-  if (!target) return;
-  dialog.close();
-  if (!target.offsetParent) {
-    form.reset();
-    filter();
-  }
-  if (target.matches("details")) target.open = true;
-  target.scrollIntoView();
-  target.querySelector(":scope > summary")?.focus();
+const entries = all("li", found).map((item) => ({ item, words: null }));
+
+function matches(entry, query, words) {
+  const has = (name) => {
+    const held = entry.item.dataset[name] ?? "";
+    return name === "document" ? held === query.get(name) : held.split(" ").includes(query.get(name));
+  };
+  if (!FILTERS.every((name) => !query.get(name) || has(name))) return false;
+  entry.words ??= plainly(`${entry.item.textContent} ${entry.item.dataset.words ?? ""}`);
+  return words.every((word) => entry.words.includes(word));
 }
 
-function showEvidence(ids) {
-  const copies = ids.map((id, index) => {
-    const copy = document.getElementById(id).cloneNode(true);
-    copy.removeAttribute("id");
-    return Object.assign(copy, { hidden: false, open: index === 0 });
-  });
-  dialog.lastElementChild.replaceChildren(...copies);
-  dialog.showModal();
+const listed = () => all("li:not([hidden]) > a", found);
+
+function renderList() {
+  const query = new URLSearchParams(location.search);
+  for (const name of ["q", ...FILTERS]) {
+    if (form.elements[name].value !== (query.get(name) ?? "")) form.elements[name].value = query.get(name) ?? "";
+  }
+  const words = plainly(query.get("q") ?? "").split(/\s+/).filter(Boolean);
+  const active = words.length > 0 || FILTERS.some((name) => query.get(name));
+  if (active) for (const entry of entries) entry.item.hidden = !matches(entry, query, words);
+  found.hidden = stepper.hidden = !active;
+  byId("contents").hidden = active;
+  menu.textContent = active ? "List" : "Contents";
+
+  const links = active ? listed() : [];
+  const current = links.findIndex((link) => link.hash === location.hash);
+  found.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  links[current]?.setAttribute("aria-current", "true");
+  if (links[current]?.offsetParent) byId("finder").scrollTop = links[current].offsetTop - innerHeight / 3;
+  const count = current < 0 ? `${links.length || "Nothing"} found` : `${current + 1} of ${links.length}`;
+  stepper.querySelector("output").value = count;
+  for (const button of all("[data-step]")) button.disabled = !links.length;
+}
+
+function step(by) {
+  const links = listed();
+  const current = links.findIndex((link) => link.hash === location.hash);
+  if (links.length) go(location.search, links.at((Math.max(current, by < 0 ? 0 : -1) + by) % links.length).hash, false);
+}
+
+// Evidence
+
+let openMark = null;
+
+function target() {
+  try {
+    return byId(decodeURIComponent(location.hash.slice(1)));
+  } catch {
+    return null; // The fragment was mistyped.
+  }
+}
+
+function partsOf(mark) {
+  if (!mark.dataset.parts) return [mark];
+  return all(mark.dataset.parts.split(" ").map((number) => `[data-part="${number}"]`).join(), mark.closest(".text"));
+}
+
+function quote(mark, parts) {
+  const range = new Range();
+  range.setStartBefore(parts[0]);
+  range.setEndAfter(parts.at(-1));
+  const quoted = Object.assign(document.createElement("blockquote"), { lang: mark.closest(".text").lang });
+  quoted.append(range.cloneContents());
+  for (const each of all(".mark sup, .exhibit", quoted)) each.remove();
+  for (const each of all("a, h3, h4, h5, h6, li", quoted)) each.replaceWith(...each.childNodes);
+  for (const each of all(".lit", quoted)) each.classList.remove("lit");
+  return quoted;
+}
+
+function evidence(id, isFirst, figures) {
+  const copy = byId(id).cloneNode(true);
+  copy.dataset.claim = id;
+  copy.removeAttribute("id");
+  copy.open = isFirst;
+  const own = all(":scope > .check", copy).filter((check) => figures.includes(check.dataset.figure));
+  if (own.length && own[0] !== copy.querySelector(".check")) copy.querySelector(".check").before(...own);
+  return copy;
+}
+
+function renderPanel() {
+  const chosen = target();
+  const claim = chosen?.dataset.home ? chosen : null;
+  openMark = claim ? byId(claim.dataset.home) : chosen?.matches(".mark") ? chosen : null;
+  for (const each of all(".lit, .chosen")) each.classList.remove("lit", "chosen");
+  panel.hidden = !openMark;
+  if (!openMark) return;
+
+  const parts = partsOf(openMark);
+  const own = openMark.dataset.opens.split(" ").filter((id) => !claim || byId(id).dataset.home);
+  const figures = claim ? [] : (openMark.dataset.figures?.split(" ") ?? []);
+  const shown = [...new Set(claim ? [claim.id, ...own] : own)].map((id, index) => evidence(id, index === 0, figures));
+  const isQuoted = openMark.dataset.parts && parts.length;
+  byId("shown").replaceChildren(...(isQuoted ? [quote(openMark, parts)] : []), ...shown);
+  byId("panel-title").textContent = `Evidence: ${openMark.dataset.place}`;
+  panel.querySelector(".body").scrollTop = 0;
+  for (const part of parts) part.classList.add("lit");
+  openMark.classList.add("chosen");
+}
+
+// Scroll only if the bar or the panel would hide the sentence. Of one too long to fit, the mark is kept in sight.
+function keepInSight(mark) {
+  const boxes = [mark, ...partsOf(mark)].map((part) => part.getBoundingClientRect());
+  const [top, bottom] = [Math.min(...boxes.map((box) => box.top)), Math.max(...boxes.map((box) => box.bottom))];
+  const sheet = panel.getBoundingClientRect();
+  const [from, to] = [byId("bar").offsetHeight + 8, (sheet.left > 0 ? innerHeight : sheet.top) - 8];
+  if (top >= from && bottom <= to) return;
+  const spare = to - from - (bottom - top);
+  scrollBy(0, spare >= 0 ? top - from - spare / 3 : Math.max(top - from, boxes[0].bottom - to));
+  const table = mark.closest(".scroll");
+  if (table) table.scrollLeft += boxes[0].right - table.getBoundingClientRect().right + 16;
+}
+
+function moveToTarget(takesFocus) {
+  const place = openMark ? byId("panel-title") : target();
+  if (openMark) keepInSight(openMark);
+  else place?.scrollIntoView();
+  if (!place || !takesFocus) return;
+  if (!place.hasAttribute("tabindex")) place.tabIndex = -1;
+  place.focus({ preventScroll: true });
+}
+
+// The address
+
+function showMenu(isOpen) {
+  menu.setAttribute("aria-expanded", isOpen);
+  document.body.classList.toggle("menu", isOpen);
+}
+
+function render() {
+  renderList();
+  renderPanel();
+}
+
+function setAddress(search, hash, replaces = false) {
+  const isSame = search === location.search && hash === location.hash;
+  history[replaces || isSame ? "replaceState" : "pushState"]("visited", "", location.pathname + search + hash);
+}
+
+function go(search, hash, takesFocus = true) {
+  setAddress(search, hash);
+  showMenu(false);
+  render();
+  moveToTarget(takesFocus);
+}
+
+function list(search, replaces = false) {
+  setAddress(search, location.hash, replaces);
+  showMenu(search !== "");
+  renderList();
+  byId("finder").scrollTop = 0;
+}
+
+function close() {
+  const mark = openMark;
+  go(location.search, "");
+  mark?.focus({ preventScroll: true });
+}
+
+// The browser itself restores the reading place of an address that has been visited.
+function arrive() {
+  showMenu(location.search !== "" && location.hash === "");
+  render();
+  if (!history.state) moveToTarget(true);
+  history.replaceState("visited", "");
+  document.body.classList.add("ready");
 }
 
 async function copy(button) {
@@ -55,23 +208,53 @@ async function copy(button) {
 }
 
 document.addEventListener("click", (event) => {
-  const control = event.target.closest("a[href^='#'], button");
-  if (event.target === dialog) dialog.close();
-  if (!control) return;
-  if (control.dataset.claims) {
-    event.preventDefault();
-    showEvidence(control.dataset.claims.split(" "));
-  } else if (control.hash) {
-    reveal(control.hash);
-  } else if (control.dataset.copy) {
-    copy(control);
-  } else if (control.dataset.filter) {
-    form.verdict.value = form.verdict.value === control.dataset.filter ? "" : control.dataset.filter;
-    filter();
-  }
+  const control = event.target.closest("a[href^='#'], a[href^='?'], button");
+  if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (control.matches(".mark")) go(location.search, `#${control.dataset.parts ? control.id : control.dataset.opens}`);
+  else if (control.hash) go(location.search, control.hash);
+  else if (control.search) list(control.search);
+  else if (control.dataset.step) step(Number(control.dataset.step));
+  else if (control.dataset.copy) copy(control);
+  else if (control === menu) showMenu(!document.body.classList.contains("menu"));
+  else if (control.id === "close") close();
+  else if (control.id === "clear") list(""), form.elements.q.focus();
+  if (control.matches("a[href^='?']")) stepper.querySelector("[data-step='1']").focus();
 });
-form.addEventListener("input", filter);
-form.addEventListener("submit", (event) => event.preventDefault());
-addEventListener("hashchange", () => reveal(location.hash));
-addEventListener("beforeprint", () => more && (more.open = true));
-reveal(location.hash);
+
+document.addEventListener("input", (event) => {
+  const query = String(new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));
+  const keepsTyping = event.target.name === "q" && new URLSearchParams(location.search).has("q");
+  list(query && `?${query}`, keepsTyping);
+});
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  step(1);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.target.matches("input")) return;
+  if (menu.offsetParent && document.body.classList.contains("menu")) showMenu(false), menu.focus();
+  else if (openMark) close();
+});
+
+// The contents show which section is being read.
+const sections = all("#contents a").map((link) => [link, byId(decodeURIComponent(link.hash.slice(1)))]).filter(([, at]) => at);
+addEventListener("scroll", () => {
+  const [link] = sections.findLast(([, at]) => at.getBoundingClientRect().top < innerHeight / 2) ?? [];
+  if (!link || link.hasAttribute("aria-current")) return;
+  document.querySelector("#contents [aria-current]")?.removeAttribute("aria-current");
+  link.setAttribute("aria-current", "true");
+  if (link.offsetParent) byId("finder").scrollTop = link.offsetTop - innerHeight / 2;
+});
+
+// A table that is wider than its frame says so.
+const overflow = new ResizeObserver((frames) => {
+  for (const { target: frame } of frames) frame.classList.toggle("wide", frame.scrollWidth > frame.clientWidth + 1);
+});
+for (const frame of all(".scroll")) overflow.observe(frame);
+
+render();
+addEventListener("popstate", arrive);
+addEventListener("load", () => setTimeout(arrive));

@@ -39,9 +39,23 @@ def seed_lines(x: Any, y: Any, label: str = "") -> list[Layer]:
     return [layer("line", *row, label) for row in zip(x[:16], y[:16], strict=True)]
 
 
-def density(x_edges: Sequence[float], y_edges: Sequence[float], rows: Any) -> Layer:
-    """An image between the given [low, high] edges, bottom row first."""
-    return Layer(style="density", x=_drawn(x_edges), y=_drawn(y_edges), z=_drawn(rows), label="")
+def density(
+    x_edges: Sequence[float],
+    y_edges: Sequence[float],
+    rows: Any,
+    label: str = "",
+    log_range: tuple[float, float] | None = None,
+) -> Layer:
+    """An image between the given [low, high] edges, bottom row first. `label` names its scale of colours.
+
+    With `log_range` that scale is logarithmic between these two values, so that images can share it.
+    """
+    image = Layer(style="density", x=_drawn(x_edges), y=_drawn(y_edges), z=_drawn(rows), label=label)
+    if log_range:
+        if not 0 < log_range[0] < log_range[1]:
+            raise ValueError(f"log_range needs two positive values, the lower first, not {log_range}")
+        image["log_range"] = [*map(float, log_range)]
+    return image
 
 
 def panel(
@@ -67,6 +81,6 @@ def panel(
     )
 
 
-def picture(*panels: Panel) -> None:
-    """Up to about eight panels, laid out in rows."""
-    evidence.current().pictures.append({"panels": list(panels)})
+def picture(*panels: Panel, caption: str = "") -> None:
+    """Up to about eight panels, laid out in rows, with one legend. `caption` says what to see in them."""
+    evidence.current().pictures.append({"panels": list(panels), "caption": caption})

@@ -1,90 +1,182 @@
-"""The page in headless Chromium."""
-
-import shutil
+"""The example's page, used as a reader would use it in Chromium."""
 
 import pytest
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no Chromium on PATH")
-PLANTED = r"""
-<script>document.title = "run"</script> <img src=x onerror="document.title = 'run'"> ![far](http://localhost/far.png)
-[link](javascript:alert) $\text{<b id="planted">bold</b>}$ $\href{javascript:alert}{x}$ $\nosuchcommand{<i>}$
-"""
+from tests.report.conftest import NARROW, WIDE
+from tests.report.probes import DEAD_LINKS, REPEATED_IDS, SENTENCE_IN_SIGHT
+
+SIZES = pytest.mark.parametrize("size", [WIDE, (900, 700), NARROW], ids=["wide", "medium", "narrow"])
+FORMS = pytest.mark.parametrize("form", ["dice", "bare_dice"])
+LISTED = "#found li:not([hidden])"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+def settles(page, condition):
+    page.wait_for_function(f"() => {condition}", timeout=10_000)
 
 
-@pytest.fixture
-def visit(browser, project):
-    """Opens the report. Afterwards, no error was logged and nothing was requested."""
-    context, problems = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
-    page = context.new_page()
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
-    page.on(
-        "request",
-        lambda request: request.url.startswith(project.page.as_uri()) or problems.append(request.url),
-    )
-
-    def open_report(fragment=""):
-        page.goto(project.page.as_uri() + fragment)
-        return page
-
-    yield open_report
-    context.close()
-    assert problems == []
+@FORMS
+@SIZES
+def test_a_finding_leads_to_its_place_and_back(request, visit, form, size):
+    page = visit(request.getfixturevalue(form), size=size)
+    page.click("#finding-dice-averaging_divides_by_n .where a")
+    assert page.evaluate(SENTENCE_IN_SIGHT)
+    assert "square root of n" in page.inner_text("#panel .true")
+    assert page.locator("#panel .holds:visible").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
+    page.click("#panel >> text=Back to this finding's card")
+    assert page.evaluate("document.activeElement.id") == "finding-dice-averaging_divides_by_n"
+    assert 0 < page.locator(":focus").bounding_box()["y"] < size[1] / 2
+    assert not page.is_visible("#panel")
+    assert page.evaluate(DEAD_LINKS) == page.evaluate(REPEATED_IDS) == []
 
 
-def test_the_annotated_text(project, visit):
-    project.edit("## 4. Summary\n", f"## 4. Summary\n{PLANTED}")
-    project.edit("0.854", "0.999")
-    project.audit("--lecture=dice.md")
-    page = visit()
-    assert "This audit fails" in page.inner_text("header")
-
-    page.focus("article td a.refuted")
+def test_the_keyboard_opens_the_evidence_and_returns_to_the_mark(dice, visit):
+    page = visit(dice)
+    page.focus("td .mark.refuted")
     page.keyboard.press("Enter")
-    evidence = page.inner_text("dialog[open]")
-    assert all(
-        part in evidence for part in ("0.999", "0.853913", "rounds to the printed digits", "test_table[4]")
-    )
+    assert page.evaluate("document.activeElement.id") == "panel-title"
+    evidence = page.inner_text("#panel")
+    assert "the text prints 0.999, but we get 0.8539" in evidence
+    assert "rounds to the printed digits" not in evidence
+    page.click("#panel summary:text('Tolerances')")
+    assert "rounds to the printed digits" in page.inner_text("#panel")
     page.keyboard.press("Escape")
-    page.click("article a.mark:has-text('0.08')")
-    assert page.locator("dialog[open] .strip circle").count() == 8
-    page.keyboard.press("Escape")
+    assert (page.is_visible("#panel"), page.locator("td .mark.refuted:focus").count()) == (False, 1)
 
+
+def test_a_mark_quotes_its_sentence_and_shows_its_own_check_first(dice, visit):
+    page = visit(dice)
+    page.click(".text .mark:has-text('2.92') >> nth=1")
+    assert page.inner_text("#shown > blockquote").startswith("The variance of a single roll is 2.92 (see")
+    assert "we get 2.917" in page.inner_text("#panel .check >> nth=0")
+    page.click(".text .mark.setting:has-text('2,000')")
+    assert "It sets rolls in dice/learning" in page.inner_text("#panel")
+
+
+def test_back_and_reload_keep_the_place_the_filter_and_the_claim(dice, visit):
+    page = visit(dice)
+    page.fill("[name=q]", "typically")
+    page.click("[data-step='1']")
+    page.evaluate("scrollBy(0, -130)")
+    place = page.evaluate("scrollY")
+
+    def is_as_it_was():
+        settles(
+            page, f"Math.abs(scrollY - {place}) < 2 && document.querySelector('#panel:not([hidden]) .strip')"
+        )
+        assert (page.input_value("[name=q]"), page.inner_text("output")) == ("typically", "1 of 1")
+
+    assert place > 1000
+    assert page.url.endswith("?q=typically#dice-guess_settles")
+    page.click("#clear")
+    page.click("#contents .title >> nth=0")
+    assert page.evaluate("scrollY") < 100
+    page.go_back()
+    page.go_back()
+    is_as_it_was()
+    page.reload()
+    is_as_it_was()
+
+
+@SIZES
+def test_one_click_lists_what_is_wrong_and_next_walks_through_it(dice, visit, size):
+    page = visit(dice, size=size)
+    page.click(".trust >> text=List all that is wrong (2)")
+    assert (page.locator(f"{LISTED}:visible").count(), page.inner_text("output")) == (2, "2 found")
+    seen = []
+    for way in ("Next", "Next", "Next", "Previous"):
+        page.click(f"button:text('{way}')")
+        assert page.evaluate(SENTENCE_IN_SIGHT)
+        seen.append((page.inner_text("output"), page.get_attribute("#panel .claim[open]", "data-claim")))
+    first, second = ("1 of 2", "dice-table-4"), ("2 of 2", "dice-averaging_divides_by_n")
+    assert seen == [first, second, first, second]
+    assert page.locator(".exhibit:visible").count() == 2
+
+
+@pytest.mark.parametrize(
+    "ending", ["#dice-guess_settles", "#at-dice-error", "?kind=trained#dice-guess_settles"]
+)
+def test_a_link_opens_its_claim(dice, visit, ending):
+    page = visit(dice, ending, NARROW)
+    assert page.evaluate(SENTENCE_IN_SIGHT)
+    assert "of 8 runs came within a factor of 2 of the printed 0.08" in page.inner_text("#panel")
+
+
+@pytest.mark.parametrize("ending", ["#%E0%A4", "#nowhere", "?show=<b>&document=%22"])
+def test_a_mistyped_link_still_gives_the_page(dice, visit, ending):
+    page = visit(dice, ending)
+    assert (page.is_visible(".lead"), page.is_visible("#panel")) == (True, False)
+
+
+def test_the_wheel_over_the_panel_leaves_the_text_alone(dice, visit):
+    page = visit(dice, "#dice-averaging_divides_by_n")
+    place = page.evaluate("scrollY")
+    page.hover("#panel .body")
+    for _ in range(3):
+        page.mouse.wheel(0, 500)
+        settles(page, "document.querySelector('#panel .body').scrollTop > 0")
+    page.screenshot()  # This waits for a frame.
+    assert page.evaluate("scrollY") == place
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"), [("sigma", "wider than"), ("2000 rolls", "guess"), ("种子", "any name")]
+)
+def test_search_takes_plain_spellings(dice, visit, typed, found):
+    page = visit(dice)
+    page.fill("[name=q]", typed)
+    assert found in page.inner_text(f"{LISTED} >> nth=0")
+
+
+def test_users_text_stays_text(dice, visit):
+    page = visit(dice, "?q=name#dice-named-i")
     text = page.locator("article")
     assert text.locator("math").count() >= 3
     assert all(part in text.inner_text() for part in ("[image x]", "[image far.png]", r"\nosuchcommand{<i>}"))
     assert '<b id="planted">' in text.text_content().replace("\u00a0", " ")
-    assert text.locator("script, #planted, [onerror], [href^=javascript], img:not([src^=data])").count() == 0
+    assert '<b id="planted">the same</b>' in page.inner_text("#panel")
+    assert page.locator("body script:not(:last-child), #planted, [onerror], [href^=javascript]").count() == 0
+    assert page.locator("img:not([src^=data])").count() == 0
     assert page.title() != "run"
 
-    page.click("article button:has-text('Copy as Markdown')")
+
+def test_a_table_is_copied_as_markdown(dice, visit):
+    page = visit(dice)
+    page.click(".exhibit:has(img) button:has-text('Copy as Markdown')")
     assert page.evaluate("navigator.clipboard.readText()").startswith(
         "| Rolls | Error |\n| --- | --- |\n| 0 | 3.5"
     )
 
 
-def test_filters_and_links_without_a_text(project, visit):
-    project.audit()
-    project.page.unlink()
-    assert project.run("report").returncode == 0
-    page, shown = visit(), "main .claim:visible"
-    assert (page.locator("article").count(), page.locator(shown).count()) == (0, 6)
-    page.click("button[data-filter=refuted]")
-    assert page.locator(shown).count() == 1
-    page.select_option("[name=verdict]", "")
-    page.select_option("[name=kind]", "exact")
-    assert page.locator(shown).count() == 3
-    page.fill("[name=search]", "variance")
-    assert page.locator(shown).count() == 1
+def test_a_wide_table_says_so_on_a_phone_and_is_whole_in_print(dice, visit):
+    page = visit(dice, "#dice-averaging_divides_by_n", NARROW)
+    wide = page.locator(".scroll:has-text('Column number 11')")
+    assert "Scroll sideways" in wide.evaluate("(frame) => getComputedStyle(frame, '::before').content")
+    page.set_viewport_size({"width": 700, "height": 1000})
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700
+    assert wide.evaluate("(frame) => frame.scrollWidth <= frame.clientWidth")
+    fixed = "[...document.querySelectorAll('*')].filter((each) => each.checkVisibility())"
+    assert "fixed" not in page.evaluate(f"{fixed}.map((each) => getComputedStyle(each).position)")
+    assert page.is_visible("#panel .true")
 
-    visit("#dice-guess_settles")
-    assert "median error over the last rolls" in page.inner_text("#dice-guess_settles[open]")
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+def test_without_scripts_a_mark_still_leads_to_its_evidence(dice, browser):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(dice.path.as_uri())
+    page.click("td .mark.refuted")
+    page.click(":target > summary")
+    assert "the text prints 0.999" in page.inner_text(":target")
+    page.close()
+
+
+@FORMS
+@pytest.mark.parametrize(("size", "scheme"), [(WIDE, "light"), (NARROW, "dark")])
+def test_accessibility(request, visit, form, size, scheme):
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    ending = "?show=wrong#dice-guess_settles" if scheme == "dark" else "#dice-averaging_divides_by_n"
+    page = visit(request.getfixturevalue(form), ending, size)
+    page.emulate_media(color_scheme=scheme)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    checked = axe.run(page)
+    assert checked.violations_count == 0, checked.generate_report()

@@ -3,8 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
 
+from lecture_audit.exhibits import density, layer, panel
 from lecture_audit.record import results
-from report import figures
+from lecture_audit.text.sentences import Text
+from report import figures, plots
 from report.annotate import annotate
 from report.maths import formula
 from report.page import render
@@ -12,7 +14,7 @@ from tests.conftest import ROOT
 
 
 def html(source, plain=False):
-    return annotate({"source": source, "marks": []}, None, {1: Markup("<hr>")}, plain)
+    return annotate(Text(source, plain), "text", exhibits={1: Markup("<hr>")}).html
 
 
 def test_bars_in_a_formula_stay_in_their_cell():
@@ -22,7 +24,61 @@ def test_bars_in_a_formula_stay_in_their_cell():
 
 def test_plain_headings_and_bullets_are_rendered():
     page = html("1. Start\n\n1.2 More\n\n• one_a * b_c *\n• two", plain=True)
-    assert all(part in page for part in ("<h3>1. Start</h3>", "<h4>1.2 More</h4>", "<li>one_a * b_c *</li>"))
+    assert all(part in page for part in (">1. Start</h3>", ">1.2 More</h4>", "<li>one_a * b_c *</li>"))
+
+
+def test_a_bare_title_of_plain_text_is_a_heading_and_a_broken_sentence_is_not():
+    source = "这是开头的一句话。\n掷骰子\n我们先来看一颗骰子的均值和它的方差。\n"
+    source += "把这个式子记作\n\\frac{1}{6}\\sum_{k} k \\log k"
+    assert [each.words for each in annotate(Text(source, plain=True)).headings] == ["掷骰子"]
+
+
+@pytest.mark.parametrize(
+    ("source", "shown", "not_shown"),
+    [
+        ("见[^1]。\n\n[^1]: 误差约为0.003。", "误差约为0.003。", "[^1]"),
+        ("$$\\begin{aligned} a &= b \\\\ &= c \\end{aligned}$$", "<mtable", "&amp;"),
+        ("![A ring](img/ring.png)", "[image ring.png]</code>A ring", "!["),
+        ("<table><tr><td colspan=2 onclick=x>5</td></tr></table>", '<td colspan="2">5</td>', "onclick"),
+        ("```{note}\n:class: tip\nIt is *5*.\n```", "It is <em>5</em>.", "{note}"),
+        ("".join(f"{'  ' * level}- a\n" for level in range(60)) + "\nThe end.", "The end.", "- a"),
+        ("[The case $x$](a.html)", '<a href="a.html">The case <math', "$"),
+    ],
+    ids=["footnote", "aligned", "image", "HTML table", "directive", "deep list", "maths in a link"],
+)
+def test_markup_is_rendered_and_not_shown_as_source(source, shown, not_shown):
+    assert (shown in html(source), not_shown in html(source)) == (True, False)
+
+
+@pytest.mark.parametrize("ends", [(0.3, 0.5), (0.5, 4), (2, 90), (1e-9, 1e4)])
+def test_a_logarithmic_axis_has_several_ticks(ends):
+    drawn = panel("", [layer("line", [0, 1], ends)], log_y=True)
+    axes = plots.drawn(drawn, {}).axes[0]
+    low, high = axes.get_ylim()
+    assert sum(low <= tick <= high for tick in axes.get_yticks()) >= 2
+
+
+def test_a_density_has_a_named_scale():
+    image = density((0, 1), (0, 1), [[0, 0.1], [0.5, 3]], "density", (1e-3, 1))
+    scale = plots.drawn(panel("", [image]), {}).axes[1]
+    assert (scale.get_ylabel(), scale.get_yscale()) == ("density", "log")
+    assert scale.get_ylim() == pytest.approx((1e-3, 1))
+
+
+def test_a_legend_uses_no_colour_twice():
+    keys = plots.legend({"panels": [panel("", [layer("dots", [0], [0], f"code {n}") for n in range(11)])]})
+    assert len({key.colour for key in keys.values()}) == 11
+
+
+def test_the_settings_say_which_run_has_which():
+    stored = results.load(ROOT / "tests/report/format-1")
+    run = stored["runs"]["dice/learning"]
+    slow = [each | {"value": 0.001} if each["name"] == "rate" else each for each in run["settings"]]
+    stored["runs"]["dice/slow"] = run | {"name": "dice/slow", "settings": slow}
+    stored["claims"][-1]["runs"].append("dice/slow")
+    words = Markup(render(stored, results.load_page(ROOT))).striptags()
+    assert "rate = 0.01 in dice/learning; 0.001 in dice/slow" in words
+    assert "rolls = 2000 stated" in words
 
 
 PIECES = [

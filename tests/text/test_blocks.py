@@ -56,7 +56,7 @@ def printed(source, plain=False):
 )
 def test_only_the_prose_is_read_and_it_is_all_shown(source):
     assert printed(source) == ["5"]
-    page = annotate({"source": Text(source).visible, "marks": []}, None, {}, plain=False)
+    page = annotate(Text(source)).html
     assert "5" in page.striptags()
 
 
@@ -138,7 +138,7 @@ def test_the_prose_that_is_read_is_the_prose_that_commonmark_renders(lines):
         words for each in text.sentences for words in ["".join(each.words).rpartition("|")[2]] if each.cell
     )
     read = "".join("".join(each.words) for each in text.sentences if not each.cell) + "".join(own_words)
-    shown = Rendered(annotate({"source": text.visible, "marks": []}, None, {}, plain=False)).text
+    shown = Rendered(annotate(text).html).text
 
     def words(prose):
         return sorted(re.findall(r"W[1-9]\d*", prose))

@@ -214,7 +214,8 @@ class Layer(TypedDict):
     x: list[Number]
     y: list[Number]
     label: str  # layers of one label share a colour and a legend entry; "" is drawn in grey
-    z: NotRequired[list[list[Number]]]
+    z: NotRequired[list[list[Number]]]  # then `label` names the scale of colours
+    log_range: NotRequired[list[float]]  # the ends of that scale, if it is logarithmic
 
 
 class Panel(TypedDict):
@@ -230,6 +231,7 @@ class Panel(TypedDict):
 
 class Panels(TypedDict):
     panels: list[Panel]
+    caption: NotRequired[str]  # what to see in them
 
 
 class Picture(Placed, Panels):

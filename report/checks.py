@@ -1,0 +1,181 @@
+"""A check, which is one comparison that a claim made, put into a sentence in the text's own units."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from lecture_audit.record.schema import Check, Claim
+
+from .figures import amount, counted, number
+
+_RELATION = re.compile("below|at most|above|at least")
+_ROUNDING = re.compile(r"with (\S+) for rounding")
+
+
+@dataclass(frozen=True)
+class Run:
+    value: float
+    shows: bool
+
+
+def runs(check: Check) -> list[Run]:
+    """The runs that a trained check counted."""
+    values = check.get("values", [])
+    return [Run(float(value), shows) for value, shows in zip(values, check.get("shown", []), strict=True)]
+
+
+def is_percent(check: Check) -> bool:
+    """A figure is shown in the units that the text prints it in, and any other share as a percentage."""
+    if check["printed"]:
+        return bool(re.search("[%％]", check["printed"]))
+    is_share = re.search(r"(?:^|: |'s |mean )share\b", check["what"]) or "large share" in check["tolerance"]
+    return bool(is_share) and abs(float(check["measured"] or 0)) <= 2
+
+
+def own(claim: Claim) -> list[Check]:
+    """The checks that speak of the claim, the one that decided its verdict first. Controls are left out."""
+
+    def rank(check: Check) -> tuple[bool, float, bool]:
+        shows = [run.shows for run in runs(check)]
+        # Conditions that must hold together share a verdict. The one that fewest runs met has decided it.
+        share = sum(shows) / len(shows) if shows and check["verdict"] != "holds" else 1
+        return check["verdict"] != claim["verdict"], share, not check["figure"]
+
+    return sorted((check for check in claim["checks"] if "control" not in check), key=rank)
+
+
+def subject(check: Check) -> str:
+    """What was measured, with a capital unless it opens with a symbol."""
+    what = check["what"]
+    return what[0].upper() + what[1:] if re.match(r"(?:a |[a-z]{2,}(?![a-z(]))(?<!log)", what) else what
+
+
+def _printed(check: Check) -> str:
+    """As the text has it, or as its value where that is TeX or words."""
+    if re.fullmatch(r"[\d.,%eE+−–~ -]+", check["printed"] or "") or not check["target"]:
+        return check["printed"] or ""
+    return " to ".join(dict.fromkeys(amount(end, is_percent(check)) for end in check["target"]))
+
+
+def _ends(check: Check) -> tuple[float, float]:
+    low, high = check["passing"] or (math.nan, math.nan)
+    return float(low), float(high)
+
+
+def _bound(check: Check) -> tuple[str, float] | None:
+    """Of an ordering: its relation, and its limit without the allowance for rounding."""
+    low, high = _ends(check)
+    named = _RELATION.match(check["tolerance"])
+    if not named and math.isinf(low) == math.isinf(high):
+        return None
+    relation = named[0] if named else "at most" if math.isinf(low) else "at least"
+    limit = high if relation in ("below", "at most") else low
+    if (rounding := _ROUNDING.search(check["tolerance"])) and math.isfinite(limit):
+        allowance = float(rounding[1]) * max(1, abs(limit))
+        limit += allowance if relation in ("below", "at least") else -allowance
+        limit = 0 if abs(limit) < 1e-6 * allowance else limit
+    return relation, limit
+
+
+def _value_against(check: Check, other: float) -> str:
+    """The measured value. Where it would look the same as the other, their difference is given too."""
+    value, percent = float(check["measured"] or 0), is_percent(check)
+    digits = max(4, 1 + len(re.sub(r"\D", "", _printed(check)).lstrip("0"))) if check["figure"] else 4
+    shown = amount(value, percent, min(digits, 8))
+    if value == other or amount(value, percent) != amount(other, percent):
+        return shown
+    return f"{shown}, {'higher' if value > other else 'lower'} by {_distance(abs(value - other), percent)}"
+
+
+def _distance(size: float, percent: bool) -> str:
+    return f"{number(100 * size, 2)} points" if percent else number(size, 2)
+
+
+def _calculated(check: Check) -> str:
+    value, percent, (low, high) = float(check["measured"] or 0), is_percent(check), _ends(check)
+    met = check["verdict"] == "holds"
+    if check["tolerance"].startswith("1 is yes"):
+        return "yes" if value else "no"
+    if bound := _bound(check):
+        relation, limit = bound
+        needed = f"{'' if relation.startswith('at ') else 'a value '}{relation} {amount(limit, percent)}"
+        if check["figure"] and check["target"] and limit not in map(float, check["target"]):
+            needed += f" (the text prints {_printed(check)})"
+        return f"the claim needs {needed}, {'and' if met else 'but'} we get {_value_against(check, limit)}"
+    if check["target"]:
+        nearest = min(map(float, check["target"]), key=lambda end: abs(end - value))
+        found = _value_against(check, nearest)
+        return f"the text prints {_printed(check)}, {'and' if met else 'but'} we get {found}"
+    expected = low if low == high else (low + high) / 2
+    if met and high - low < 1e-3 * max(1, abs(expected)):
+        gap = abs(value - expected)
+        closeness = (
+            f"to within {number(gap, 1)}" if gap > 1e-15 * max(1, abs(expected)) else "to the last digit"
+        )
+        return f"the claim needs {number(round(expected, 12))}, and we get that {closeness}"
+    found = _value_against(check, expected)
+    return f"the claim needs {number(round(expected, 12))}, {'and' if met else 'but'} we get {found}"
+
+
+def _nearness(check: Check) -> str:
+    """What a run had to do, as in "came within 10 points of the printed 90.2%"."""
+    percent, (low, high) = is_percent(check), _ends(check)
+    if not check["passing"]:
+        relation = _RELATION.match(check["tolerance"])
+        typical = relation and re.search(r"\(median (\S+)\)", check["tolerance"])
+        size = f" (typically {amount(typical[1], percent, 3)})" if typical else ""
+        return f"were {relation[0] if relation else 'near'} the value that each is compared with{size}"
+    if bound := _bound(check):
+        return f"were {bound[0]} {amount(bound[1], percent, 3)}"
+    if percent and not check["target"]:
+        return f"came within {_distance((high - low) / 2, percent)} of {amount((low + high) / 2, percent, 3)}"
+    if check["target"]:
+        first, last = map(float, check["target"])
+        printed = f"the printed {_printed(check)}"
+        if (low, high) == (first, last):
+            return f"gave {printed}"
+        if math.isclose(first - low, high - last):
+            return f"came within {_distance(high - last, percent)} of {printed}"
+        if low > 0 and math.isclose(first / low, high / last):
+            return f"came within a factor of {number(high / last, 2)} of {printed}"
+    return f"fell between {amount(low, percent, 3)} and {amount(high, percent, 3)}"
+
+
+def _counted(check: Check) -> str:
+    counted_runs = runs(check)
+    if not counted_runs:
+        return "no run went the way that this claim is about"
+    finite = [run.value for run in counted_runs if math.isfinite(run.value)]
+    parts = [
+        f"{sum(run.shows for run in counted_runs)} of {counted(len(counted_runs), 'run')} {_nearness(check)}"
+    ]
+    if finite:
+        low, high = (amount(end, is_percent(check), 3) for end in (min(finite), max(finite)))
+        parts.append(f"they ranged from {low} to {high}" if low != high else f"each gave {low}")
+    if lost := len(counted_runs) - len(finite):
+        parts.append(f"{lost} diverged")
+    return "; ".join(parts)
+
+
+def finding_words(check: Check) -> str:
+    """What the check found, to follow its subject and a colon."""
+    if "values" in check:
+        return f"{_counted(check)}."
+    if check["cases"] > 1 and check["verdict"] == "holds":
+        return f"{_calculated(check)}, in the closest of {check['cases']} cases."
+    return f"{_calculated(check)}."
+
+
+def sentence(check: Check) -> str:
+    return f"{subject(check)}: {finding_words(check)}"
+
+
+def tolerance(check: Check) -> str:
+    """What would have passed, and why."""
+    percent, (low, high) = is_percent(check), _ends(check)
+    why = re.sub(r"\d[\d.]*e-\d+", lambda found: number(found[0]), check["tolerance"])
+    if percent:
+        why = re.sub(r"±(0\.\d+)", lambda found: f"±{_distance(float(found[1]), True)}", why)
+    if not check["passing"] or _bound(check) or low == high or amount(low, percent) == amount(high, percent):
+        return why
+    return f"{amount(low, percent)} to {amount(high, percent)} ({why})"

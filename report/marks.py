@@ -1,0 +1,163 @@
+"""The marks in a text: where each stands, and what it says. It speaks only for its figure or sentence."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lecture_audit.record import tally
+from lecture_audit.record.schema import Claim, Mark, Results
+from lecture_audit.text.sentences import Text
+from lecture_audit.verdicts import AGAINST, Verdict
+
+from .outline import Document, anchor, state, worst, worst_first
+
+
+@dataclass
+class Spot:
+    """One mark on the page. A figure's wraps the figure, and a sentence's follows the sentence."""
+
+    id: str
+    is_figure: bool
+    start: int
+    end: int
+    line: int
+    sentences: range  # those that it speaks of, by their number in the text
+    entries: list[str]  # the ledger's ids; for an excused numeral, the reason
+    sign: str = "not-run"  # a key of `words.SIGNS`
+    claims: list[Claim] = field(default_factory=list)  # its evidence, the worst first
+    users: list[Claim] = field(default_factory=list)  # claims about other places, which only rely on this one
+
+
+def sign(claim: Claim, verdict: Verdict | None = None) -> str:
+    """Agreement that confirms nothing is not shown as a pass."""
+    if state(claim) == "unconfirmed":
+        return "unconfirmed"
+    verdict = verdict or claim["verdict"]
+    is_apart = tally.standing(claim) in ("calibration", "anecdote", "illustration")
+    return "consistent" if verdict == "holds" and is_apart else verdict
+
+
+class Marks:
+    def __init__(self, document: Document, text: Text, marks: Sequence[Mark], results: Results) -> None:
+        self.document, self.text, self.results = document, text, results
+        self.naming: dict[str, list[Claim]] = defaultdict(list)
+        for claim in (each for each in document.claims if not each["corrects"]):
+            for entry in claim["entries"]:
+                self.naming[entry].append(claim)
+        self.spots = self._place(marks)
+        self.at: dict[str, list[Spot]] = defaultdict(list)
+        for spot in self.spots:
+            for entry in spot.entries:
+                self.at[entry].append(spot)
+        figures: dict[int, list[Spot]] = defaultdict(list)
+        for spot in (each for each in self.spots if each.is_figure and each.sign == "not-run"):
+            self._judge_figure(spot)
+            figures[spot.sentences.start].append(spot)
+        for spot in (each for each in self.spots if not each.is_figure):
+            self._judge_sentence(spot, [each for number in spot.sentences for each in figures[number]])
+
+    def _place(self, marks: Sequence[Mark]) -> list[Spot]:
+        together: dict[tuple[int, bool], list[Mark]] = defaultdict(list)
+        for mark in marks:
+            together[mark["end"], mark["role"] == "statement"].append(mark)
+        starts = [sentence.start for sentence in self.text.sentences]
+        spots, taken = [], Counter[str]()
+        for (end, is_statement), here in sorted(together.items()):
+            start, role = min(mark["start"] for mark in here), here[0]["role"]
+            first, last = (max(0, bisect_right(starts, offset) - 1) for offset in (start, end - 1))
+            entries = [mark["entry"] for mark in here if mark["entry"]]
+            name = anchor(f"{self.document.name}-{role if role in ('open', 'excused') else entries[0]}")
+            taken[name] += 1
+            id = f"at-{name}~{taken[name]}" if taken[name] > 1 else f"at-{name}"
+            line = self.text.position(end - 1 if is_statement else start)[0]
+            spot = Spot(id, not is_statement, start, end, line, range(first, last + 1), entries)
+            if role in ("open", "excused"):
+                spot.sign = role
+            spots.append(spot)
+        return spots
+
+    def _stands_in(self, entry: str | None, spot: Spot) -> bool:
+        """The entry stands in the spot's sentence, or in another place where that figure is printed."""
+        homes = {number for own in spot.entries for each in self.at[own] for number in each.sentences}
+        return any(homes.intersection(each.sentences) for each in self.at.get(entry or "", []))
+
+    def _naming(self, spot: Spot) -> list[Claim]:
+        return list({claim["id"]: claim for entry in spot.entries for claim in self.naming[entry]}.values())
+
+    def _fails_elsewhere(self, claim: Claim, spot: Spot) -> bool:
+        """All that is wrong with the claim is a figure which is not this one, or not in this sentence."""
+        failing = [check["figure"] for check in claim["checks"] if check["verdict"] in AGAINST]
+        if spot.is_figure:
+            return bool(failing) and all(id and id not in spot.entries for id in failing)
+        return bool(failing) and all(id and not self._stands_in(id, spot) for id in failing)
+
+    def _judge_figure(self, spot: Spot) -> None:
+        """By the checks of this very figure. Without any, by the claims about its sentence that use it."""
+        named = self._naming(spot)
+        said = [
+            (claim, "qualified" if check["verdict"] == "holds" and claim["condition"] else check["verdict"])
+            for claim in named
+            for check in claim["checks"]
+            if check["figure"] in spot.entries and "control" not in check
+        ]
+        about = [claim for claim in named if self._stands_in(claim["entries"][0], spot)]
+        if said:  # A claim that has given no evidence yet may be another judge of it.
+            said += [(claim, claim["verdict"]) for claim in about if claim["verdict"] in ("error", "not-run")]
+        else:
+            about = [claim for claim in about if claim["entries"][0] in spot.entries] or about
+            said = [(claim, claim["verdict"]) for claim in about if not self._fails_elsewhere(claim, spot)]
+        self._settle(spot, said, named)
+
+    def _judge_sentence(self, spot: Spot, figures: list[Spot]) -> None:
+        """A sentence that another claim merely leans on takes none of that claim's blame."""
+        named = self._naming(spot)
+        said = [
+            (claim, claim["verdict"])
+            for claim in named
+            if claim["verdict"] in ("holds", "unverifiable", "not-run", "error")
+            or (self._stands_in(claim["entries"][0], spot) and not self._fails_elsewhere(claim, spot))
+        ]
+        said += [  # A sentence with a false figure in it does not hold.
+            (figure.claims[0], verdict) for figure in figures for verdict in AGAINST if figure.sign == verdict
+        ]
+        self._settle(spot, said, named)
+
+    def _settle(self, spot: Spot, said: Sequence[tuple[Claim, Verdict]], named: list[Claim]) -> None:
+        spot.claims = worst_first({claim["id"]: claim for claim, _ in said}.values())
+        spot.users = [claim for claim in named if claim not in spot.claims]
+        if not said:
+            runs = self.runs_reading(spot).keys()
+            spot.sign = "setting" if runs else "context" if named else "not-run"
+            spot.users = named or [each for each in self.results["claims"] if runs & {*each["runs"]}]
+            return
+        verdict = worst(verdict for _, verdict in said)
+        deciding = [claim for claim, its in said if its == verdict]
+        deciding.sort(key=lambda claim: sign(claim, verdict) == "consistent")
+        if not any(claim["failed"] for claim in deciding):
+            deciding = [claim for claim in spot.claims if state(claim) == "unconfirmed"] or deciding
+        spot.sign = sign(deciding[0], verdict)
+        spot.claims.sort(key=lambda claim: claim is not deciding[0])
+
+    def runs_reading(self, spot: Spot) -> dict[str, str]:
+        """The runs that take a setting from this place, each with that setting's name."""
+        references = {f"{self.document.name}:{entry}" for entry in spot.entries}
+        return {
+            name: setting["name"]
+            for name, run in self.results["runs"].items()
+            for setting in run["settings"]
+            if setting["figure"] in references
+        }
+
+    def home(self, claim: Claim) -> Spot | None:
+        """The place of a claim: the figure that decided it, or else where its main entry first stands."""
+        deciding = [
+            check["figure"] or "" for check in claim["checks"] if check["verdict"] == claim["verdict"]
+        ]
+        spots = [spot for entry in (*deciding, *claim["entries"]) for spot in self.at.get(entry, [])]
+        return next((spot for spot in spots if claim in spot.claims), spots[0] if spots else None)
+
+    def words(self, spot: Spot) -> str:
+        """The source of the spot's sentences."""
+        sentences = self.text.sentences[spot.sentences.start : spot.sentences.stop]
+        return " ".join(self.text.visible[each.start : each.end] for each in sentences)

@@ -1,0 +1,50 @@
+"""The small plot of a trained check: a dot for each run along a line, over the range that passes."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from lecture_audit.record.schema import Check
+
+from . import checks
+from .figures import amount
+
+WIDTH, MARGIN = 360, 12  # of the drawing, in its own units
+FLOOR, HEADROOM, DOT = 42, 34, 8  # Dots that would overlap are piled up from the floor.
+
+
+@dataclass(frozen=True)
+class Strip:
+    showing: str  # the dots of the runs that pass, as an SVG path
+    missing: str  # and of those that do not
+    band: list[float]  # the ends of the range that passes, if all runs share it
+    target: list[float]  # the ends of the printed figure
+    ends: list[str]  # the values at the two ends of the line
+    log: bool
+
+
+def strip(check: Check) -> Strip | None:
+    runs = [run for run in checks.runs(check) if math.isfinite(run.value)]
+    if not runs:
+        return None
+    band, target = ([float(end) for end in ends or []] for ends in (check["passing"], check["target"]))
+    finite = [each for each in (*(run.value for run in runs), *band, *target) if math.isfinite(each)]
+    low, high = min(finite), max(finite)
+    log = low > 0 and high > 30 * low
+    scale = math.log if log else float
+
+    def position(value: float) -> float:
+        if math.isinf(value):
+            return 0 if value < 0 else WIDTH
+        along = (scale(value) - scale(low)) / (scale(high) - scale(low)) if high > low else 0.5
+        return round(MARGIN + along * (WIDTH - 2 * MARGIN), 1)
+
+    columns = [int(position(run.value) // DOT) for run in runs]
+    rise = min(DOT, HEADROOM / max(Counter(columns).values()))
+    piled: Counter[int] = Counter()
+    dots = {True: "", False: ""}
+    for run, column in zip(runs, columns, strict=True):
+        dots[run.shows] += f"M{position(run.value)} {FLOOR - rise * piled[column]:.0f}h0"
+        piled[column] += 1
+    ends = [amount(end, checks.is_percent(check), 3) for end in (low, high)]
+    return Strip(dots[True], dots[False], [*map(position, band)], [*map(position, target)], ends, log)

@@ -1,0 +1,34 @@
+"""How far a document can be trusted, in one line that is made from its results."""
+
+from lecture_audit.record.schema import Results
+
+from .figures import counted
+from .outline import Document, state
+
+MOST = 0.75  # the share of a document's judged claims that have to hold before we say that most of it does
+
+
+def _has_gaps(name: str, results: Results) -> bool:
+    differs = any(each["document"] == name and each["state"] != "changed" for each in results["differences"])
+    return differs or bool(name in results["documents"] and results["documents"][name]["unaudited"])
+
+
+def verdict_in_words(document: Document, results: Results) -> str:
+    """It never speaks of the whole while a claim lacks evidence, or part of the text lacks claims."""
+    claims = [claim for claim in document.of_standing("claim") if claim["verdict"] != "unverifiable"]
+    judged = [claim for claim in claims if state(claim) not in ("not-run", "error", "unconfirmed")]
+    if not judged:
+        return "Nothing in this text has been judged, so the audit gives no reason to trust it."
+    holding = sum(claim["verdict"] == "holds" for claim in judged)
+    is_whole = len(judged) == len(claims) and not _has_gaps(document.name, results)
+    scope = "what we checked" if is_whole else "what we could check so far"
+    if holding == len(judged):
+        return f"All of {scope} holds."
+    errors, slips = (len(document.of_weight(weight)) for weight in ("error", "slip"))
+    found = counted(errors, "error") if errors else counted(slips, "slip") if slips else ""
+    if holding < MOST * len(judged):
+        has = f", and it has {found}" if found else ""
+        return f"Read this text with care: {holding} of {counted(len(judged), 'claim')} hold as written{has}."
+    return f"Most of {scope} holds" + (
+        f", but the text has {found}." if found else ", and nothing is refuted."
+    )

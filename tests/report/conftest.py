@@ -1,0 +1,129 @@
+"""One browser and two audits, which all the tests of the page share."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from lecture_audit.record import results
+from report.page import render
+from tests.conftest import COMMAND, ROOT, TEXTS, Project
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+WIDE, NARROW = (1280, 720), (360, 700)
+PLANTED = r"""
+<script>document.title = "run"</script> <img src=x onerror="document.title = 'run'"> ![far](http://localhost/far.png)
+[link](javascript:alert) $\text{<b id="planted">bold</b>}$ $\href{javascript:alert}{x}$ $\nosuchcommand{<i>}$
+"""
+MORE_CLAIMS = '''
+
+@claim.exact(printed="mean", die=Die)
+@pytest.mark.parametrize("name", ["种子", "<i>+", "<i>*"])
+def test_named(printed, die, name):
+    """The mean is <b id="planted">the same</b> under any name."""
+    judge.exact(printed, die.outcomes(1).mean(), 'the "mean" <u>')
+
+
+@claim.exhibit("mean")
+def test_many_columns():
+    """A table of σ that is wider than any page."""
+    table([f"Column number {each}" for each in range(12)], [[1234.5678] * 12])
+'''
+
+
+@dataclass
+class Built:
+    results: dict
+    page: dict
+    path: Path
+
+    @classmethod
+    def of(cls, folder):
+        return cls(results.load(folder), results.load_page(folder), folder / "index.html")
+
+    def changed(self, path, stored=None, **page):
+        """The page that other results, or other texts, would give."""
+        other = Built(stored or self.results, self.page | page, path)
+        path.write_text(render(other.results, other.page), encoding="utf-8")
+        return other
+
+    def claim(self, name):
+        return next(each for each in self.results["claims"] if each["id"].endswith(f"::test_{name}"))
+
+
+def _audit(folder, cache, *options):
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "LECTURE_"))
+    }
+    environment["LECTURE_AUDIT_CACHE"] = str(cache)
+    return subprocess.run(
+        [COMMAND, "--device=cpu", *options], cwd=folder, env=environment, capture_output=True
+    )
+
+
+@pytest.fixture(scope="session")
+def dice(tmp_path_factory):
+    """The example, with a falsified cell, planted markup, and enough prose to scroll through."""
+    project = Project(tmp_path_factory.mktemp("dice") / "我的 notes", None)
+    project.edit("## 4. Summary\n", f"## 4. Summary\n{PLANTED}")
+    project.edit("## 3. ", "More prose.\n\n" * 40 + "## 3. ")
+    project.edit("0.854", "0.999")
+    project.add_claims(MORE_CLAIMS)
+    ended = _audit(project.folder, project.folder.parent / "cache", "claims", "--lecture=dice.md")
+    assert ended.returncode == 1, ended.stdout
+    return Built.of(project.page.parent)
+
+
+@pytest.fixture(scope="session")
+def bare_dice(dice):
+    return dice.changed(dice.path.with_name("bare.html"), texts={})
+
+
+@pytest.fixture(scope="session")
+def lecture(tmp_path_factory):
+    """The report in the folder $AUDIT_REPORT, or else one for which only a few claims are run."""
+    if folder := os.environ.get("AUDIT_REPORT"):
+        return Built.of(Path(folder).resolve())
+    folder = tmp_path_factory.mktemp("lecture")
+    chosen = [
+        "-m",
+        "not slow",
+        "-k",
+        "test_pointers or can_be_negative or is_a_divergence or test_conjugates",
+    ]
+    ended = _audit(
+        ROOT, folder / "cache", *chosen, f"--report-dir={folder}", *[f"--lecture={TEXTS}"] * bool(TEXTS)
+    )
+    assert ended.returncode == 0, ended.stdout
+    return Built.of(folder)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("there is no Chromium on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. Afterwards, no error was logged and nothing was requested."""
+    context, problems = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
+
+    def open_report(built, ending="", size=WIDE):
+        page, address = context.new_page(), built.path.as_uri()
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        page.goto(address + ending)
+        page.locator("body.ready").wait_for()
+        return page
+
+    yield open_report
+    context.close()
+    assert problems == []

@@ -1,0 +1,117 @@
+"""The lecture's own page. Set AUDIT_REPORT to a report's folder to try these on a whole audit."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from lecture_audit.record import tally
+from lecture_audit.text.sentences import Text
+from report import plots
+from report.outline import Outline
+from tests.report.conftest import NARROW
+from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
+
+
+def sentences_by_mark(built):
+    """From the stored marks alone: for each entry of a ledger, the words of its sentences."""
+    found = {}
+    for name, stored in built.page["texts"].items():
+        sentences = Text(
+            stored["source"], built.results["documents"][name]["text"].endswith(".txt")
+        ).sentences
+        for mark in stored["marks"]:
+            inside = [each for each in sentences if each.start < mark["end"] and mark["start"] < each.end]
+            words = "".join(stored["source"][each.start : each.end] for each in inside)
+            found.setdefault((name, mark["entry"]), []).append(letters(words))
+    return found
+
+
+def letters(words):
+    """What is the same in a sentence's source and on the page, whatever its formulas."""
+    return "".join(
+        re.findall("[一-鿿]", words) or re.findall(r"[Aa]veraging|roll|guess|distance|0\.\d+", words)
+    )
+
+
+@pytest.mark.parametrize("which", ["dice", "lecture"])
+def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which):
+    built = request.getfixturevalue(which)
+    page, view, sentences = visit(built), Outline(built.results, built.page), sentences_by_mark(built)
+    claims = {view.anchors[claim["id"]]: claim for claim in view.claims}
+    marks = page.evaluate(EVERY_MARK)
+    places = {
+        (name, mark["end"], mark["role"] == "statement")
+        for name, text in built.page["texts"].items()
+        for mark in text["marks"]
+    }
+    assert len(marks) >= (len(places) or len(claims))
+    for mark in marks:
+        assert (mark["in_sight"], mark["follows_the_lit_words"], mark["quoted"]) == (
+            True,
+            True,
+            mark["lit"],
+        ), mark
+        assert mark["shown"], mark
+        for claim in (claims[id] for id in mark["shown"] if mark["lit"] and id != f"why-{mark['id']}"):
+            own = [words for id in claim["entries"] for words in sentences.get((claim["document"], id), [])]
+            assert any(letters(mark["lit"]) in words or words in letters(mark["lit"]) for words in own), mark
+    assert page.evaluate(DEAD_LINKS) == page.evaluate(REPEATED_IDS) == []
+
+
+def test_a_phones_first_screen_says_how_far_to_trust_the_lecture(lecture, visit):
+    page = visit(lecture, size=(390, 844))
+    own = [claim for claim in lecture.results["claims"] if claim["document"] == "lecture10"]
+    errors = Counter(map(tally.weight, tally.findings(own)))["error"]
+    assert f"has {errors} error" in page.inner_text("#start .lead")
+    assert page.locator("#start .finding:has(.weight:text('Error'))").count() == errors
+    replications = page.locator("#start .trust p:has-text('replications')").bounding_box()
+    assert replications["y"] + replications["height"] < 844
+    page.set_viewport_size({"width": NARROW[0], "height": NARROW[1]})
+    assert page.evaluate("document.documentElement.scrollWidth") <= NARROW[0]
+    assert lecture.path.stat().st_size < 8e6
+
+
+def test_each_count_lists_that_many(lecture, visit):
+    counts = visit(lecture).evaluate(
+        """[...document.querySelectorAll(".trust a[href^='?']")].map((link) => {
+            link.click();
+            return [link.textContent.match(/\\d+/)[0], document.querySelector("output").value];
+        })"""
+    )
+    assert len(counts) > 8
+    assert [f"{count} found" for count, _ in counts] == [listed for _, listed in counts]
+
+
+def test_search_finds_what_people_type(lecture, visit):
+    page = visit(lecture)
+    wanted = {
+        "BiGAN": "reconstructions",
+        "wall": "linear critic",
+        "-0.84": "printed slope",
+        "1e-13": "gradient",
+        "10^-13": "gradient",
+        "stargan": "One generator",
+        "KL(q||p) negative": "not a divergence",
+        "chi^2": "pearson",
+        "conjugates domain": "Table or picture",
+    }
+    for typed, words in wanted.items():
+        page.fill("[name=q]", typed)
+        assert words.lower() in page.inner_text("#found").lower(), typed
+
+
+def test_every_picture_says_what_to_see_and_names_its_axes_and_scale(lecture):
+    assert lecture.page["pictures"]
+    for picture in lecture.page["pictures"]:
+        assert picture["caption"], picture["title"]
+        keys = plots.legend(picture)
+        assert len({key.colour for key in keys.values()}) == len(keys)
+        for panel in picture["panels"]:
+            assert all(
+                [
+                    panel["x_label"],
+                    panel["y_label"],
+                    *(each["label"] for each in panel["layers"] if "z" in each),
+                ]
+            )
