@@ -9,7 +9,7 @@ from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 
 if TYPE_CHECKING:
     from lecture_audit import exhibits, judge
-    from lecture_audit.claims import Claims, Pointers, finding
+    from lecture_audit.claims import Claims, Pointers, finding, headline
 
 __all__ = [
     "COUNT",
@@ -23,6 +23,7 @@ __all__ = [
     "derived",
     "exhibits",
     "finding",
+    "headline",
     "in_words",
     "inferred",
     "judge",
@@ -38,7 +39,7 @@ __path__.append(str(BUILT_IN))
 
 def __getattr__(name: str) -> Any:
     """Load pytest and numpy only for a name that needs them, so that `check` starts quickly."""
-    if name in ("Claims", "Pointers", "finding"):
+    if name in ("Claims", "Pointers", "finding", "headline"):
         return getattr(import_module("lecture_audit.claims"), name)
     if name in ("exhibits", "judge"):
         return import_module(f"lecture_audit.{name}")

@@ -159,6 +159,16 @@ def _decorator(declared: Declared) -> Decorator:
     return decorate
 
 
+def headline(title: str) -> Decorator:
+    """Show this claim on the report's first screen, under a short title. Claims of one title share a row."""
+
+    def decorate(test: Test) -> Test:
+        test.headline = title  # type: ignore[attr-defined]
+        return test
+
+    return decorate
+
+
 def finding(
     verdict: Literal["refuted", "not-reproduced", "seed-dependent"],
     *,

@@ -96,6 +96,12 @@ def _register_phases(config: pytest.Config, suite: Suite) -> None:
         return
     training = Training(config, planning)
     register(training, "audit-training")
+    if planning.audit.options.survey is not None:
+        from lecture_audit.survey.running import Surveying
+
+        config.option.dist = "no"  # -n says how many processes train. The tests are called in this one.
+        register(Surveying(planning, training), "audit-surveying")
+        return
     register(Judging(planning, training.executor.wait_for), "audit-judging")
     words = list(config.invocation_params.args)
     command = ["lecture-audit", *sys.argv[1:]] if "--noconftest" in words[:1] else ["pytest", *words]

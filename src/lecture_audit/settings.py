@@ -6,11 +6,11 @@ declared with one of the functions below. Classes share fields by inheritance.
     @dataclass(frozen=True, kw_only=True)
     class Settings:
         steps: int = stated("note:descent.steps", within=(1, 100_000))
-        lr: float = assumed(1e-3, "Adam's default", alternative=2e-4)
+        lr: float = assumed(1e-3, "Adam's default", choices={2e-4: "as in DCGAN"})
 """
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -27,7 +27,7 @@ class Origin:
     figure: str | None = None
     convert: Callable[[float], float] = float
     within: tuple[float, float] = (-1e6, 1e6)
-    alternative: Any = None
+    choices: tuple[tuple[Any, str], ...] = ()  # other ordinary values, each with its source
     from_figure: str | None = None  # the result, as "document:id", from which it was inferred
     sentence: str | None = None  # the statement, as "document:id", that gives it in words
 
@@ -35,6 +35,11 @@ class Origin:
     def entry(self) -> str | None:
         """The "document:id" of the figure or sentence that it is read from."""
         return self.figure or self.sentence
+
+    @property
+    def among(self) -> tuple[Any, ...]:
+        """All the values of an assumed setting, the declared one first."""
+        return (self.value, *(value for value, _ in self.choices))
 
 
 def _declare(origin: Origin) -> Any:
@@ -71,9 +76,17 @@ def inferred(value: Any, from_what: str, *, from_figure: str | None = None) -> A
     return _declare(Origin("inferred", from_what, value, from_figure=from_figure))
 
 
-def assumed(value: Any, why: str, *, alternative: Any = None) -> Any:
-    """The text is silent. `--sensitivity` also tries the `alternative`."""
-    return _declare(Origin("assumed", why, value, alternative=alternative))
+def assumed(
+    value: Any, why: str, *, choices: Mapping[Any, str] | None = None, alternative: Any = None
+) -> Any:
+    """The text is silent. `choices` are the other ordinary values, each with its source.
+
+    The survey and `--sensitivity` try them. `alternative` is one more, for which no source is given.
+    """
+    others = {**(choices or {}), **({} if alternative is None else {alternative: ""})}
+    return _declare(
+        Origin("assumed", why, value, choices=tuple(each for each in others.items() if each[0] != value))
+    )
 
 
 def origins(cls: type, overrides: Mapping[str, Any] | None = None) -> dict[str, Origin]:
@@ -110,7 +123,8 @@ class Experiment:
 
     `run(settings, seeds, device)` is a module-level function. It returns named numeric arrays whose
     first axis follows `seeds`, and a seed's values may not depend on the seeds beside it.
-    Arms of one study share `run` and `settings`, and differ by `arm`: fields declared anew.
+    Experiments named "study/arm" are the arms of one study, and are surveyed together. Arms that share
+    `run` and `settings` differ by `arm`: fields declared anew.
     """
 
     name: str
@@ -122,18 +136,32 @@ class Experiment:
     cost: float = 1.0  # rough CPU seconds per seed: orders the work and estimates the time left
 
     @property
+    def study(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
     def origins(self) -> dict[str, Origin]:
         return origins(self.settings, self.arm)
 
 
-class Variation(NamedTuple):
-    """An assumed setting, and the other value that `--sensitivity` tries for it."""
+class Choice(NamedTuple):
+    """One value of an assumed setting. It applies wherever that setting lists just these values."""
 
     setting: str
+    among: tuple[Any, ...]
     value: Any
 
+    def applies_to(self, experiment: Experiment) -> bool:
+        origin = experiment.origins.get(self.setting)
+        return bool(origin and origin.choices and origin.among == self.among)
 
-def variations(*experiments: Experiment) -> list[Variation]:
-    sources = [pair for experiment in experiments for pair in experiment.origins.items()]
-    found = [Variation(name, each.alternative) for name, each in sources if each.alternative is not None]
-    return list(dict.fromkeys(found))
+
+def all_choices(experiment: Experiment) -> list[Choice]:
+    listing = [(name, origin.among) for name, origin in experiment.origins.items() if origin.choices]
+    return [Choice(name, among, value) for name, among in listing for value in among]
+
+
+def with_choices(settings: Any, experiment: Experiment, choices: Iterable[Choice]) -> Any:
+    """Of two choices for one setting, the later counts."""
+    values = {each.setting: each.value for each in choices if each.applies_to(experiment)}
+    return dataclasses.replace(settings, **values)

@@ -1,12 +1,8 @@
-"""The one table of tolerances, and the rules that turn seeds into a verdict."""
+"""The one table of tolerances."""
 
 import dataclasses
 from dataclasses import dataclass
-from fractions import Fraction
-from math import ceil
 from statistics import NormalDist
-
-from lecture_audit.verdicts import Verdict
 
 FLOAT64 = 1e-9  # an identity's allowance for rounding, relative to max(1, |value|)
 ABOUT = 0.2  # how far, relatively, an exact figure printed with "about" may be off
@@ -14,10 +10,6 @@ ABOUT = 0.2  # how far, relatively, an exact figure printed with "about" may be 
 # Bonferroni: a suite of true sampled claims raises a false alarm on at most 1% of seeds.
 FALSE_ALARMS, SAMPLED_CHECKS = 0.01, 100
 STANDARD_ERRORS = NormalDist().inv_cdf(1 - FALSE_ALARMS / SAMPLED_CHECKS / 2)
-
-FIGURE_QUORUM, CONCLUSION_QUORUM = Fraction(1, 2), Fraction(4, 5)
-ANECDOTE_QUORUM = Fraction(0)  # One seed is enough.
-ENOUGH_SEEDS = 24  # to call a claim not reproduced without a second try
 
 
 @dataclass(frozen=True)
@@ -29,6 +21,7 @@ class Quantity:
     relative: float = 0.0
     factor: float = 1.0
     reason: str = ""
+    is_share: bool = False  # The report shows its values as percentages.
 
     def around(self, low: float, high: float) -> tuple[float, float]:
         """The values that count as showing a figure, or a range of them."""
@@ -41,7 +34,7 @@ class Quantity:
 
     def overridden(self, reason: str, **tolerance: float) -> "Quantity":
         """Another tolerance for one claim. The report shows the reason."""
-        return dataclasses.replace(self, name=self.name, reason=reason, **tolerance)
+        return dataclasses.replace(self, name=self.name, is_share=self.is_share, reason=reason, **tolerance)
 
     def __str__(self) -> str:
         parts = [f"±{self.absolute:g}"] if self.absolute else []
@@ -51,22 +44,7 @@ class Quantity:
         return f"{self.name}: {' or '.join(parts) or 'exactly'}{override}"
 
 
-LARGE_SHARE = Quantity("a large share", absolute=0.10)
+LARGE_SHARE = Quantity("a large share", absolute=0.10, is_share=True)
 MAGNITUDE = Quantity("an error, distance, gradient or small share", factor=2)
 POSITION = Quantity("a position or slope", absolute=0.05, relative=0.05)
 COUNT = Quantity("a count")
-
-
-def seeds_needed(seeds: int, quorum: Fraction) -> int:
-    return max(1, ceil(seeds * quorum))
-
-
-def seeds_for_second_try(verdict: Verdict, seeds: int) -> int | None:
-    """A claim that none of a few seeds shows is judged again, on twice as many."""
-    return 2 * seeds if verdict == "not-reproduced" and 0 < seeds < ENOUGH_SEEDS else None
-
-
-def count_seeds(showing: int, seeds: int, quorum: Fraction) -> Verdict:
-    if showing >= seeds_needed(seeds, quorum):
-        return "holds"
-    return "seed-dependent" if showing else "not-reproduced"

@@ -18,6 +18,8 @@ It takes pytest's options and ids, and these:
   --changed               only the claims that an edit of that text touches
   --seeds=N               train on N seeds, counted from --first-seed=N
   --sensitivity           judge trained claims again, one assumed setting changed
+  --ignore-record         judge trained claims on this audit's seeds alone
+  --survey                run the survey and write its record;  --study=NAME: one study
   --device=auto|cpu|cuda  where to train;  --scheduler=ADDRESS: on a Dask cluster
   --report-dir=DIR        where the report goes
 
@@ -26,7 +28,7 @@ LECTURE_AUDIT_TEXT gives a default text. LECTURE_AUDIT_CACHE moves the run cache
 """
 
 # The values of these options may look like paths of tests.
-_WITH_VALUE = ("--claims", "--lecture", "--report-dir", "--document", "-k", "-m")
+_WITH_VALUE = ("--claims", "--lecture", "--report-dir", "--document", "--study", "-k", "-m")
 
 
 def pytest_arguments(arguments: list[str]) -> list[str]:

@@ -1,17 +1,20 @@
 """What a claim receives: figures, settings and runs. Runs are only read here, from the cache."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 import pytest
 
-from lecture_audit.claims import Pointers
+from lecture_audit.claims import Pointers, leaves
+from lecture_audit.judge.pooling import OWN_SEEDS
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.plan.case import Case
 from lecture_audit.record.schema import Setting, UsedRun
-from lecture_audit.settings import Experiment, Origin, Variation, origins
+from lecture_audit.settings import Choice, Experiment, Origin, origins
+from lecture_audit.survey.fingerprint import fingerprint
+from lecture_audit.survey.record import FIRST_CONFIRMING_SEED, ClaimRecord
 from lecture_audit.train.executor import Receipt
 from lecture_audit.train.trial import Trial, TrialId
 
@@ -39,9 +42,32 @@ class Arguments:
 
     case: Case
     wait_for: WaitFor
-    seeds: int | None = None  # in place of the case's own number
-    variation: Variation | None = None
+    seeds: range | None = None  # in place of the case's own
+    choices: Sequence[Choice] = ()  # in place of the reading's
     figures: Mapping[str, Figure] = field(default_factory=dict)  # in place of the text's, by id
+
+    @property
+    def fingerprint(self) -> str:
+        audit, settings, figures = self.case.audit, {}, {}
+        for name, wanted in self.case.declared.inputs.items():
+            runs = [each for each in leaves(wanted) if isinstance(each, Experiment)]
+            plain = [self.fill(each, {}) for each in leaves(wanted) if isinstance(each, type)]
+            printed = [self.fill(each, {}) for each in leaves(wanted) if isinstance(each, str)]
+            settings[name] = [[each.name, asdict(audit.settings_of(each, self.choices))] for each in runs]
+            settings[name] += [[asdict(each)] for each in plain]
+            figures[name] = [[each.low, each.high] for each in printed]
+        return fingerprint(self.case.test, settings, figures)
+
+    @property
+    def recorded(self) -> ClaimRecord | None:
+        """What the survey measured for this case, if it may be pooled with these seeds."""
+        case, seeds = self.case, self.seeds or self.case.seeds()
+        if case.audit.options.ignore_record or self.choices or not case.record:
+            return None
+        if len(seeds) < OWN_SEEDS or seeds[-1] >= FIRST_CONFIRMING_SEED:
+            return None
+        found = case.record.claims[case.id]
+        return found if found.fingerprint == self.fingerprint else None
 
     def fill(self, wanted: Any, used: dict[str, UsedRun]) -> Any:
         """What a keyword of the claim's decorator stands for. Settings and runs are noted in `used`."""
@@ -64,7 +90,7 @@ class Arguments:
 
     def _run(self, experiment: Experiment) -> tuple[Run, UsedRun]:
         audit = self.case.audit
-        trials = audit.trials(experiment, self.seeds or self.case.seeds(experiment), self.variation)
+        trials = audit.trials(experiment, self.seeds or self.case.seeds(experiment), self.choices)
         receipt = self.wait_for([trial.id for trial in trials])
         if receipt.stopped:
             pytest.skip("the audit ended first")
@@ -87,10 +113,10 @@ class Arguments:
             if origin.entry:
                 reading, id = self.case.audit.entry(origin.entry)
                 line = reading.where(id)[0].line
-            value = getattr(settings, name)
+            value, why = getattr(settings, name), origin.why
+            if origin.choices and value != origin.value:
+                why = f"{dict(origin.choices)[value]}; the survey chose it for its agreement with the text"
             listed.append(
-                Setting(
-                    name=name, value=value, mark=origin.mark, why=origin.why, figure=origin.entry, line=line
-                )
+                Setting(name=name, value=value, mark=origin.mark, why=why, figure=origin.entry, line=line)
             )
         return listed

@@ -8,8 +8,9 @@ from lecture_audit.errors import Unusable
 from lecture_audit.judge import evidence
 from lecture_audit.judge.arguments import Arguments
 from lecture_audit.judge.evidence import Evidence, Refuted
+from lecture_audit.judge.pooling import Pool
+from lecture_audit.judge.shares import more_seeds
 from lecture_audit.record.schema import Sensitivity, UsedRun
-from lecture_audit.tolerances import seeds_for_second_try
 
 Test = Callable[..., object]
 
@@ -26,8 +27,7 @@ def attempt(test: Test, arguments: Arguments) -> Examination:
     """Call the test once. A refutation is a result, and any other exception is a crash."""
     __tracebackhide__ = True
     case, runs = arguments.case, dict[str, UsedRun]()
-    first = case.audit.options.first_seed
-    shown = Evidence(seeds=range(first, first + (arguments.seeds or case.seeds())))
+    shown = Evidence(arguments.seeds or case.seeds(), Pool(arguments.recorded))
     filled = arguments.fill(case.declared.inputs, runs)
     try:
         with evidence.collecting(shown):
@@ -41,8 +41,7 @@ def attempt(test: Test, arguments: Arguments) -> Examination:
 
 def _varied(test: Test, arguments: Arguments) -> Sensitivity:
     """Whatever happens under another setting is reported, and fails nothing."""
-    assert arguments.variation
-    setting, value = arguments.variation
+    ((setting, _, value),) = arguments.choices
     try:
         shown = attempt(test, arguments).evidence
     except Exception as error:
@@ -62,8 +61,12 @@ def examine(test: Test, arguments: Arguments) -> Examination:
     if case.declared.kind == "unverifiable":
         return Examination()
     result = attempt(test, arguments)
-    # A claim touched by an edit has to hold, which more seeds are not there to bring about.
-    if not case.edited and (seeds := seeds_for_second_try(result.evidence.verdict, case.seeds())):
-        result = attempt(test, dataclasses.replace(arguments, seeds=seeds))
-    varied = [_varied(test, dataclasses.replace(arguments, variation=each)) for each in case.variations]
+    # A finding on record fails nothing. A claim touched by an edit has to hold, which more seeds are not
+    # there to bring about.
+    while not (case.recorded or case.edited):
+        shown = result.evidence
+        if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds))):
+            break
+        result = attempt(test, dataclasses.replace(arguments, seeds=case.audit.seeds(count)))
+    varied = [_varied(test, dataclasses.replace(arguments, choices=[each])) for each in case.variations]
     return dataclasses.replace(result, sensitivity=varied)

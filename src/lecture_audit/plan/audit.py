@@ -1,7 +1,6 @@
 """What an audit is about: its suite, options and documents, and the trials that follow from them."""
 
-import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,8 @@ from lecture_audit.ledger.reading import Reading
 from lecture_audit.plan.device import describe_card, why_no_cuda
 from lecture_audit.plan.options import Options
 from lecture_audit.plan.suite import Suite
-from lecture_audit.settings import Experiment, Origin, Variation, fill, variations
+from lecture_audit.settings import Choice, Experiment, Origin, fill, with_choices
+from lecture_audit.survey.record import StudyRecord, records_in
 from lecture_audit.train.cache import Cache, cache_folder
 from lecture_audit.train.trial import Recipe, Trial
 
@@ -26,6 +26,7 @@ class Audit:
     readings: Mapping[str, Reading]  # of every ledger, by its name
     unread: Mapping[Path, str]  # the files among the given texts that were passed over, and why
     cache: Cache
+    records: Mapping[str, StudyRecord]  # of the survey, by study
 
     @classmethod
     def read(cls, suite: Suite, options: Options) -> "Audit":
@@ -34,7 +35,9 @@ class Audit:
         readings, unread = documents.read(documents.ledgers_in(suite), options.text)
         if options.document is not None and options.document not in readings:
             raise Unusable(f"--document={options.document}: the documents are {', '.join(readings)}")
-        return cls(suite, options, readings, unread, Cache(cache_folder(), suite.root))
+        return cls(
+            suite, options, readings, unread, Cache(cache_folder(), suite.root), records_in(suite.claims)
+        )
 
     @cached_property
     def device(self) -> str:
@@ -68,10 +71,15 @@ class Audit:
     def settings(self, cls: type, origins: Mapping[str, Origin]) -> Any:
         return fill(cls, origins, lambda reference: self.figure(reference).value)
 
-    def trials(self, experiment: Experiment, seeds: int, variation: Variation | None = None) -> list[Trial]:
-        """The experiment on this many seeds. A variation applies only to a setting that it assumes."""
-        settings = self.settings(experiment.settings, experiment.origins)
-        if variation and variation in variations(experiment):
-            settings = dataclasses.replace(settings, **{variation.setting: variation.value})
-        recipe, first = Recipe(experiment, settings, self.device, self.card), self.options.first_seed
-        return [Trial(recipe, seed) for seed in range(first, first + seeds)]
+    def settings_of(self, experiment: Experiment, choices: Sequence[Choice] = ()) -> Any:
+        """As declared, then as the survey's reading has them, and then as these choices do."""
+        record = self.records.get(experiment.study)
+        declared = self.settings(experiment.settings, experiment.origins)
+        return with_choices(declared, experiment, [*(record.reading if record else []), *choices])
+
+    def seeds(self, count: int) -> range:
+        return range(self.options.first_seed, self.options.first_seed + count)
+
+    def trials(self, experiment: Experiment, seeds: range, choices: Sequence[Choice] = ()) -> list[Trial]:
+        recipe = Recipe(experiment, self.settings_of(experiment, choices), self.device, self.card)
+        return [Trial(recipe, seed) for seed in seeds]

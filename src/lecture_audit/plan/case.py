@@ -13,8 +13,8 @@ from lecture_audit.ledger.pointers import Pointing
 from lecture_audit.ledger.reading import Difference, Place, Reading
 from lecture_audit.plan.audit import Audit
 from lecture_audit.record.schema import Finding
-from lecture_audit.settings import Experiment, Variation, variations
-from lecture_audit.tolerances import seeds_for_second_try
+from lecture_audit.settings import Choice, Experiment, all_choices
+from lecture_audit.survey.record import StudyRecord
 from lecture_audit.train.trial import Trial
 from lecture_audit.verdicts import place_name
 
@@ -123,22 +123,33 @@ class Case:
         return None if self.edited else self.recorded
 
     @property
-    def variations(self) -> list[Variation]:
-        wanted = self.audit.options.sensitivity and self.declared.kind
-        return variations(*self.declared.experiments) if wanted else []
+    def record(self) -> StudyRecord | None:
+        """That of the study in which it was surveyed. Its part of it may have lapsed since."""
+        return next((each for each in self.audit.records.values() if self.id in each.claims), None)
 
-    def seeds(self, experiment: Experiment | None = None) -> int:
-        """How many it is first judged on. A claim, unlike an exhibit, sees all its runs on the same."""
+    @property
+    def variations(self) -> list[Choice]:
+        """What `--sensitivity` tries, one at a time: each choice that its experiments do not have."""
+        wanted = self.audit.options.sensitivity and self.declared.kind
+        others = [
+            choice
+            for experiment in (self.declared.experiments if wanted else [])
+            for choice in all_choices(experiment)
+            if choice.value != getattr(self.audit.settings_of(experiment), choice.setting)
+        ]
+        return list(dict.fromkeys(others))
+
+    def seeds(self, experiment: Experiment | None = None) -> range:
+        """Those that it is first judged on. A claim, unlike an exhibit, sees all its runs on the same."""
         experiments = [experiment] if experiment and not self.declared.kind else self.declared.experiments
-        return min((self.audit.options.seeds or each.seeds for each in experiments), default=0)
+        counts = [self.audit.options.seeds or each.seeds for each in experiments]
+        return self.audit.seeds(min(counts, default=0))
 
     def trials(self) -> list[Trial]:
         """The training that it is known to need."""
-        trials = []
-        for experiment in [] if self.troubles else self.declared.experiments:
-            seeds = self.seeds(experiment)
-            most = seeds_for_second_try(self.finding["verdict"], seeds) if self.finding else None
-            trials += self.audit.trials(experiment, most or seeds)
-            for variation in self.variations:
-                trials += self.audit.trials(experiment, seeds, variation)
-        return trials
+        return [
+            trial
+            for experiment in ([] if self.troubles else self.declared.experiments)
+            for choices in [[], *([each] for each in self.variations)]
+            for trial in self.audit.trials(experiment, self.seeds(experiment), choices)
+        ]

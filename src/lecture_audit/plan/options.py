@@ -3,6 +3,7 @@
 import argparse
 import ast
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from lecture_audit.errors import Unusable
 
 SWEEP_SEEDS, MOST_SEEDS = 64, 10_000
+FEWEST_SURVEYED = 18
 _LAST_TEXT = "lecture-audit/last-text"
 
 
@@ -25,6 +27,10 @@ def add_options(parser: pytest.Parser) -> None:
     add("--seeds", metavar="N", type=int, help="train every experiment on this many seeds")
     add("--first-seed", metavar="N", type=int, default=0, help="count seeds from here, for a disjoint set")
     add("--sensitivity", action="store_true", help="judge trained claims again, one assumed setting changed")
+    add("--ignore-record", action="store_true", help="judge trained claims on this audit's seeds alone")
+    add("--survey", action="store_true", help="in place of the audit, run the survey and write its record")
+    add("--study", metavar="NAME", action="append", help="survey only this study; may be repeated")
+    add("--survey-runs", metavar="N,M", help="survey N runs over the choices, and M seeds at the reading")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="where to train")
     add("--scheduler", metavar="ADDRESS", help="train on this Dask scheduler's workers")
     add("--report-dir", metavar="DIR", default="build/report", help="where the report goes")
@@ -60,6 +66,15 @@ def _text(config: pytest.Config) -> Path | None:
     return text
 
 
+def _survey_runs(given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    found = re.fullmatch(r"(\d+),(\d+)", given)
+    if not found or not all(FEWEST_SURVEYED <= int(count) <= MOST_SEEDS for count in found.groups()):
+        raise Unusable(f"--survey-runs takes two numbers from {FEWEST_SURVEYED} to {MOST_SEEDS}, as in 36,24")
+    return int(found[1]), int(found[2])
+
+
 @dataclass(frozen=True)
 class Options:
     text: Path | None
@@ -69,6 +84,9 @@ class Options:
     seeds: int | None  # None leaves it to each experiment.
     first_seed: int
     sensitivity: bool
+    ignore_record: bool
+    survey: list[str] | None  # the studies to survey; empty for all, and None in an audit
+    survey_runs: tuple[int, int] | None
     device: str
     scheduler: str | None
     report: Path
@@ -82,6 +100,8 @@ class Options:
             raise Unusable("--first-seed must not be negative")
         if given.changed and not text:
             raise Unusable("--changed needs the edited text: add --lecture=PATH")
+        if (given.study or given.survey_runs) and not given.survey:
+            raise Unusable("--study and --survey-runs belong to --survey")
         return cls(
             text=text,
             document=given.document,
@@ -90,6 +110,9 @@ class Options:
             seeds=given.seeds or (SWEEP_SEEDS if sweep else None),
             first_seed=given.first_seed,
             sensitivity=given.sensitivity,
+            ignore_record=given.ignore_record,
+            survey=given.study or [] if given.survey else None,
+            survey_runs=_survey_runs(given.survey_runs),
             device=given.device,
             scheduler=given.scheduler,
             report=Path(given.report_dir).expanduser(),

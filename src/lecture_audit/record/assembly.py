@@ -13,6 +13,7 @@ from lecture_audit.plan.plan import Plan
 from lecture_audit.record import schema
 from lecture_audit.record.coverage import sentence_coverage
 from lecture_audit.record.entries import CaseResult, claim_entry, difference_entry, document_entry
+from lecture_audit.survey import lessons
 
 
 @dataclass
@@ -102,6 +103,7 @@ def assemble(
         differences=differences,
         notes=[difference_entry(name, note) for name, each in readings.items() for note in each.notes],
         runs={run["name"]: run for run in runs},  # Of each experiment, the use with the most seeds is kept.
+        studies={name: lessons.of_study(record) for name, record in plan.audit.records.items()},
         retired=retired,
         previous=None,
         changes=[],

@@ -8,6 +8,7 @@ from lecture_audit.ledger.reading import Difference, Reading
 from lecture_audit.plan.case import Case
 from lecture_audit.record import schema
 from lecture_audit.record.publishing import rerun_command, without_paths
+from lecture_audit.survey import lessons
 from lecture_audit.verdicts import Verdict
 
 
@@ -42,6 +43,7 @@ def claim_entry(
     shown, judged = examined.evidence, verdict not in ("error", "not-run", "unverifiable")
     deciding = shown.deciding if judged else []
     deciding = [check for check in deciding if check["figure"]] or deciding[:1]
+    share = shown.share if judged else None
     return schema.Claim(
         id=case.id,
         document=case.declared.document,
@@ -55,6 +57,11 @@ def claim_entry(
         measured="; ".join(map(evidence.show_measured, deciding)) or None,
         tolerance="; ".join(map(evidence.show_tolerance, deciding)) or None,
         seeds=list(shown.seeds),
+        share=share.value if share else None,
+        interval=[share.low, share.high] if share else None,
+        settled=shown.settled if share else None,
+        survey=lessons.of_claim(shown, case.record) if share and case.record else None,
+        headline=getattr(case.test, "headline", ""),
         failed=failed,
         message=message if judged else without_paths(message, case.audit),
         condition=shown.condition if verdict == "qualified" else "",

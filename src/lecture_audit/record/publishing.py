@@ -71,6 +71,7 @@ def rerun_command(case: Case) -> str:
     if case.declared.experiments:
         given = {"seeds": options.seeds, "first-seed": options.first_seed, "device": audit.device}
         words += [f"--{name}={value}" for name, value in given.items() if value]
-    if case.variations:
+        words += ["--ignore-record"] if options.ignore_record else []
+    if options.sensitivity and case.declared.experiments:
         words.append("--sensitivity")
     return _quoted([*words, "--report-dir=build/rerun"])

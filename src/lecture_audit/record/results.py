@@ -39,7 +39,7 @@ def store(folder: Path, results: Results, page: Page) -> None:
 
 
 def _fill_in_later_fields(data: Any) -> None:
-    """Release 0.1.0 knew no weights, proofs or count of sentences, and took every claim to confirm."""
+    """Release 0.1.0 knew no weights, proofs, shares or sentences, and took every claim to confirm."""
     data.setdefault("sentences", {})
     data.setdefault("notes", [])
     for coverage in data["coverage"].values():
@@ -48,11 +48,15 @@ def _fill_in_later_fields(data: Any) -> None:
         document.setdefault("unaudited", [])
     for table in data["tables"]:
         table.setdefault("id", "")
+    data.setdefault("studies", {})
     for claim in data["claims"]:
         for name in ("calibration", "illustration", "anecdote", "unconfirmed"):
             claim.setdefault(name, False)
         claim.setdefault("repairs", [])
         claim.setdefault("table", "")
+        for name in ("share", "interval", "settled", "survey"):
+            claim.setdefault(name, None)
+        claim.setdefault("headline", "")
         if finding := claim["finding"]:
             finding.setdefault("weight", weight_of(finding["verdict"]))
             finding.setdefault("proof", [])

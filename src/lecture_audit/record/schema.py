@@ -12,6 +12,14 @@ FORMAT: Final = 1
 Number = float | str
 
 
+class Counted(TypedDict):
+    """Some runs, in parallel lists."""
+
+    values: list[Number]
+    shown: list[bool]
+    limits: NotRequired[list[Number]]  # what each value was compared with, where that differs by run
+
+
 class Check(TypedDict):
     """One comparison that a claim made. Repeats of it are folded into the closest call."""
 
@@ -24,11 +32,18 @@ class Check(TypedDict):
     passing: list[Number] | None  # [low, high] that would have passed
     tolerance: str  # that range in words, with its reason
     cases: int  # how many comparisons were folded in
-    seeds: NotRequired[list[int]]  # only for trained checks; then these three lists are parallel
+    seeds: NotRequired[list[int]]  # only for trained checks: the audit's own, with the lists of `Counted`
     values: NotRequired[list[Number]]
     shown: NotRequired[list[bool]]
-    tally: NotRequired[str]  # such as "5 of 8 seeds; 4 needed"
-    anecdote: NotRequired[bool]  # one seed is enough, as the text speaks of one
+    limits: NotRequired[list[Number]]
+    recorded: NotRequired[Counted]  # the survey's confirming seeds, which were pooled with those
+    showing: NotRequired[int]  # how many of the pooled runs meet this and the conditions beside it
+    runs: NotRequired[int]
+    branch: NotRequired[str]  # Only the runs that meet this condition are counted.
+    tally: NotRequired[str]  # such as "22 of 29 runs; 50% needed"
+    summary: NotRequired[str]  # "median" or "mean": `measured` is that statistic, and it alone is judged
+    percent: NotRequired[bool]  # The values are shares.
+    anecdote: NotRequired[bool]  # A few runs are enough, as the text speaks of single seeds.
     control: NotRequired[str]  # what was put to this test in order to fail it, as it did
 
 
@@ -70,6 +85,50 @@ class Sensitivity(TypedDict):
     measured: str
 
 
+class ChoiceCount(TypedDict):
+    value: Any
+    showing: int
+    runs: int
+
+
+class SurveyedSetting(TypedDict):
+    name: str
+    chosen: Any
+    matters: bool  # Its choices differ, in how often they show the claim, by more than chance.
+    choices: list[ChoiceCount]
+
+
+class Survey(TypedDict):
+    """What the record says of one claim."""
+
+    study: str
+    pooled: int  # the confirming seeds that were pooled with the audit's own
+    showing: int  # of the runs over all choices of settings
+    runs: int
+    settings: list[SurveyedSetting]
+
+
+class Rivals(TypedDict):
+    """One setting of a study, in parallel lists. The first choice is the declared one."""
+
+    name: str
+    choices: list[Any]
+    gains: list[float]  # how many more printed figures a run agrees with than under the first choice
+    margins: list[float]  # A gain within its margin is a tie.
+    chosen: int
+
+
+class Study(TypedDict):
+    commit: str | None
+    device: str
+    figures: list[str]  # the printed figures by which the reading was chosen
+    runs: int  # over the design
+    agreement: float  # how many of the figures those runs agree with, on average
+    confirming_runs: int  # fresh seeds at the reading
+    confirming_agreement: float
+    settings: list[Rivals]
+
+
 class Claim(TypedDict):
     id: str  # as in "claims/test_x.py::test_y[case]"
     document: str
@@ -82,7 +141,12 @@ class Claim(TypedDict):
     printed: str | None  # these three summarise the deciding checks
     measured: str | None
     tolerance: str | None
-    seeds: list[int]
+    seeds: list[int]  # this audit's own
+    share: float | None  # of the runs that show it, if it counts runs
+    interval: list[float] | None  # the share's 90% interval
+    settled: bool | None  # The interval gives one verdict throughout.
+    survey: Survey | None  # None if it was judged on this audit's seeds alone
+    headline: str  # a short title, if it is one of the text's main claims
     failed: bool  # it makes the exit status 1
     message: str  # why it failed, was not run or cannot be verified
     condition: str  # for `qualified`: what the text omits
@@ -200,6 +264,7 @@ class Results(TypedDict):
     differences: list[StoredDifference]
     notes: list[StoredDifference]  # they fail nothing: "unclaimed", "unconfirmed", "unchecked", and so on
     runs: dict[str, UsedRun]
+    studies: dict[str, Study]  # those that have been surveyed
     retired: list[str]  # ids of claims whose statement the author has removed or repaired
     previous: str | None  # when the previous audit in this folder started
     changes: list[Change]

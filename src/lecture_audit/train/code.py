@@ -84,7 +84,7 @@ def _names_bound(node: ast.stmt) -> list[str]:
 
 
 @cache
-def _definitions(module: str) -> dict[str, list[ast.stmt]]:
+def definitions(module: str) -> dict[str, list[ast.stmt]]:
     """The top-level statements of a module, by the name that each binds. Imports are made absolute."""
     path = _file_of(module)
     if not path or path.suffix != ".py":  # a compiled module is one opaque statement
@@ -130,10 +130,10 @@ def digest(*roots: Any) -> str:
         if _installed(package):
             reached[package, _EVERYTHING] = _installed(package)
             continue
-        definitions = _definitions(module)
-        statements = definitions.get(name, [])
+        known = definitions(module)
+        statements = known.get(name, [])
         reached[place] = "\n".join(map(ast.unparse, statements))
-        pending += [(module, each) for each in (definitions if name == _EVERYTHING else [_ALWAYS])]
+        pending += [(module, each) for each in (known if name == _EVERYTHING else [_ALWAYS])]
         pending += [use for statement in statements for use in _uses(module, statement)]
     code = sorted((*place, source) for place, source in reached.items() if source)
     return hashlib.sha256(repr(code).encode()).hexdigest()

@@ -1,7 +1,7 @@
 """The executor: the only thing that fills the run cache. There is one, in the audit's main process."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -45,15 +45,15 @@ class Executor:
         with self._queueing:
             return any(future and not future.done() for future in self._queued.values())
 
-    def start(self, trials: Sequence[Trial], processes: int) -> None:
-        """Begin on the planned trials, in the background."""
+    def open(self, device: str, processes: int) -> None:
+        """Say how many stacks may be trained at once."""
         if self._scheduler:
             self._threads = ThreadPoolExecutor(CLUSTER_STACKS)
-        elif trials[0].recipe.device == "cpu":  # A card has one process, as each would keep a context on it.
+        elif device == "cpu":  # A card has one process, as each would keep a context on it.
             self._threads = ThreadPoolExecutor(processes)
-        self._submit(trials)
 
-    def _submit(self, trials: Iterable[Trial]) -> None:
+    def submit(self, trials: Iterable[Trial]) -> None:
+        """Begin on these trials, in the background."""
         with self._queueing:
             fresh = {trial.id: trial for trial in trials if trial.id not in self._queued}
             self._recipes |= {trial.recipe.key: trial.recipe for trial in fresh.values()}
@@ -73,7 +73,7 @@ class Executor:
         try:
             if any(key not in self._recipes for key, _ in wanted):
                 raise Unusable("an experiment or a text changed while the audit was starting: run it again")
-            self._submit(Trial(self._recipes[key], seed) for key, seed in wanted)
+            self.submit(Trial(self._recipes[key], seed) for key, seed in wanted)
             futures = [future for id in wanted if (future := self._queued[id])]
             for future in futures:
                 future.result()

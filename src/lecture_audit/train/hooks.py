@@ -35,8 +35,11 @@ class Training:
     def pytest_runtestloop(self) -> Generator[None, Any, Any]:
         terminal: Any = self.config.pluginmanager.get_plugin("terminalreporter")
         try:
-            if trials := self.planning.plan.trials():
-                self.executor.start(trials, processes=max(1, len(self.config.getoption("tx", []))))
+            audit, plan = self.planning.audit, self.planning.plan
+            if any(case.declared.experiments for case in plan.to_run):
+                self.executor.open(audit.device, processes=max(1, len(self.config.getoption("tx", []))))
+            if audit.options.survey is None:
+                self.executor.submit(plan.trials())
             if terminal and self.progress.bar is not None:
                 terminal.showfspath = False
             return (yield)

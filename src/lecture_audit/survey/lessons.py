@@ -1,0 +1,69 @@
+"""What the reader learns from a record: which settings a claim needs, and why a reading was chosen."""
+
+from statistics import fmean
+
+import numpy as np
+
+from lecture_audit.judge.evidence import Evidence
+from lecture_audit.record import schema
+from lecture_audit.survey.record import StudyRecord
+
+MATTERS = 0.02  # A setting matters if chance would seldom make its best and its worst choice differ so much.
+
+
+def _matters(choices: list[schema.ChoiceCount]) -> bool:
+    from scipy.stats import fisher_exact
+
+    ranked = sorted(
+        (each for each in choices if each["runs"]), key=lambda each: each["showing"] / each["runs"]
+    )
+    table = [[each["showing"], each["runs"] - each["showing"]] for each in ranked[:1] + ranked[-1:]]
+    return bool(table) and bool(fisher_exact(table).pvalue < MATTERS)
+
+
+def of_claim(shown: Evidence, record: StudyRecord) -> schema.Survey | None:
+    """None if the claim was judged without the record."""
+    if not shown.pool.recorded or not shown.tallies:
+        return None
+    designs = [tally.design for tally in shown.main_tallies if tally.design]
+    showing, counted = np.all(designs, axis=0) if designs else np.zeros((2, 0), dtype=bool)
+    settings = []
+    for each in record.settings if designs else []:
+        had = [np.array(each.runs) == index for index in range(len(each.choices))]
+        choices = [
+            schema.ChoiceCount(value=value, showing=int(showing[runs].sum()), runs=int(counted[runs].sum()))
+            for value, runs in zip(each.choices, had, strict=True)
+        ]
+        chosen = each.choices[each.chosen]
+        settings.append(
+            schema.SurveyedSetting(name=each.name, chosen=chosen, matters=_matters(choices), choices=choices)
+        )
+    return schema.Survey(
+        study=record.study,
+        pooled=len(record.confirming_agreement),
+        showing=int(showing.sum()),
+        runs=int(counted.sum()),
+        settings=settings,
+    )
+
+
+def of_study(record: StudyRecord) -> schema.Study:
+    return schema.Study(
+        commit=record.commit,
+        device=record.device,
+        figures=record.figures,
+        runs=len(record.design_agreement),
+        agreement=fmean(record.design_agreement or [0]),
+        confirming_runs=len(record.confirming_agreement),
+        confirming_agreement=fmean(record.confirming_agreement),
+        settings=[
+            schema.Rivals(
+                name=each.name,
+                choices=each.choices,
+                gains=each.gains,
+                margins=each.margins,
+                chosen=each.chosen,
+            )
+            for each in record.settings
+        ],
+    )
