@@ -45,8 +45,10 @@ def test_a_fine_grid_is_exact(s, name):
 
 @claim.trained("data.seeds", run=TWO_SIDED)
 def test_results_depend_on_the_seed(run):
-    """A GAN's result depends on its seed: under the same settings, two generators end over 1 apart."""
-    ends = run.last("mean")
-    judge.conclusion(compare(abs(ends[:, None] - ends).max(1), ">", 1, "distance to the furthest seed's μ"))
-    starts = run["mean"][:, 0]
-    judge.control("before training", compare(abs(starts[:, None] - starts).max(1), ">", 1, "that distance"))
+    """A GAN's result depends on its seed: under the same settings, the generator of §4.5 ends over 1 to the
+    left of the data's mean on some seeds, and to the right of it on others."""
+    s = run.settings
+    judge.sometimes(
+        compare(run.last("mean"), "<", s.mixture.mean - 1, "final μ, against 1 left of the data's")
+    )
+    judge.sometimes(compare(run.last("mean"), ">", s.mixture.mean, "final μ, against the data's"))

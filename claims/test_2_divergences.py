@@ -34,15 +34,21 @@ def sits_on_the_heavy_mode(s, name):
     judge.ordered(heavy, ">", 0.9, "mass within 3σ of the heavy mode")
     judge.ordered(light, "<", 0.01, "mass within 3σ of the light mode")
     wide_heavy, wide_light = (mass_near(fit(s, "kl"), part) for part in s.mixture.parts)
-    judge.control("forward KL's Gaussian", compare(wide_heavy, ">", 0.9, "mass near the heavy mode"))
-    judge.control("forward KL's Gaussian", compare(wide_light, "<", 0.01, "mass near the light mode"))
+    judge.control(
+        "forward KL's Gaussian", compare(wide_heavy, ">", 0.9, "mass near the heavy mode", percent=True)
+    )
+    judge.control(
+        "forward KL's Gaussian", compare(wide_light, "<", 0.01, "mass near the light mode", percent=True)
+    )
 
 
 def spans_both_modes(s, name):
     shares = [mass_near(fit(s, name), part) for part in s.mixture.parts]
     judge.ordered(shares, ">", 0.1, "mass within 3σ of each mode")
     narrow = min(mass_near(fit(s, "reverse_kl"), part) for part in s.mixture.parts)
-    judge.control("reverse KL's Gaussian", compare(narrow, ">", 0.1, "mass near the mode that gets less"))
+    judge.control(
+        "reverse KL's Gaussian", compare(narrow, ">", 0.1, "mass near the mode that gets less", percent=True)
+    )
 
 
 @claim.identity("f.definition")
@@ -135,9 +141,11 @@ def test_pearson_is_a_little_wider(s):
     spans_both_modes(s, "pearson")
     widening = fit(s, "pearson").sd / fit(s, "kl").sd
     judge.ordered(widening, ">", 1, "σ as a multiple of KL's")
-    judge.ordered(widening, "<", 1.25, "and only a little")
+    judge.ordered(widening, "<", 1.25, "σ as a multiple of KL's, which is to be only a little over one")
     much_wider = fit(s, "kl").sd / fit(s, "reverse_kl").sd
-    judge.control("KL's σ over reverse KL's", compare(much_wider, "<", 1.25, "that multiple"))
+    judge.control(
+        "KL's σ over reverse KL's", compare(much_wider, "<", 1.25, "one σ as a multiple of the other")
+    )
 
 
 @claim.exact("fit.heavy", "goals.modes", s=Fitting)

@@ -8,7 +8,7 @@ from hypothesis import given
 
 from fixtures.finite import exactly, numbers
 from lecture_audit import judge
-from lecture_audit.claims import Claims
+from lecture_audit.claims import Claims, headline
 from lecture_audit.settings import stated
 from lib.divergences import DIVERGENCES
 from lib.search import FAR, gradient, maximise
@@ -74,6 +74,7 @@ def test_biconjugate_never_exceeds(values):
     judge.ordered(twice, "<=", values, "f** against f")
 
 
+@headline("f** = f")
 @claim.identity("biconjugate.equal", "conjugate.determines")
 @each_divergence
 @given(u=RATIOS)

@@ -15,7 +15,7 @@ from fixtures.learned_bound import BARELY_TRAINED, LEARNED_BOUND, Pair
 from fixtures.sampled_bound import Sampling
 from fixtures.setups import Bimodal
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, finding, headline
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.divergences import DIVERGENCES
@@ -82,9 +82,12 @@ def test_sampling_error_depends_on_the_divergence(s):
         return errors[1:] / errors[:-1]
 
     judge.ordered(growth("reverse_kl"), ">", 1000, "growth of reverse KL's error with each wider window")
-    judge.control("Pearson's error", compare(growth("pearson"), ">", 1000, "that growth"))
+    judge.control(
+        "Pearson's error", compare(growth("pearson"), ">", 1000, "growth of the error with each wider window")
+    )
 
 
+@headline("The bound is tight at T*")
 @claim.exact("bound.tight", s=Pair)
 @pytest.mark.parametrize("name", DIVERGENCES)
 def test_bound_is_tight_by_quadrature(s, name):
@@ -93,6 +96,7 @@ def test_bound_is_tight_by_quadrature(s, name):
     judge.equal(measured, bound.divergence(s, name), "the bound at T*")
 
 
+@headline("The bound is tight at T*")
 @claim.sampled("bound.tight", "bound.samples_only", s=Sampling)
 @pytest.mark.parametrize("name", OTHERS)
 def test_bound_is_tight_on_samples(s, name):
@@ -101,6 +105,7 @@ def test_bound_is_tight_on_samples(s, name):
     judge.sampled(bound.divergence(s, name), bound.sampled(s, name), error, "the sampled bound at T*")
 
 
+@headline("The bound is tight at T*")
 @claim.sampled("bound.tight", s=Sampling)
 def test_reverse_kl_bound_on_samples(s):
     """For reverse KL too, the bound estimated from samples equals its integral."""

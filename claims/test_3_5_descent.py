@@ -54,7 +54,7 @@ def test_exact_descent_stalls(s, fitting, name):
     end = descent(s.mixture, name, s.start_mean, s.start_sd)
     judge.ordered([mass_near(end, part) for part in s.mixture.parts], ">", 0.1, "mass near each mode")
     narrow = mass_near(best_fit(s.mixture, name, fitting.starts), s.mixture.parts[1])
-    judge.control("the global minimum", compare(narrow, ">", 0.1, "mass near the light mode"))
+    judge.control("the global minimum", compare(narrow, ">", 0.1, "mass near the light mode", percent=True))
     judge.ordered(
         end.value, ">", best_fit(s.mixture, name, fitting.starts).value, "against the global minimum"
     )
@@ -66,7 +66,7 @@ def test_exact_descent_stalls(s, fitting, name):
 @claim.trained("line.local", runs=MINIMAX)
 @pytest.mark.parametrize("name", STALLING)
 def test_three_stall_where_exact_descent_does(runs, name):
-    """The Hellinger, JS and GAN runs end at that same wide local minimum."""
+    """The Hellinger, JS and GAN runs end at the wide local minimum in which exact descent stalls."""
     s = runs[name].settings
     fit = descent(s.mixture, name, s.start_mean, s.start_sd)
     judge.conclusion(*ends_at(runs[name], fit))
@@ -102,10 +102,17 @@ def test_total_variation_diverges(run, control):
 
 @claim.trained("tv.saturates", run=MINIMAX["tv"], control=MINIMAX["js"])
 def test_total_variation_critic_saturates(run, control):
-    """Its critic's tanh is saturated at most real and fake points, with under a hundredth of its slope."""
+    """The total-variation critic's tanh is saturated at most real and fake points, with under a hundredth of
+    its slope."""
 
     def saturates(run):
-        return compare(np.median(run["saturated"][:, 1:], 1), ">", 0.5, "share of points, over the run")
+        return compare(
+            np.median(run["saturated"][:, 1:], 1),
+            ">",
+            0.5,
+            "share of points at which it is saturated, over the run",
+            percent=True,
+        )
 
     judge.conclusion(saturates(run))
     judge.control("a tanh on the critic of JS", saturates(control))

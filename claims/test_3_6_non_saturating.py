@@ -13,7 +13,7 @@ from fixtures.finite import gan_value, jsd, kl, numbers, pairs
 from fixtures.frozen_critic import Points, both_sides, of_divergence, through_critic
 from fixtures.gaussian_fits import descent, mass_near
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, finding, headline
 from lecture_audit.judge import compare
 from lib import quadrature
 from lib.distributions import Mixture
@@ -72,6 +72,7 @@ def test_minimax_gradient(p, mean, sd):
     judge.equal(*both_sides(p, mean, sd)["minimax"], "autograd through the frozen D*")
 
 
+@headline("The gradient identities")
 @claim.exact(bound="gradient.error", s=Points)
 @pytest.mark.parametrize("loss", ["non-saturating", "minimax"])
 def test_identities_hold_to_the_printed_error(bound, s, loss):
@@ -86,14 +87,14 @@ def test_reverse_kl_term_leaves_the_wide_solution(s):
     end = descent(s.mixture, "non_saturating", s.start_mean, s.start_sd)
     judge.ordered(mass_near(end, s.mixture.parts[0]), ">", 0.9, "mass within 3σ of the heavy mode")
     stalled = mass_near(descent(s.mixture, "js", s.start_mean, s.start_sd), s.mixture.parts[0])
-    judge.control("descent on JS alone", compare(stalled, ">", 0.9, "mass near the heavy mode"))
+    judge.control("descent on JS alone", compare(stalled, ">", 0.9, "mass near the heavy mode", percent=True))
 
 
 @claim.identity("ns.collapse")
 @given(modes=st.integers(2, 8), power=st.floats(12, 40))
 def test_dropping_modes_is_cheap(modes, power):
-    """That objective favours collapse: keeping one mode alone costs less than straying, with a fifth of the
-    mass, to where the data are rare."""
+    """KL(q‖p) − 2·JSD favours collapse: keeping one mode alone costs less than straying, with a fifth of
+    the mass, to where the data are rare."""
     data = np.array([*[1 / modes] * modes, 10**-power])
     collapsed, straying = np.eye(modes + 1)[0], np.array([*[0.8 / modes] * modes, 0.2])
     cost = [kl(q, data) - 2 * jsd(data, q) for q in (collapsed, straying)]
@@ -130,6 +131,6 @@ def test_objective_is_a_divergence(pair):
     f(u) = (1 + u) log((1 + u)/2)."""
     p, q = pair
     judge.equal(kl(q, p) - 2 * jsd(p, q), 2 * kl((p + q) / 2, p), "against twice the KL of the midpoint")
-    judge.ordered(kl(q, p) - 2 * jsd(p, q), ">=", 0, "its value")
+    judge.ordered(kl(q, p) - 2 * jsd(p, q), ">=", 0, "KL(q‖p) − 2·JSD")
     u = q / p
     judge.equal(p @ ((1 + u) * ((1 + u) / 2).log()), kl(q, p) - 2 * jsd(p, q), "as E_p[f(q/p)]")

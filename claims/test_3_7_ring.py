@@ -43,21 +43,27 @@ def test_a_flow_has_an_exact_density():
 def test_kl_run_always_has_the_lowest_forward_kl(kl, reverse, gan):
     """At every checkpoint the KL run has the lowest forward KL of the three."""
     lead = np.minimum(reverse["forward_kl"], gan["forward_kl"]) - kl["forward_kl"]
-    judge.conclusion(compare(lead[:, 1:].min(1), ">", 0, "its smallest lead, in nats"))
+    judge.conclusion(compare(lead[:, 1:].min(1), ">", 0, "the KL run's smallest lead, in nats"))
 
 
 @claim.trained("ring.kl_covers", kl=KL, reverse=REVERSE, gan=GAN)
 def test_kl_run_mostly_has_the_lowest_forward_kl(kl, reverse, gan):
     """At most checkpoints the KL run has the lowest forward KL of the three."""
     lead = np.minimum(reverse["forward_kl"], gan["forward_kl"]) - kl["forward_kl"]
-    judge.conclusion(compare(over_the_run(lead), ">", 0, "its median lead, in nats"))
+    judge.conclusion(compare(over_the_run(lead), ">", 0, "the KL run's median lead, in nats"))
 
 
 @UNSTABLE
 @claim.trained(printed="ring.reverse_kl", kl=KL)
 def test_reverse_kl_of_the_kl_run(printed, kl):
     """The KL run's reverse KL lies in the printed range."""
-    judge.trained(printed, over_the_run(kl["reverse_kl"]), MAGNITUDE, "median over checkpoints, in nats")
+    judge.trained(
+        printed,
+        over_the_run(kl["reverse_kl"]),
+        MAGNITUDE,
+        "reverse KL in nats, as the median over checkpoints",
+        among=kl["reverse_kl"][:, 1:],
+    )
 
 
 @UNSTABLE
@@ -66,7 +72,14 @@ def test_good_samples_of_the_kl_run(printed, kl):
     """Only the printed share of the KL run's samples is of high quality."""
     # Chosen after seeing the runs: a factor of 2 let a false large share pass. Both are from the table.
     quantity = MAGNITUDE if printed.low < 0.25 else LARGE_SHARE
-    judge.trained(printed, over_the_run(kl["shares"].sum(-1)), quantity, "median over checkpoints")
+    good = kl["shares"].sum(-1)
+    judge.trained(
+        printed,
+        over_the_run(good),
+        quantity,
+        "share of good samples, as the median over checkpoints",
+        among=good[:, 1:],
+    )
 
 
 @UNSTABLE
@@ -76,7 +89,7 @@ def test_kl_run_falls_between_the_modes(kl, control):
 
     def between_the_modes(run):
         return (
-            compare(good_share(run), "<", 0.5, "share of good samples"),
+            compare(good_share(run), "<", 0.5, "share of good samples", percent=True),
             compare(
                 run.last("median_radius"), "<", 2 * run.settings.radius, "median distance from the centre"
             ),
@@ -101,17 +114,21 @@ def test_kl_run_is_one_blob(kl, control):
 
 @claim.trained("ring.between_modes", kl=KL, reverse=REVERSE)
 def test_kl_run_is_unstable(kl, reverse):
-    """The KL run is unstable: its reverse KL differs over tenfold from seed to seed. What recurs is that it
+    """The KL run is unstable: its reverse KL swings over tenfold between checkpoints. What recurs is that it
     has fewer good samples than the reverse-KL run."""
 
-    def differs_tenfold(run):
-        size = np.log10(over_the_run(run["reverse_kl"]))
-        return compare(abs(size[:, None] - size).max(1), ">", 1, "decades to the furthest seed's reverse KL")
+    def swings_tenfold(run):
+        late = run["reverse_kl"][:, run["step"][0] >= run.settings.steps / 2]
+        return compare(
+            late.max(1) / late.min(1), ">", 10, "largest reverse KL over least, in the second half"
+        )
 
     kl_share, reverse_share = (np.mean(run["shares"][:, 1:].sum(-1), 1) for run in (kl, reverse))
-    judge.conclusion(differs_tenfold(kl))
-    judge.conclusion(compare(kl_share, "<", reverse_share, "share of good samples, over all checkpoints"))
-    judge.control("the reverse-KL run", differs_tenfold(reverse))
+    judge.conclusion(swings_tenfold(kl))
+    judge.conclusion(
+        compare(kl_share, "<", reverse_share, "share of good samples, over all checkpoints", percent=True)
+    )
+    judge.control("the reverse-KL run", swings_tenfold(reverse))
 
 
 def blob_reverse_kl(ring, radius):
@@ -134,7 +151,8 @@ def blob_reverse_kl(ring, radius):
 )
 @claim.exact("ring.explanation", printed="ring.reverse_kl", s=OnRing)
 def test_samples_between_modes_explain_the_reverse_kl(printed, s):
-    """A blob over the ring, with its samples between the modes, is what gives that reverse KL."""
+    """A blob over the ring, with its samples between the modes, is what gives the KL run its reverse KL
+    of thousands of nats."""
     blobs = [blob_reverse_kl(s.ring, reach * s.radius) for reach in (1, 1.5, 2)]
     judge.ordered(max(blobs), ">=", printed.low, "reverse KL of a blob of up to twice the ring's radius")
 
@@ -173,7 +191,9 @@ def test_reverse_run_is_level_with_the_gan(reverse, gan, control):
 def test_reverse_run_has_good_samples(reverse):
     """Nearly all of the reverse-KL run's samples are of high quality."""
     judge.conclusion(near(good_share(reverse), 1, LARGE_SHARE, "share of good samples"))
-    judge.control("before training", near(reverse["shares"][:, 0].sum(-1), 1, LARGE_SHARE, "that share"))
+    judge.control(
+        "before training", near(reverse["shares"][:, 0].sum(-1), 1, LARGE_SHARE, "share of good samples")
+    )
 
 
 @claim.trained(modes="ring.peaks", reverse=REVERSE)
@@ -190,7 +210,8 @@ def narrower_than(share, run):
 @finding("seed-dependent", correction="test_peaks_are_narrower_than_the_modes", weight="replication")
 @claim.trained("ring.sharp", reverse=REVERSE, control=LIKELIHOOD)
 def test_reverse_run_has_sharp_peaks(reverse, control):
-    """Those peaks are sharp: across its narrowest direction, the typical one has under half of a mode's σ."""
+    """The reverse-KL run's peaks are sharp: across its narrowest direction, the typical one has under half of
+    a mode's σ."""
     judge.conclusion(narrower_than(1 / 2, reverse))
     judge.control("maximum likelihood", narrower_than(1 / 2, control))
 
@@ -243,7 +264,7 @@ def test_none_comes_near_maximum_likelihood(runs):
     likelihood = runs["likelihood"].last("forward_kl")
     judge.conclusion(compare(best, ">", 2 * likelihood, "best adversarial forward KL"))
     judge.control(
-        "another seed of likelihood", compare(np.roll(likelihood, 1), ">", 2 * likelihood, "its KL")
+        "another seed of likelihood", compare(np.roll(likelihood, 1), ">", 2 * likelihood, "forward KL")
     )
 
 
@@ -257,10 +278,20 @@ def test_kl_run_errs_as_likelihood_does_but_more(kl, likelihood, control):
         reverse_kl = run.last("reverse_kl")
         return (
             compare(reverse_kl, ">", run.last("forward_kl"), "the f-GAN's reverse KL against its forward"),
-            compare(reverse_kl, ">", 2 * likelihood.last("reverse_kl"), "and against likelihood's"),
+            compare(
+                reverse_kl,
+                ">",
+                2 * likelihood.last("reverse_kl"),
+                "the f-GAN's reverse KL against twice that of likelihood",
+            ),
         )
 
-    leaning = compare(likelihood.last("reverse_kl"), ">", likelihood.last("forward_kl"), "likelihood's own")
+    leaning = compare(
+        likelihood.last("reverse_kl"),
+        ">",
+        likelihood.last("forward_kl"),
+        "likelihood's reverse KL against its forward",
+    )
     judge.conclusion(*errs_so(kl), leaning)
     judge.control("the reverse-KL run", *errs_so(control))
 

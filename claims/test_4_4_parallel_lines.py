@@ -28,7 +28,7 @@ def test_js_estimate_saturates(runs, control):
     """The discriminator's estimate of JS is log 2 at every offset."""
     offsets, js = by_offset(runs, "js")
     judge.conclusion(
-        *(near(js[:, i], log(2), POSITION, f"at θ = {offset:g}") for i, offset in enumerate(offsets))
+        *(near(js[:, i], log(2), POSITION, f"estimate at θ = {offset:g}") for i, offset in enumerate(offsets))
     )
     judge.control("segments that coincide", near(control["js"], log(2), POSITION, "the estimate"))
 
@@ -40,7 +40,7 @@ def test_minimax_gradient_vanishes(runs):
 
     def dies_off(name):
         size = abs(by_offset(runs, name)[1])
-        return compare(size[:, -1], "<", size[:, 0] / 100, "size at the widest offset")
+        return compare(size[:, -1], "<", size[:, 0] / 100, "size of the gradient at the widest offset")
 
     judge.conclusion(dies_off("minimax"))
     judge.control("the non-saturating gradient", dies_off("non_saturating"))
@@ -60,7 +60,9 @@ def test_non_saturating_gradient_is_inverse_to_distance(runs):
         offsets, gradient = by_offset(runs, name)
         scaled = gradient * offsets
         return (
-            compare(np.diff(gradient).max(1), "<", 0, "largest change from one offset to the next"),
+            compare(
+                np.diff(gradient).max(1), "<", 0, "largest change of the gradient from one offset to the next"
+            ),
             compare(scaled.max(1), "<", 2 * scaled.min(1), "largest θ × gradient, against twice the least"),
         )
 
@@ -88,7 +90,7 @@ def test_wgan_gradient_is_about_one(printed, runs):
     """The WGAN gradient is about the printed one, at each offset that we try."""
     gradient = by_offset(runs, "wgan")[1]
     furthest = np.take_along_axis(gradient, abs(gradient - printed.value).argmax(1)[:, None], 1)
-    judge.trained(printed, furthest, ROUGHLY, "the gradient furthest from it, over all offsets")
+    judge.trained(printed, furthest, ROUGHLY, "the gradient furthest from the printed one, over all offsets")
 
 
 @claim.exact("lines.any_distance", s=Penalty, offsets=Offsets)
@@ -113,7 +115,9 @@ def test_soft_penalty_overestimates(runs):
     offsets, estimate = by_offset(runs, "w1")
 
     def a_little_high(ratio):
-        return compare(ratio, ">", 1, "estimate over θ"), compare(ratio, "<", 1.25, "and only a little")
+        return compare(ratio, ">", 1, "estimate over θ"), compare(
+            ratio, "<", 1.25, "estimate over θ, which is to be only a little over one"
+        )
 
     judge.conclusion(*a_little_high(estimate[:, -1] / offsets[-1]))
     judge.control("JS at the nearest offset", *a_little_high(by_offset(runs, "js")[1][:, 0] / offsets[0]))
@@ -140,6 +144,9 @@ def test_a_near_optimal_critic_keeps_its_gradient(runs):
     offsets, estimate = by_offset(runs, "w1")
     judge.conclusion(
         near(estimate[:, -1] / offsets[-1], 1, ROUGHLY, "estimate over the true W1, at the widest offset"),
-        compare(by_offset(runs, "wgan")[1][:, -1], ">", 0.5, "the gradient there"),
+        compare(by_offset(runs, "wgan")[1][:, -1], ">", 0.5, "the gradient at the widest offset"),
     )
-    judge.control("the minimax gradient", compare(by_offset(runs, "minimax")[1][:, -1], ">", 0.5, "its size"))
+    judge.control(
+        "the minimax gradient",
+        compare(by_offset(runs, "minimax")[1][:, -1], ">", 0.5, "the gradient at the widest offset"),
+    )

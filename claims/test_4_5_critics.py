@@ -67,7 +67,9 @@ def test_tight_clip_scales_w1_down(runs, control):
 
     def scaled_down(runs):
         ratios = np.array([over_w1(run) for run in runs.values()])
-        return compare(ratios.min(0), ">", 0, "least factor"), compare(ratios.max(0), "<", 0.01, "largest")
+        return compare(ratios.min(0), ">", 0, "least estimate over W1"), compare(
+            ratios.max(0), "<", 0.01, "largest estimate over W1"
+        )
 
     ratios = np.array([over_w1(run) for run in runs.values()])
     judge.conclusion(*scaled_down(runs))
@@ -116,7 +118,8 @@ def test_clipped_critic_is_too_simple(clipped, penalised):
 @pytest.mark.parametrize("name", PAIRS)
 def test_one_sided_penalty_is_a_little_high(printed, runs, name):
     """With the one-sided penalty, the estimate is too high by the printed share on each pair."""
-    judge.trained(printed, over_w1(runs[name]) - 1, MAGNITUDE, "excess over W1")
+    of_all = np.stack([over_w1(run) - 1 for run in runs.values()], 1)
+    judge.trained(printed, over_w1(runs[name]) - 1, MAGNITUDE, "excess over W1", among=of_all)
 
 
 @claim.trained(printed="two_sided.estimate", run=STUCK)
@@ -127,19 +130,19 @@ def test_two_sided_estimate_on_equal_means(printed, run):
 
 @claim.trained("two_sided.fails", run=STUCK, control=FREE)
 def test_two_sided_penalty_fails_on_equal_means(run, control):
-    """The two-sided penalty fails on that pair: it finds less than half of W1."""
+    """The two-sided penalty fails on the pair with equal means: it finds less than half of W1."""
     judge.conclusion(compare(over_w1(run), "<", 0.5, "estimate over W1"))
     judge.control("the one-sided penalty", compare(over_w1(control), "<", 0.5, "estimate over W1"))
 
 
 @claim.trained("two_sided.linear", run=STUCK, control=FREE)
 def test_two_sided_critic_stays_linear(run, control):
-    """That critic stays nearly linear where the data lie."""
+    """On the pair with equal means, the two-sided critic stays nearly linear where the data lie."""
 
     def linear(run):
         inside = abs(run["x"][0]) < 4
         fit = [np.corrcoef(run["x"][0, inside], critic[inside])[0, 1] ** 2 for critic in run["critic"]]
-        return compare(fit, ">", 0.9, "share of its variance that a line explains")
+        return compare(fit, ">", 0.9, "share of the critic's variance that a line explains", percent=True)
 
     judge.conclusion(linear(run))
     judge.control("the one-sided penalty", linear(control))
@@ -147,7 +150,7 @@ def test_two_sided_critic_stays_linear(run, control):
 
 @claim.sampled(printed="two_sided.true_w1", s=SecondPair)
 def test_w1_of_the_equal_mean_pair(printed, s):
-    """Sorting samples of that pair gives the printed W1."""
+    """Sorting samples of the pair with equal means gives the printed W1."""
     stack = Stack(range(24))
     mean, error = one_draw(w1_sorted(*(stack.draw(each, s.points) for each in pair(s, s.pair))))
     judge.sampled(printed, mean, error, "W1 by sorting")
@@ -155,7 +158,8 @@ def test_w1_of_the_equal_mean_pair(printed, s):
 
 @claim.identity("zigzag", up="zigzag.up", down="zigzag.down", s=Bimodal)
 def test_best_critic_is_a_zigzag(up, down, s):
-    """For that pair, the best critic is a broken line whose slope switches between the two printed values."""
+    """For the pair with equal means, the best critic is a broken line whose slope switches between the two
+    printed values."""
     x = torch.linspace(-5, 5, 41, dtype=torch.float64)
     p, q = (each.log_density(x).softmax(0).numpy() for each in pair(s, "equal-means"))
     slopes = np.diff(best_critic(p, q, distances(x))[1]) / np.diff(x.numpy())

@@ -13,7 +13,7 @@ from fixtures.linear_critic import ascent, objective, wrong_sign_optimum
 from fixtures.setups import Bimodal, Penalty
 from fixtures.wall import IN_THE_PLANE, ONE_SIDED, TWO_SIDED
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, finding, headline
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import POSITION
 from lib.losses import norm_penalty
@@ -102,7 +102,8 @@ def test_wrong_sign_has_a_local_maximum(weight, share):
 
 @claim.exact("wall.local_maximum", threshold="wall.threshold", s=Penalty)
 def test_height_of_the_wall(threshold, s):
-    """That local maximum holds the critic for every gap in means below the printed threshold."""
+    """A linear critic of the wrong sign is held at a local maximum for every gap in means below the printed
+    threshold."""
     largest = bisect(lambda gap: wrong_sign_optimum(gap, s.penalty_weight) + 1e-5, 0, 1e4, xtol=1e-3)
     judge.exact(threshold, largest, "largest gap with a wrong-sign maximum")
 
@@ -113,9 +114,11 @@ def test_gap_at_the_final_mean(gap, mean, s):
     judge.exact(gap, integral(s.mixture.log_density(GRID).exp() * (GRID - mean.value)), "gap in means")
 
 
+@headline("The slope behind the gradient penalty's wall")
 @claim.exact(slope="wall.slope", gap="wall.gap", s=Penalty)
 def test_linear_critic_sticks_behind_the_wall(slope, gap, s):
-    """At that gap, a linear critic of the wrong sign has its local optimum at the printed slope."""
+    """At the printed gap in means, a linear critic of the wrong sign has its local optimum at the printed
+    slope."""
     judge.exact(slope, wrong_sign_optimum(gap.value, s.penalty_weight), "searched slope")
 
 
@@ -125,6 +128,7 @@ def test_final_mean(mean, run):
     judge.trained(mean, run.last("mean"), POSITION, "final μ", branch=drifts_left(run))
 
 
+@headline("The slope behind the gradient penalty's wall")
 @claim.trained(slope="wall.slope", run=TWO_SIDED)
 def test_trained_critic_has_that_slope(slope, run):
     """Where the generator drifts left, the trained critic ends with the printed slope."""

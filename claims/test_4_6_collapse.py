@@ -76,7 +76,7 @@ def test_sliced_w1_of_the_collapsed_gan(printed, run):
     """The collapsed GAN's sliced W1 stays at about the printed value throughout."""
     course = every_500(run, "sliced_w1")
     furthest = np.take_along_axis(course, abs(course - printed.value).argmax(1)[:, None], 1)
-    judge.trained(printed, furthest, STEADY, "the checkpoint furthest from it")
+    judge.trained(printed, furthest, STEADY, "sliced W1 at the checkpoint furthest from the printed value")
 
 
 @claim.trained("collapse.rejects", strong=MANY, weak=FEW)
@@ -85,7 +85,9 @@ def test_strong_discriminator_rejects_sooner(strong, weak):
     of a blind one's."""
 
     def rejects(run):
-        return compare(run["score"][:, 1], "<", log(4) / 2, "its loss at the first checkpoint")
+        return compare(
+            run["score"][:, 1], "<", log(4) / 2, "the discriminator's loss at the first checkpoint"
+        )
 
     judge.conclusion(rejects(strong))
     judge.control("one discriminator step", rejects(weak))
@@ -126,32 +128,40 @@ def test_weak_discriminator_does_not_collapse(run, control):
 
 @claim.trained("collapse.uneven", gan=FEW, wgan=WGAN)
 def test_weak_discriminator_fills_the_modes_unevenly(gan, wgan):
-    """That GAN fills the modes unevenly: the fullest holds over twice its due."""
+    """The one-step GAN fills the modes unevenly: the fullest holds over twice its due."""
     limit = 2 / gan.settings.modes
-    judge.conclusion(compare(largest_share(gan), ">", limit, "the fullest mode's share of good samples"))
-    judge.control("WGAN-GP", compare(largest_share(wgan), ">", limit, "the fullest mode's share"))
+    judge.conclusion(
+        compare(largest_share(gan), ">", limit, "the fullest mode's share of good samples", percent=True)
+    )
+    judge.control(
+        "WGAN-GP", compare(largest_share(wgan), ">", limit, "the fullest mode's share", percent=True)
+    )
 
 
 @finding("seed-dependent", correction="test_good_samples_are_on_a_par", weight="replication")
 @claim.trained("collapse.more_good", gan=FEW, wgan=WGAN)
 def test_weak_discriminator_gives_more_good_samples(gan, wgan):
-    """That GAN has more samples of high quality than WGAN-GP."""
+    """The one-step GAN has more samples of high quality than WGAN-GP."""
     judge.conclusion(
-        compare(gan.last("shares").sum(1), ">", wgan.last("shares").sum(1), "share of good samples")
+        compare(
+            gan.last("shares").sum(1), ">", wgan.last("shares").sum(1), "share of good samples", percent=True
+        )
     )
 
 
 @claim.trained("collapse.more_good", gan=FEW, wgan=WGAN)
 def test_good_samples_are_on_a_par(gan, wgan):
-    """That GAN and WGAN-GP are on a par: their shares of good samples are within a factor of two."""
+    """The one-step GAN and WGAN-GP are on a par: their shares of good samples are within a factor of two."""
     theirs = wgan.last("shares").sum(1)
     judge.conclusion(near(gan.last("shares").sum(1), theirs, MAGNITUDE, "share of good samples"))
-    judge.control("before training", near(gan["shares"][:, 0].sum(1), theirs, MAGNITUDE, "that share"))
+    judge.control(
+        "before training", near(gan["shares"][:, 0].sum(1), theirs, MAGNITUDE, "share of good samples")
+    )
 
 
 @claim.trained(printed="collapse.w1_ratio", gan=FEW, wgan=WGAN)
 def test_weak_discriminator_has_a_larger_sliced_w1(printed, gan, wgan):
-    """Its sliced W1 is the printed multiple of WGAN-GP's."""
+    """The one-step GAN's sliced W1 is the printed multiple of WGAN-GP's."""
     judge.trained(
         printed, gan.last("sliced_w1") / wgan.last("sliced_w1"), MAGNITUDE, "ratio of final sliced W1"
     )
@@ -160,7 +170,11 @@ def test_weak_discriminator_has_a_larger_sliced_w1(printed, gan, wgan):
 @claim.trained("collapse.monotone", run=WGAN)
 def test_critic_estimate_falls_monotonically(run):
     """On the lecture's one seed, the critic's estimate falls from each checkpoint to the next."""
-    judge.sometimes(compare(np.diff(every_500(run, "score")).max(1), "<", 0, "largest change in 500 steps"))
+    judge.sometimes(
+        compare(
+            np.diff(every_500(run, "score")).max(1), "<", 0, "largest change of the estimate in 500 steps"
+        )
+    )
 
 
 @claim.trained("collapse.tracks", wgan=WGAN, control=MANY)
@@ -174,7 +188,12 @@ def test_critic_estimate_tracks_sliced_w1(wgan, control):
 def test_discriminator_loss_does_not_track(gan, wgan):
     """The GAN's discriminator loss follows sliced W1 less closely than the critic's estimate does."""
     judge.conclusion(
-        compare(abs(rank_agreement(gan)), "<", rank_agreement(wgan), "size of its rank correlation")
+        compare(
+            abs(rank_agreement(gan)),
+            "<",
+            rank_agreement(wgan),
+            "size of the GAN's rank correlation, against the critic's",
+        )
     )
 
 

@@ -13,7 +13,7 @@ from fixtures.chance import one_draw, random_flow, two_batches
 from fixtures.features import FEATURES
 from fixtures.finite import best_discriminator, exactly, jsd, masses, numbers
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, finding, headline
 from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.stack import distance
@@ -51,9 +51,16 @@ def test_discriminator_learns_useful_features(run):
     limit = run["raw_error"] / 2
     judge.conclusion(
         compare(run.last("error"), "<", limit, "held-out squared error, against half that of raw x"),
-        compare(run.last("error"), "<", run["error"][:, 0], "and against the untrained layer's"),
+        compare(
+            run.last("error"),
+            "<",
+            run["error"][:, 0],
+            "held-out squared error, against the untrained layer's",
+        ),
     )
-    judge.control("another seed's raw x", compare(np.roll(run["raw_error"], 1), "<", limit, "its error"))
+    judge.control(
+        "another seed's raw x", compare(np.roll(run["raw_error"], 1), "<", limit, "held-out squared error")
+    )
 
 
 @claim.identity("bigan.joint")
@@ -82,6 +89,7 @@ def test_equal_joints_make_inverses(counts, order):
     judge.equal(np.einsum("z,nzx,nxz->n", prior, generators, encoders), 1, "chance that E(G(z)) = z")
 
 
+@headline("BiGAN returns to the right mode")
 @claim.trained("bigan.setup", printed="bigan.same_mode", run=BIGAN)
 def test_reconstructions_return_to_their_mode(printed, run):
     """The printed share of reconstructions G(E(x)) lands in the mode of x."""
@@ -92,8 +100,10 @@ def test_reconstructions_return_to_their_mode(printed, run):
 @claim.trained("bigan.inverse", run=BIGAN)
 def test_encoder_and_generator_are_roughly_inverse(run):
     """E and G are roughly inverse: most reconstructions land in the mode of x."""
-    judge.conclusion(compare(run.last("same_mode"), ">", 0.5, "share in the same mode"))
-    judge.control("before training", compare(run["same_mode"][:, 0], ">", 0.5, "share in the same mode"))
+    judge.conclusion(compare(run.last("same_mode"), ">", 0.5, "share in the same mode", percent=True))
+    judge.control(
+        "before training", compare(run["same_mode"][:, 0], ">", 0.5, "share in the same mode", percent=True)
+    )
 
 
 @claim.trained("bigan.inverse", run=BIGAN)
@@ -101,9 +111,13 @@ def test_reconstructions_come_and_go(run):
     """Over the last quarter of training most reconstructions land in their mode, but the share swings by
     over ten points, so a run may stop at a bad moment."""
     late = last_quarter(run, "same_mode")
-    judge.conclusion(compare(late.mean(1), ">", 0.5, "mean share in the same mode"))
-    judge.conclusion(compare(np.ptp(late, axis=1), ">", 0.1, "its swing"))
-    judge.control("before training", compare(run["same_mode"][:, 0], ">", 0.5, "share in the same mode"))
+    judge.conclusion(compare(late.mean(1), ">", 0.5, "mean share in the same mode", percent=True))
+    judge.conclusion(
+        compare(np.ptp(late, axis=1), ">", 0.1, "swing of the share in the same mode", percent=True)
+    )
+    judge.control(
+        "before training", compare(run["same_mode"][:, 0], ">", 0.5, "share in the same mode", percent=True)
+    )
 
 
 @claim.trained("bigan.within_mode", run=BIGAN)
@@ -115,7 +129,7 @@ def test_place_within_the_mode_is_lost(run):
     def lost(back):
         in_its_mode = (ring.mode(data) * ring.mode(back)).sum(1)
         error = (in_its_mode * (data - back).norm(dim=1)).sum(1) / in_its_mode.sum(1)
-        return compare(error, ">", ring.sd / 2, "their mean distance from x")
+        return compare(error, ">", ring.sd / 2, "mean distance from x of those in the right mode")
 
     judge.conclusion(lost(torch.tensor(run["back"])))
     judge.control("a flow's round trip", lost(round_trip(data)))
@@ -131,7 +145,7 @@ def test_chance_of_the_same_mode(printed, s):
 
 @claim.trained(printed="bigan.error", run=BIGAN)
 def test_reconstruction_error(printed, run):
-    """The reconstruction error is the printed one."""
+    """BiGAN's reconstruction error is the printed one."""
     judge.trained(printed, run.last("error"), MAGNITUDE, "mean distance from x")
 
 
@@ -140,7 +154,7 @@ def test_reconstruction_error(printed, run):
 def test_codes_are_narrower_than_the_prior(run):
     """The codes E(x) are clearly narrower than the prior: their σ is over a tenth below one."""
     judge.conclusion(compare(run.last("code_sd"), "<", 0.9, "σ of the codes"))
-    judge.control("samples of the prior", compare(prior_sds(run)[:, 0], "<", 0.9, "their σ"))
+    judge.control("samples of the prior", compare(prior_sds(run)[:, 0], "<", 0.9, "σ of the codes"))
 
 
 @claim.trained("bigan.narrow", run=BIGAN)

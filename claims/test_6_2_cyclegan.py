@@ -13,7 +13,7 @@ from fixtures.finite import best_discriminator, exactly, masses, numbers
 from fixtures.moons import TwoDomains, along_the_arcs
 from fixtures.translation import CYCLEGAN, TWO_GANS, distance_from_true_map, gap_closed, share_read_towards
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, finding, headline
 from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.transport import w1_sliced
@@ -75,7 +75,7 @@ def test_zero_cycle_loss_forces_a_bijection():
 def test_chance_of_the_right_arc(printed, s):
     """A random pairing matches the arcs with the printed chance."""
     x, y = map(along_the_arcs, s.domains)
-    judge.exact(printed, arc_match(s, x.T[:, :, None], y), "over all pairs")
+    judge.exact(printed, arc_match(s, x.T[:, :, None], y), "share on the right arc, over all pairings")
 
 
 @claim.sampled(printed="sliced.floor", s=Batches)
@@ -95,8 +95,11 @@ def test_distance_between_the_arcs(printed, s):
 @claim.trained("two_gans.match", run=TWO_GANS)
 def test_two_gans_match_the_distribution(run):
     """Two GANs alone match the target: in sliced W1 they are nearer to real samples than to a blob."""
-    judge.conclusion(compare(gap_closed(run, "sliced_w1"), ">", 0.5, GAP))
-    judge.control("a Gaussian blob", compare(gap_closed(run, "blob"), ">", 0.5, GAP))
+    judge.conclusion(compare(gap_closed(run, run["sliced_w1"]), ">", 0.5, GAP, percent=True))
+    judge.control(
+        "another seed's Gaussian blob",
+        compare(gap_closed(run, np.roll(run["blob"], 1)), ">", 0.5, GAP, percent=True),
+    )
 
 
 @claim.trained("two_gans.match", run=TWO_GANS)
@@ -106,7 +109,7 @@ def test_two_gans_find_the_target_but_not_its_shape(run):
     x, y = map(along_the_arcs, run.settings.domains)
     limit = w1_sliced(x, y) / 4
     judge.conclusion(compare(run["sliced_w1"], "<", limit, "sliced W1"))
-    judge.sometimes(compare(gap_closed(run, "sliced_w1"), "<", 0.5, GAP))
+    judge.sometimes(compare(gap_closed(run, run["sliced_w1"]), "<", 0.5, GAP, percent=True))
     centred = x + y.mean(1, keepdim=True)
     judge.control("X, merely moved to Y's centre", compare(w1_sliced(centred, y), "<", limit, "sliced W1"))
 
@@ -138,11 +141,12 @@ def test_small_networks_keep_neighbours_together(run):
     judge.control("the same images, shuffled", keeps_neighbours(y.roll(1, 1)))
     judge.needs(
         "either naming of Y's arcs counts as right: a half-turn keeps neighbours too, and swaps the arcs",
-        lambda: judge.conclusion(compare(run["arc_match"], ">", 0.5, "share on the right arc")),
+        lambda: judge.conclusion(compare(run["arc_match"], ">", 0.5, "share on the right arc", percent=True)),
     )
 
 
 @finding("seed-dependent", correction="test_cycle_error_is_a_few_hundredths", weight="replication")
+@headline("CycleGAN's cycle error")
 @claim.trained(printed="cycle.error", run=CYCLEGAN)
 def test_cycle_error(printed, run):
     """With the cycle loss, the cycle error falls to the printed value."""
@@ -155,7 +159,9 @@ def test_cycle_error_is_a_few_hundredths(run, control):
 
     def a_few_hundredths(run):
         error = run["cycle_error"]
-        return compare(error, ">", 0.01, "cycle error"), compare(error, "<", 0.1, "and at most")
+        return compare(error, ">", 0.01, "cycle error, against a hundredth"), compare(
+            error, "<", 0.1, "cycle error, against a tenth"
+        )
 
     judge.conclusion(*a_few_hundredths(run))
     judge.control("without the cycle loss", *a_few_hundredths(control))
@@ -193,7 +199,12 @@ def test_invertible_is_not_correct(run):
         compare(distance_from_true_map(run), ">", limit, "distance from the true map"),
         compare(run["cycle_error"], "<", s.noise * s.size, "cycle error"),
     )
-    judge.control("the best seed", compare(distance_from_true_map(run).min(), ">", limit, "its distance"))
+    blurred = (
+        s.noise * s.size * s.scale * np.linalg.norm(np.random.default_rng(0).normal(size=(2, 1000)), axis=0)
+    )
+    judge.control(
+        "T, blurred by the moons' noise", compare(blurred.mean(), ">", limit, "distance from the true map")
+    )
 
 
 def half_turned(x):

@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixtures.chance import random_flow
+from fixtures.chance import random_flow, sliced_floor
 from fixtures.finite import exactly, numbers
 from fixtures.moons import TwoDomains, along_the_arcs, blob_kl
 from fixtures.stargan import STARGAN
@@ -45,7 +45,9 @@ def test_each_flow_maps_its_data_to_the_gaussian(run):
     """Each flow maps its data to the Gaussian: its KL is under a tenth of that of the best Gaussian blob."""
     blob = blob_kl(run.settings.domains[0])
     judge.conclusion(compare(run["kl"], "<", blob / 10, "the larger KL of the two flows, on held-out data"))
-    judge.control("a Gaussian blob", compare(blob_kl(run.settings.domains[1]), "<", blob / 10, "its KL"))
+    judge.control(
+        "a Gaussian blob", compare(blob_kl(run.settings.domains[1]), "<", blob / 10, "KL on held-out data")
+    )
 
 
 @claim.trained(printed="alignflow.cycle_error", run=ALIGNFLOW)
@@ -63,8 +65,8 @@ def test_sliced_w1_of_alignflow(printed, run):
 
 @claim.trained("alignflow.match", run=ALIGNFLOW)
 def test_alignflow_is_near_the_floor(run):
-    """AlignFlow's sliced W1 is on a par with that of real samples: under twice its mean over our seeds."""
-    limit = 2 * run["floor"].mean()
+    """AlignFlow's sliced W1 is on a par with that of real samples: under twice their mean."""
+    limit = 2 * sliced_floor(run.settings, run.settings.points)[0]
     judge.conclusion(compare(run["sliced_w1"], "<", limit, "sliced W1"))
     judge.control("a Gaussian blob", compare(run["blob"], "<", limit, "sliced W1"))
 
@@ -72,8 +74,11 @@ def test_alignflow_is_near_the_floor(run):
 @claim.trained("alignflow.match", run=ALIGNFLOW)
 def test_alignflow_matches_the_target(run):
     """AlignFlow matches the target: in sliced W1 it is nearer to real samples than to a blob."""
-    judge.conclusion(compare(gap_closed(run, "sliced_w1"), ">", 0.5, GAP))
-    judge.control("a Gaussian blob", compare(gap_closed(run, "blob"), ">", 0.5, GAP))
+    judge.conclusion(compare(gap_closed(run, run["sliced_w1"]), ">", 0.5, GAP, percent=True))
+    judge.control(
+        "another seed's Gaussian blob",
+        compare(gap_closed(run, np.roll(run["blob"], 1)), ">", 0.5, GAP, percent=True),
+    )
 
 
 @claim.trained("alignflow.best", runs=TRANSLATORS)
@@ -92,7 +97,7 @@ def test_arcs_of_alignflow(printed, run):
 @claim.trained("alignflow.other_arc", run=ALIGNFLOW)
 def test_alignflow_sends_most_to_the_other_arc(run):
     """The lecture's run of AlignFlow sends most points to the other arc."""
-    judge.sometimes(compare(run["arc_match"], "<", 0.5, "share on the right arc"))
+    judge.sometimes(compare(run["arc_match"], "<", 0.5, "share on the right arc", percent=True))
 
 
 @claim.identity("alignflow.rotation")
@@ -153,9 +158,12 @@ def test_one_generator_serves_all_domains(run):
     """One generator, told the target, reaches every domain, matches it, and finds its way back."""
     judge.conclusion(
         near(run["arrived"], 1, LARGE_SHARE, "share nearest to the domain asked for"),
-        compare(gap_closed(run, "sliced_w1"), ">", 0.5, GAP),
+        compare(gap_closed(run, run["sliced_w1"]), ">", 0.5, GAP, percent=True),
         compare(run["cycle_error"], "<", run["moved"] / 10, "cycle error, against a tenth of the way out"),
     )
     stayed = (run["home"] == run["target"]).mean(1)
     judge.control("a generator that changes nothing", near(stayed, 1, LARGE_SHARE, "share in the target"))
-    judge.control("a Gaussian blob", compare(gap_closed(run, "blob"), ">", 0.5, GAP))
+    judge.control(
+        "another seed's Gaussian blob",
+        compare(gap_closed(run, np.roll(run["blob"], 1)), ">", 0.5, GAP, percent=True),
+    )

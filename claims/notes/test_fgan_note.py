@@ -120,7 +120,7 @@ def test_any_critic_gives_a_lower_bound(case):
 )
 @claim.identity("bound.over_x")
 def test_bound_is_maximised_over_x():
-    """The divergence is about the maximum of that bound over x."""
+    """The divergence is about the maximum of the variational bound over x."""
     # x is integrated out, so a maximum over it leaves the bound of whichever D was given: here D = 1.
     measured = KL.bound(P, Q, exactly([1, 1]))
     judge.equal(measured, KL.between(P, Q), "the bound for a constant D", within=0.2, why='"about"')
@@ -129,7 +129,7 @@ def test_bound_is_maximised_over_x():
 @claim.identity("bound.over_x")
 @given(pair=pairs())
 def test_bound_is_maximised_over_d(pair):
-    """The maximum is over the function D."""
+    """The variational bound is maximised over the function D."""
     judge.equal(best_bound(KL, *pair), kl(*pair), "searched maximum over D")
 
 

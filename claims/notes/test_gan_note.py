@@ -139,7 +139,7 @@ def test_expectation_over_noise_or_over_samples(mean, sd, slope):
 )
 @claim.identity("density.unit_interval")
 def test_densities_lie_between_zero_and_one():
-    """The two densities take values between zero and one."""
+    """The densities of the data and of the generator take values between zero and one."""
     judge.ordered(
         Mixture.gaussian(0, 0.1).log_density(exactly(0)).exp(), "<=", 1, "density of N(0, 0.1²) at 0"
     )

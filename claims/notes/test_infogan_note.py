@@ -108,7 +108,7 @@ def test_conditional_entropy_without_averaging():
 @claim.identity("information.unaveraged", "information.steps")
 @given(joint=joints())
 def test_conditional_entropy_is_averaged(joint):
-    """That term must be averaged over Y."""
+    """The conditional entropy's integral must be averaged over Y."""
     averaged = joint.sum(0) @ (posterior(joint) * posterior(joint).log()).sum(0)
     judge.equal(entropy(joint.sum(1)) + averaged, information(joint), "with the average")
 
@@ -243,7 +243,7 @@ def test_code_can_be_drawn_afresh():
 @FRESH_CODE
 @claim.identity("sampling.q_vanishes")
 def test_swap_is_harmless_where_q_vanishes():
-    """That swap is harmless, because Q(c|x) is zero for the codes that cannot occur given x."""
+    """Drawing the code afresh is harmless, because Q(c|x) is zero for the codes that cannot occur given x."""
     joint, q = exactly([[0.5, 0], [0, 0.5]]), torch.eye(2, dtype=torch.float64)
     fresh = joint.sum(1, keepdim=True) * joint.sum(0)
     judge.equal(fresh.xlogy(q).sum(), joint.xlogy(q).sum(), "E log Q with a fresh code, for such a Q")

@@ -80,7 +80,7 @@ def test_kl_is_not_symmetric():
 )
 @claim.identity("kl.formula")
 def test_formula_expresses_asymmetry():
-    """The inequality beside it, whose right side compares P_g with P_g, expresses that asymmetry."""
+    """The inequality KL(P_r‖P_g) ≠ KL(P_g‖P_g) expresses that KL is not symmetric."""
     p, q = [0.1, 0.9], [0.9, 0.1]
     assert np.isclose(kl(p, q), kl(q, p))
     judge.equal(kl(p, q), kl(q, q), "its two sides, on a pair for which KL is symmetric")
@@ -177,7 +177,7 @@ def test_js_is_the_sum_of_two_kls():
 @claim.identity("segments.js_sum")
 @given(pair=pairs())
 def test_js_is_half_the_sum(pair):
-    """JS is half of that sum."""
+    """JS is half the sum of the two KLs to the midpoint."""
     p, q = pair
     by_entropies = entropy((p + q) / 2) - (entropy(p) + entropy(q)) / 2
     judge.equal(by_entropies, (kl(p, (p + q) / 2) + kl(q, (p + q) / 2)) / 2, "JS from entropies")
