@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixtures.chance import random_flow, sliced_floor
+from fixtures.chance import random_flow, two_batches
 from fixtures.finite import exactly, numbers
 from fixtures.moons import TwoDomains, along_the_arcs, blob_kl
 from fixtures.stargan import STARGAN
@@ -19,6 +19,7 @@ from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.losses import non_saturating_loss
 from lib.networks import MLP
 from lib.stack import Stack
+from lib.transport import w1_sliced
 
 claim = Claims("lecture10")
 SEEDS = st.integers(0, 999)
@@ -66,7 +67,7 @@ def test_sliced_w1_of_alignflow(printed, run):
 @claim.trained("alignflow.match", run=ALIGNFLOW)
 def test_alignflow_is_near_the_floor(run):
     """AlignFlow's sliced W1 is on a par with that of real samples: under twice their mean."""
-    limit = 2 * sliced_floor(run.settings, run.settings.points)[0]
+    limit = 2 * w1_sliced(*two_batches(run.settings.domains[1], run.settings.points, 12)).mean()
     judge.conclusion(compare(run["sliced_w1"], "<", limit, "sliced W1"))
     judge.control("a Gaussian blob", compare(run["blob"], "<", limit, "sliced W1"))
 

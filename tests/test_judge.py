@@ -4,6 +4,7 @@ from math import inf, nan
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from lecture_audit import judge
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
@@ -12,9 +13,10 @@ from lecture_audit.text.values import value_of
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 
 
-def figure(printed, sense="equal"):
+def figure(printed, sense="equal", **more):
     value = value_of(printed)
-    return Figure("x", printed, value.low, value.high, value.unit, sense)
+    spread = {"spread": value.spread, "spread_unit": value.spread_unit}
+    return Figure("x", printed, value.low, value.high, value.unit, sense, **spread, **more)
 
 
 def verdict(comparison, *arguments, seeds=0, **options):
@@ -42,6 +44,23 @@ def verdict(comparison, *arguments, seeds=0, **options):
 def test_exact(printed, sense, inside, outside):
     assert {verdict(judge.exact, figure(printed, sense), each, "x") for each in inside} == {"holds"}
     assert {verdict(judge.exact, figure(printed, sense), each, "x") for each in outside} == {"refuted"}
+
+
+@pytest.mark.parametrize("measured", [3.5, 3.5 - 4e-16, 3.5 + 4e-16])
+@pytest.mark.parametrize("sense", ["at most", "at least"])
+@pytest.mark.parametrize("comparison", [judge.exact, lambda bound, value, what: judge.equal(value, bound, what)])
+def test_only_a_strict_bound_rules_out_the_value_itself(comparison, sense, measured):
+    assert verdict(comparison, figure("3.5", sense), measured, "x") == "holds"
+    assert verdict(comparison, figure("3.5", sense, strict=True), measured, "x") == "refuted"
+
+
+def test_a_strict_bound_of_zero():
+    assert verdict(judge.exact, figure("0", "at least", strict=True), 0, "x") == "refuted"
+
+
+def test_an_exact_value_lies_within_the_printed_spread():
+    verdicts = [verdict(judge.exact, figure("3.5 ± 0.2"), each, "x") for each in (3.7, 3.3, 3.8)]
+    assert verdicts == ["holds", "holds", "refuted"]
 
 
 def test_a_figure_from_a_grid_may_be_one_unit_off():
@@ -120,6 +139,8 @@ def test_tolerances(quantity, printed, expected):
         ([1, 1, 9, 9], "holds", "seed-dependent"),
         ([1, 1, nan, nan, -inf], "seed-dependent", "seed-dependent"),
         ([nan, 9, 9], "not-reproduced", "not-reproduced"),
+        ([1] * 3 + [9] * 27, "seed-dependent", "seed-dependent"),
+        ([1] * 3 + [9] * 28, "not-reproduced", "not-reproduced"),
     ],
 )
 def test_counting_seeds(values, as_figure, as_conclusion):
@@ -177,3 +198,73 @@ def test_a_trained_claim_is_qualified_where_its_counterexample_falls_short(witho
         judge.needs("it is smooth", lambda: judge.conclusion(judge.compare(without, ">", 0.5, "x")))
 
     assert verdict(claim, seeds=5) == expected
+
+
+@pytest.mark.parametrize(
+    ("showing", "runs", "as_figure", "as_conclusion"),
+    [(5, 5, True, False), (29, 29, True, True), (27, 29, True, False), (8, 29, True, True), (0, 28, False, False),
+     (0, 29, True, True), (15, 29, False, True)],
+)
+def test_a_verdict_is_settled_when_the_interval_gives_no_other(showing, runs, as_figure, as_conclusion):
+    values = [1] * showing + [9] * (runs - showing)
+    with collecting(Evidence(range(runs))) as by_figure:
+        judge.trained(figure("1"), values, MAGNITUDE, "x")
+    with collecting(Evidence(range(runs))) as by_conclusion:
+        judge.conclusion(judge.compare(values, "<", 2, "x"))
+    assert (by_figure.settled, by_conclusion.settled) == (as_figure, as_conclusion)
+    assert (by_figure.share.low, by_figure.share.high) == pytest.approx(binomtest(showing, runs).proportion_ci(0.9))
+
+
+def test_a_qualified_verdict_is_settled_only_if_its_counterexample_is():
+    def settled(without):
+        with collecting(Evidence(range(30))) as shown:
+            judge.conclusion(judge.compare([1] * 30, ">", 0.5, "x"))
+            judge.needs("it is smooth", lambda: judge.conclusion(judge.compare(without, ">", 0.5, "x")))
+        assert (shown.verdict, shown.share.value) == ("qualified", 1)
+        return shown.settled
+
+    assert settled([0] * 20 + [1] * 10)
+    assert not settled([0] * 7 + [1] * 23)
+
+
+# Fewer than half of these lie within ten points of their median, 78%. Their mean is 72% and their σ 22%.
+WIDE = [0.34, 0.4, 0.5, 0.55, 0.62, 0.76, 0.8, 0.91, 0.92, 0.95, 0.96, 0.98]
+
+
+@pytest.mark.parametrize(
+    ("printed", "more", "holds"),
+    [
+        ("78%", {}, False),
+        ("78%", {"statistic": "median"}, True),
+        ("95%", {"statistic": "median"}, False),
+        ("72%", {"statistic": "mean"}, True),
+        ("85%", {"statistic": "mean"}, False),
+        ("72% ± 22%", {}, True),
+        ("72% ± 2%", {}, False),
+        ("72% ± 60%", {}, False),
+        ("50% ± 22%", {}, False),
+        ("34–98%", {}, True),
+        ("34–98%", {"seeds": 12}, True),
+        ("0–100%", {}, False),
+        ("0–100%", {"seeds": 12}, False),
+        ("70–90%", {"seeds": 2}, True),
+        ("70–90%", {"seeds": 12}, False),
+    ],
+)
+def test_summaries_are_judged_as_statistics(printed, more, holds):
+    assert (verdict(judge.trained, figure(printed, **more), WIDE, LARGE_SHARE, "x", seeds=12) == "holds") == holds
+
+
+def test_a_range_for_single_seeds_must_be_tight_too():
+    assert verdict(judge.plausible, figure("0–100%"), WIDE, LARGE_SHARE, "x", seeds=12) == "not-reproduced"
+
+
+def test_a_range_over_checkpoints_is_reached_by_any_of_them():
+    arguments = figure("1–100"), [10, 10], MAGNITUDE, "x"
+    assert verdict(judge.trained, *arguments, seeds=2) == "not-reproduced"
+    assert verdict(judge.trained, *arguments, seeds=2, among=[[1, 10, 90], [3, 10, 20]]) == "holds"
+
+
+def test_a_run_that_diverged_counts_against_a_summary():
+    values = [1, 1, nan, nan, nan]
+    assert verdict(judge.trained, figure("1", statistic="median"), values, MAGNITUDE, "x", seeds=5) != "holds"

@@ -1,66 +1,63 @@
-"""How often the seed-counting rules err, by simulation. docs/verdicts.md prints this table."""
+"""How often the rule for trained claims errs, by simulation. docs/verdicts.md prints this table."""
 
 from functools import cache
 
 import numpy as np
 import pytest
 
-from lecture_audit.tolerances import (
-    CONCLUSION_QUORUM,
-    FIGURE_QUORUM,
-    MAGNITUDE,
-    count_seeds,
-    seeds_for_second_try,
-)
+from lecture_audit.judge import shares
+from lecture_audit.judge.shares import Share, more_seeds
+from lecture_audit.tolerances import MAGNITUDE
 from tests.conftest import ROOT
 
-TRIALS, SEEDS = 20_000, (5, 12, 64)
+AUDITS, RUNS = 20_000, (5, 32, 64, 256)
+CASES = {
+    "True figure": ("figure", 1, 0),
+    "True figure, where 30% of runs go another way": ("figure", 1, 0.3),
+    "Figure wrong by 4×": ("figure", 4, 0),
+    "Figure wrong by 10×": ("figure", 10, 0),
+    "Conclusion true of 95% of runs": ("conclusion", 0.95, 0),
+    "Conclusion true of 50% of runs": ("conclusion", 0.5, 0),
+    "Conclusion true of 2% of runs": ("conclusion", 0.02, 0),
+}
+counted = cache(Share.counted)
+
+
+def audit(counts, runs, bands):
+    """`counts[n]` of the first n + 1 runs show the claim."""
+    while True:
+        share = counted(counts[runs - 1], runs, bands)
+        if not (runs := more_seeds(share.verdict, len(set(share.ends)) == 1, runs)):
+            return share.verdict
 
 
 @cache
-def rates(case, seeds):
+def rates(title, runs):
     """The share of audits that end in holds, and in not-reproduced."""
-    random = np.random.default_rng(0)
-    kind, amount, second_branch = case
+    random, most = np.random.default_rng(0), max(runs, shares.MOST_SEEDS)
+    kind, amount, other_way = CASES[title]
     if kind == "conclusion":
-        shown, quorum = random.random((TRIALS, 2 * seeds)) < amount, CONCLUSION_QUORUM
-    else:  # the printed figure is one more draw from the same spread, times `amount`
-        draws = np.exp(random.normal(0, 0.3, (TRIALS, 2 * seeds + 1)))
-        draws *= np.where(random.random(draws.shape) < second_branch, 100, 1)
+        shown, bands = random.random((AUDITS, most)) < amount, shares.CONCLUSION
+    else:  # The printed figure is one more draw from the same spread, times `amount`.
+        draws = np.exp(random.normal(0, 0.3, (AUDITS, most + 1)))
+        draws *= np.where(random.random(draws.shape) < other_way, 100, 1)
         low, high = np.array([MAGNITUDE.around(each, each) for each in amount * draws[:, 0]]).T[..., None]
-        shown, quorum = (low <= draws[:, 1:]) & (draws[:, 1:] <= high), FIGURE_QUORUM
-    verdicts = []
-    for counts in shown.cumsum(1).tolist():
-        verdict = count_seeds(counts[seeds - 1], seeds, quorum)
-        if more := seeds_for_second_try(verdict, seeds):
-            verdict = count_seeds(counts[more - 1], more, quorum)
-        verdicts.append(verdict)
-    return verdicts.count("holds") / TRIALS, verdicts.count("not-reproduced") / TRIALS
-
-
-CASES = {
-    "True figure, one branch": ("figure", 1, 0),
-    "True figure, branches of 70% and 30%": ("figure", 1, 0.3),
-    "Figure wrong by 4×, one branch": ("figure", 4, 0),
-    "Figure wrong by 4×, two branches": ("figure", 4, 0.3),
-    "Figure wrong by 10×, one branch": ("figure", 10, 0),
-    "Conclusion true of 95% of seeds": ("conclusion", 0.95, 0),
-    "Conclusion true of 50% of seeds": ("conclusion", 0.5, 0),
-    "Conclusion true of 10% of seeds": ("conclusion", 0.1, 0),
-}
+        shown, bands = (low <= draws[:, 1:]) & (draws[:, 1:] <= high), shares.FIGURE
+    verdicts = [audit(counts, runs, bands) for counts in shown.cumsum(1).tolist()]
+    return verdicts.count("holds") / AUDITS, verdicts.count("not-reproduced") / AUDITS
 
 
 def row(title):
-    cells = ["{:.1%} / {:.1%}".format(*rates(CASES[title], seeds)) for seeds in SEEDS]
+    cells = ["{:.1%} / {:.1%}".format(*rates(title, runs)) for runs in RUNS]
     return f"| {' | '.join([title, *cells])} |"
 
 
-@pytest.mark.parametrize("seeds", SEEDS)
-def test_a_true_figure_seldom_fails_and_a_wrong_one_seldom_holds(seeds):
-    assert rates(("figure", 1, 0), seeds)[1] < 0.01
-    assert rates(("figure", 1, 0.3), seeds)[1] < 0.03
-    assert rates(("figure", 4, 0), seeds)[0] < 0.03
-    assert rates(("figure", 10, 0), seeds)[0] < 0.001
+@pytest.mark.parametrize("runs", RUNS)
+def test_a_true_figure_seldom_fails_and_a_wrong_one_mostly_does(runs):
+    assert rates("True figure", runs)[1] < 0.01
+    assert rates("Figure wrong by 4×", runs)[1] >= 0.8 or runs < 32
+    assert rates("Figure wrong by 4×", runs)[0] < 0.03
+    assert rates("Figure wrong by 10×", runs)[0] < 0.001
 
 
 @pytest.mark.parametrize("title", CASES)

@@ -12,7 +12,7 @@ import hypothesis
 import pytest
 
 from lecture_audit import judge, tolerances
-from lecture_audit.judge import evidence
+from lecture_audit.judge import conditions, evidence
 from lecture_audit.judge.arguments import Arguments
 from lecture_audit.judge.examination import attempt
 from lecture_audit.judge.hooks import EXAMINED, bound_test
@@ -41,7 +41,8 @@ def falsehoods(figure, kind, check, quantity):
     elif quantity == tolerances.MAGNITUDE.name:
         changes = scaled(10)
     elif quantity == tolerances.LARGE_SHARE.name and check.get("anecdote"):
-        reach = max(*check["values"], *(1 - each for each in check["values"])) + 0.2
+        ours = check["values"] + check.get("recorded", {"values": []})["values"]
+        reach = max(*ours, *(1 - each for each in ours)) + 0.2
         changes = {"above all seeds": lambda _: reach, "below all seeds": lambda _: 1 - reach}
     elif quantity == tolerances.LARGE_SHARE.name:
         changes = shifted(0.4)
@@ -56,6 +57,10 @@ def falsehoods(figure, kind, check, quantity):
     for name, change in changes.items():
         low, high = sorted(map(change, (figure.low, figure.high)))
         yield name, replace(figure, low=low, high=high)
+    if quantity and figure.sense in ("equal", "about"):
+        reach = 1 if quantity == tolerances.LARGE_SHARE.name else 100 * abs(figure.high)
+        low = 0 if figure.low > 0 else -reach
+        yield "a range that covers anything", replace(figure, low=low, high=reach, vague=False, seeds=None)
 
 
 def holds(test, arguments):
@@ -91,6 +96,7 @@ def reversing(module, target, seen):
         if target:  # The claim itself has to catch the reversal, and not its control.
             patch.setattr(judge, "control", lambda *_: None)
         patch.setattr(judge, "compare", replacement)
+        patch.setattr(conditions, "compare", replacement)
         patch.setattr(module, "compare", replacement, raising=False)
         yield
 

@@ -58,10 +58,10 @@ def test_taste():
 RARE_CLAIMS = '''
 
 @claim.trained("averaging", run=LEARNING)
-@pytest.mark.parametrize("lucky", [0, 12, 99])
+@pytest.mark.parametrize("lucky", [[0], [12, 13], [12], [99], [10, 20, 30, 40, 50]], ids=str)
 def test_rare(run, lucky):
-    """One seed shows it."""
-    judge.conclusion(judge.compare(abs(np.array(run.seeds) - lucky), "<", 1, "distance from the lucky seed"))
+    """Few seeds show it."""
+    judge.conclusion(judge.compare(np.isin(run.seeds, lucky), ">", 0, "whether the seed is a lucky one"))
 '''
 
 
@@ -140,14 +140,16 @@ def test_runxfail_makes_findings_fail(project):
     assert project.by_name["averaging_divides_by_n"]["failed"]
 
 
-def test_only_not_reproduced_fails_and_only_after_extra_seeds(project):
+def test_only_not_reproduced_fails_and_only_on_enough_seeds_to_settle_it(project):
     project.add_claims(RARE_CLAIMS)
     output, _ = project.audit("-k", "rare")
-    claims = [project.by_name[f"rare[{lucky}]"] for lucky in (0, 12, 99)]
-    assert [(each["verdict"], len(each["seeds"]), each["failed"]) for each in claims] == [
-        ("seed-dependent", 8, False),
-        ("seed-dependent", 16, False),
-        ("not-reproduced", 16, True),
+    claims = [claim for name, claim in project.by_name.items() if name.startswith("rare")]
+    assert [(each["verdict"], len(each["seeds"]), each["settled"], each["failed"]) for each in claims] == [
+        ("seed-dependent", 8, False, False),
+        ("seed-dependent", 16, False, False),
+        ("not-reproduced", 64, True, True),
+        ("not-reproduced", 32, True, True),
+        ("not-reproduced", 64, False, True),
     ]
     assert "2 seed-dependent" in output.splitlines()[-1]
     assert "passed" not in output.splitlines()[-1]
