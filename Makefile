@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test lint bench gpu mutate falsify docs
+.PHONY: audit survey test lint bench gpu mutate falsify docs
 
 audit: .venv/installed
 	$(BIN)/pytest -n auto claims/ $(ARGS)
+
+survey: .venv/installed
+	$(BIN)/pytest -q -n auto claims/ --survey $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist=worksteal tests/ $(ARGS)

@@ -30,8 +30,7 @@ def main() -> int:
         sys.exit("the manual needs a whole audit")
     environment = templates(Outline(stored, results.load_page(options.report)))
     environment.filters["prose"] = lambda text: re.sub(r"[*|_]", r"\\\g<0>", text)
-    varied = any(claim["sensitivity"] for claim in stored["claims"]) and not options.check
-    for name in ["findings.md", "experiments.md", *["sensitivity.md"] * varied]:
+    for name in ("findings.md", "experiments.md"):
         page, path = environment.get_template(name).render(), options.docs / name
         if not options.check:
             path.write_text(page, encoding="utf-8")

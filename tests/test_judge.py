@@ -48,7 +48,9 @@ def test_exact(printed, sense, inside, outside):
 
 @pytest.mark.parametrize("measured", [3.5, 3.5 - 4e-16, 3.5 + 4e-16])
 @pytest.mark.parametrize("sense", ["at most", "at least"])
-@pytest.mark.parametrize("comparison", [judge.exact, lambda bound, value, what: judge.equal(value, bound, what)])
+@pytest.mark.parametrize(
+    "comparison", [judge.exact, lambda bound, value, what: judge.equal(value, bound, what)]
+)
 def test_only_a_strict_bound_rules_out_the_value_itself(comparison, sense, measured):
     assert verdict(comparison, figure("3.5", sense), measured, "x") == "holds"
     assert verdict(comparison, figure("3.5", sense, strict=True), measured, "x") == "refuted"
@@ -202,8 +204,15 @@ def test_a_trained_claim_is_qualified_where_its_counterexample_falls_short(witho
 
 @pytest.mark.parametrize(
     ("showing", "runs", "as_figure", "as_conclusion"),
-    [(5, 5, True, False), (29, 29, True, True), (27, 29, True, False), (8, 29, True, True), (0, 28, False, False),
-     (0, 29, True, True), (15, 29, False, True)],
+    [
+        (5, 5, True, False),
+        (29, 29, True, True),
+        (27, 29, True, False),
+        (8, 29, True, True),
+        (0, 28, False, False),
+        (0, 29, True, True),
+        (15, 29, False, True),
+    ],
 )
 def test_a_verdict_is_settled_when_the_interval_gives_no_other(showing, runs, as_figure, as_conclusion):
     values = [1] * showing + [9] * (runs - showing)
@@ -212,7 +221,9 @@ def test_a_verdict_is_settled_when_the_interval_gives_no_other(showing, runs, as
     with collecting(Evidence(range(runs))) as by_conclusion:
         judge.conclusion(judge.compare(values, "<", 2, "x"))
     assert (by_figure.settled, by_conclusion.settled) == (as_figure, as_conclusion)
-    assert (by_figure.share.low, by_figure.share.high) == pytest.approx(binomtest(showing, runs).proportion_ci(0.9))
+    assert (by_figure.share.low, by_figure.share.high) == pytest.approx(
+        binomtest(showing, runs).proportion_ci(0.9)
+    )
 
 
 def test_a_qualified_verdict_is_settled_only_if_its_counterexample_is():
@@ -252,7 +263,9 @@ WIDE = [0.34, 0.4, 0.5, 0.55, 0.62, 0.76, 0.8, 0.91, 0.92, 0.95, 0.96, 0.98]
     ],
 )
 def test_summaries_are_judged_as_statistics(printed, more, holds):
-    assert (verdict(judge.trained, figure(printed, **more), WIDE, LARGE_SHARE, "x", seeds=12) == "holds") == holds
+    assert (
+        verdict(judge.trained, figure(printed, **more), WIDE, LARGE_SHARE, "x", seeds=12) == "holds"
+    ) == holds
 
 
 def test_a_range_for_single_seeds_must_be_tight_too():

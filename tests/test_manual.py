@@ -15,13 +15,25 @@ def test_the_tutorial_works_as_written(project):
     blocks = re.findall(
         r"```(sh|python)\n(.*?)```", (ROOT / "docs/adding.md").read_text(encoding="utf-8"), re.DOTALL
     )
+    files = iter(["claims/test_dice.py", "claims/test_learning.py"])
     for language, code in blocks:
         if language == "python":
-            Path("claims/test_dice.py").write_text(code, encoding="utf-8")
-        else:
-            assert project.run(*shlex.split(code)[1:]).returncode == 0, code
-    assert project.verdicts == {"mean_of_a_roll": "holds"}
+            Path(next(files)).write_text(code, encoding="utf-8")
+        for line in code.splitlines() if language == "sh" else []:
+            assert project.run(*shlex.split(line)[1:]).returncode == 0, line
+    assert project.verdicts == {"mean_of_a_roll": "not-run", "guess_settles": "holds"}
+    assert project.results["last_verdicts"]["claims/test_dice.py::test_mean_of_a_roll"] == "holds"
+    assert Path("claims/survey/learning.json").exists()
     assert "One roll has the printed mean." in project.page.read_text(encoding="utf-8")
+
+
+def test_the_example_of_the_training_library_learns():
+    (code,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/lib.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    names = {}
+    exec(code, names)
+    assert (names["history"]["error"][:, -1] < names["history"]["error"][:, 0] / 10).all()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -25,7 +25,9 @@ def first_surveyed(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("survey") / "notes", None)
     declared = 'assumed(0.5, "large", choices={0.01: "small", 0.2: "middling"})'
     project.edit('in_words(0.01, "a hundredth", sentence="dice:rate")', declared, file=project.claims)
-    project.edit("import numpy as np\n", "import numpy as np\nfrom lecture_audit import assumed\n", file=project.claims)
+    project.edit(
+        "import numpy as np\n", "import numpy as np\nfrom lecture_audit import assumed\n", file=project.claims
+    )
     project.add_claims(CONCLUSION)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project.folder)
@@ -59,7 +61,11 @@ def test_figures_choose_the_reading_and_conclusions_do_not(surveyed):
     assert claim["checks"][0]["runs"] == 8 + claim["survey"]["pooled"] == 32
     assert claim["interval"][0] < claim["share"] < claim["interval"][1]
     (rate,) = claim["survey"]["settings"]
-    assert (rate["chosen"], rate["matters"], rate["choices"][0]) == (0.01, True, {"value": 0.5, "showing": 0, "runs": 12})
+    assert (rate["chosen"], rate["matters"], rate["choices"][0]) == (
+        0.01,
+        True,
+        {"value": 0.5, "showing": 0, "runs": 12},
+    )
     assert (conclusion["verdict"], conclusion["failed"]) == ("not-reproduced", True)
     assert conclusion["survey"]["showing"] == 24
     used = surveyed.results["runs"]["dice/learning"]["settings"][-1]

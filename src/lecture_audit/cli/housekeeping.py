@@ -40,7 +40,9 @@ def copy(options: argparse.Namespace) -> int:
     folders = ("claims", "fixtures", "lib")
     files = [path for name in folders for path in (BUILT_IN / name).rglob("*") if path.is_file()]
     targets = {
-        path: options.folder / path.relative_to(BUILT_IN) for path in files if path.suffix in (".py", ".toml")
+        path: options.folder / path.relative_to(BUILT_IN)
+        for path in files
+        if path.suffix in (".py", ".toml", ".json")
     }
     for target in (options.folder / "fixtures", options.folder / "lib", *targets.values()):
         if target.exists():

@@ -114,9 +114,13 @@ class Arguments:
                 reading, id = self.case.audit.entry(origin.entry)
                 line = reading.where(id)[0].line
             value, why = getattr(settings, name), origin.why
-            if origin.choices and value != origin.value:
-                why = f"{dict(origin.choices)[value]}; the survey chose it for its agreement with the text"
+            sources_of = {origin.value: origin.why, **dict(origin.choices)} if origin.choices else {}
+            if sources_of and value != origin.value:
+                why = f"{sources_of[value]}; the survey chose it for its agreement with the text"
             listed.append(
                 Setting(name=name, value=value, mark=origin.mark, why=why, figure=origin.entry, line=line)
             )
+            if sources_of:
+                others = [(other, source) for other, source in sources_of.items() if other != value]
+                listed[-1]["others"] = [f"{other} ({source})".removesuffix(" ()") for other, source in others]
         return listed

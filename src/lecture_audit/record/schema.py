@@ -54,6 +54,7 @@ class Setting(TypedDict):
     why: str
     figure: str | None  # "document:id" of the figure or the sentence that it is read from
     line: int | None  # of that entry
+    others: NotRequired[list[str]]  # the other choices of an assumed setting, each with its source
 
 
 class UsedRun(TypedDict):
