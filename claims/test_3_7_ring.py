@@ -114,21 +114,15 @@ def test_kl_run_is_one_blob(kl, control):
 
 @claim.trained("ring.between_modes", kl=KL, reverse=REVERSE)
 def test_kl_run_is_unstable(kl, reverse):
-    """The KL run is unstable: its reverse KL swings over tenfold between checkpoints. What recurs is that it
-    has fewer good samples than the reverse-KL run."""
-
-    def swings_tenfold(run):
-        late = run["reverse_kl"][:, run["step"][0] >= run.settings.steps / 2]
-        return compare(
-            late.max(1) / late.min(1), ">", 10, "largest reverse KL over least, in the second half"
-        )
-
+    """The KL run is unstable: its reverse KL is over a thousand nats on some seeds, and under a hundred on
+    others. What recurs is that it has fewer good samples than the reverse-KL run."""
+    size = over_the_run(kl["reverse_kl"])
+    judge.sometimes(compare(size, ">", 1000, "reverse KL in nats, against a thousand"))
+    judge.sometimes(compare(size, "<", 100, "reverse KL in nats, against a hundred"))
     kl_share, reverse_share = (np.mean(run["shares"][:, 1:].sum(-1), 1) for run in (kl, reverse))
-    judge.conclusion(swings_tenfold(kl))
     judge.conclusion(
         compare(kl_share, "<", reverse_share, "share of good samples, over all checkpoints", percent=True)
     )
-    judge.control("the reverse-KL run", swings_tenfold(reverse))
 
 
 def blob_reverse_kl(ring, radius):

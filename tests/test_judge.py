@@ -1,5 +1,6 @@
 """Each comparison, with inputs that must pass and inputs that must not."""
 
+from dataclasses import replace
 from math import inf, nan
 
 import numpy as np
@@ -9,14 +10,14 @@ from scipy.stats import binomtest
 from lecture_audit import judge
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
 from lecture_audit.ledger.figure import Figure
+from lecture_audit.text.senses import Meaning
 from lecture_audit.text.values import value_of
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 
 
 def figure(printed, sense="equal", **more):
     value = value_of(printed)
-    spread = {"spread": value.spread, "spread_unit": value.spread_unit}
-    return Figure("x", printed, value.low, value.high, value.unit, sense, **spread, **more)
+    return replace(Figure.of("x", printed, value, Meaning(sense)), **more)
 
 
 def verdict(comparison, *arguments, seeds=0, **options):
@@ -270,6 +271,15 @@ def test_summaries_are_judged_as_statistics(printed, more, holds):
 
 def test_a_range_for_single_seeds_must_be_tight_too():
     assert verdict(judge.plausible, figure("0–100%"), WIDE, LARGE_SHARE, "x", seeds=12) == "not-reproduced"
+
+
+@pytest.mark.parametrize(
+    ("printed", "holds"), [("几千到三万多", True), ("2000 到 40000", False), ("几千", True)]
+)
+def test_a_vague_end_is_reached_where_it_may_begin(printed, holds):
+    assert (
+        verdict(judge.trained, figure(printed), [8000, 16000], MAGNITUDE, "x", seeds=2) == "holds"
+    ) == holds
 
 
 def test_a_range_over_checkpoints_is_reached_by_any_of_them():

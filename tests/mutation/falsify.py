@@ -16,6 +16,7 @@ from lecture_audit.judge import conditions, evidence
 from lecture_audit.judge.arguments import Arguments
 from lecture_audit.judge.examination import attempt
 from lecture_audit.judge.hooks import EXAMINED, bound_test
+from lecture_audit.ledger.figure import Figure
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Where every claim on a figure is a trained finding, a gross change may land on the truth. Such figures
@@ -56,11 +57,11 @@ def falsehoods(figure, kind, check, quantity):
         changes["sign flipped"] = lambda x: -x
     for name, change in changes.items():
         low, high = sorted(map(change, (figure.low, figure.high)))
-        yield name, replace(figure, low=low, high=high)
+        yield name, replace(figure, low=low, high=high, inner_ends=None)
     if quantity and figure.sense in ("equal", "about"):
         reach = 1 if quantity == tolerances.LARGE_SHARE.name else 100 * abs(figure.high)
         low = 0 if figure.low > 0 else -reach
-        yield "a range that covers anything", replace(figure, low=low, high=reach, vague=False, seeds=None)
+        yield "a range that covers anything", Figure(figure.id, "anything", low, reach, figure.unit)
 
 
 def holds(test, arguments):

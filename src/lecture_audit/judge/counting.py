@@ -151,7 +151,8 @@ def sometimes(first: Condition, *more: Condition) -> None:
 
 def _reach_the_ends(figure: Figure, quantity: Quantity, extremes: list[Runs], branch: Runs | None) -> None:
     """A range must be tight: our runs have to come as low, and as high."""
-    down_to, up_to = quantity.around(figure.low, figure.low)[1], quantity.around(figure.high, figure.high)[0]
+    low, high = figure.inner_ends or (figure.low, figure.high)
+    down_to, up_to = quantity.around(low, low)[1], quantity.around(high, high)[0]
     for runs, end, limits in zip(extremes, ("low", "high"), [(-inf, down_to), (up_to, inf)], strict=True):
         what = f"{runs.own.what}, against the range's {end} end"
         condition = between([], *limits, what, str(quantity), figure)

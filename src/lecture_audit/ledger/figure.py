@@ -22,6 +22,7 @@ class Figure:
     statistic: Statistic | None = None  # the text calls it a median, or a mean over runs
     seeds: int | None = None  # over how many, if it is such a statistic, a range or a ± b
     vague: bool = False  # `low` and `high` are the reach of one quantity, such as "a few thousandths"
+    inner_ends: tuple[float, float] | None = None  # how far inwards a range's vague ends may lie
 
     @classmethod
     def of(cls, id: str, text: str, value: Value, meaning: Meaning, removed: bool = False) -> "Figure":
@@ -39,6 +40,7 @@ class Figure:
             statistic=meaning.statistic,
             seeds=meaning.seeds,
             vague=value.vague,
+            inner_ends=value.inner_ends,
         )
 
     @property

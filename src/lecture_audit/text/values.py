@@ -68,6 +68,8 @@ class Value:
     spread: float | None = None  # the b of a ± b
     spread_unit: float = 0.0
     vague: bool = False  # one quantity, such as "a few thousand", and no range with two ends
+    # How far inwards a range's vague ends may lie: "a few thousand to 30,000" may start at 9,000.
+    inner_ends: tuple[float, float] | None = None
 
     def same_as(self, other: "Value") -> bool:
         """0.74 is not 0.740, but 20 万 is 200,000 and 1/4 is 0.25."""
@@ -191,7 +193,9 @@ def shared(first: Term, second: Term, first_is_share: bool) -> tuple[Term, Term]
 
 def between(first: Term, second: Term) -> Value:
     low, high = min(first.low, second.low), max(first.high, second.high)
-    return Value(float(low), float(high), float(min(first.unit, second.unit)))
+    inner = float(min(first.high, second.high)), float(max(first.low, second.low))
+    inner_ends = inner if inner != (float(low), float(high)) else None
+    return Value(float(low), float(high), float(min(first.unit, second.unit)), inner_ends=inner_ends)
 
 
 def give_or_take(first: Term, second: Term) -> Value:
