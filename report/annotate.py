@@ -25,6 +25,7 @@ from .titles import bare_titles
 
 Marker = Callable[[Spot, Markup], Markup]  # makes a spot's link, around the given words
 
+_DEBRIS = re.compile(r"[^一-鿿]{1,4}|.")
 _STYLES = {"b", "i", "u", "s", "em", "strong", "del", "sup", "sub", "code", "kbd", "small", "pre"}
 _INSIDE = {  # the tags of layout that are kept, each only inside another
     **dict.fromkeys(("table", "ul", "ol"), ()),
@@ -131,6 +132,14 @@ class _Page:
         spans = re.findall(r"""\b(colspan|rowspan)\s*=\s*["']?([0-9]{1,2})""", source)
         return Markup(f"<{name}" + "".join(f' {key}="{count}"' for key, count in spans) + ">")
 
+    def line_break(self, token: Token, previous: Token | None) -> Markup:
+        if token.type == "softbreak" and not self.plain:
+            return Markup("\n")
+        is_debris = (
+            self.plain and previous and previous.type == "text" and _DEBRIS.fullmatch(previous.content)
+        )
+        return Markup("" if is_debris else "<br>")  # A formula in bits gets back on one line.
+
     def child(self, token: Token, previous: Token | None) -> Markup:
         match token.type:
             case "text" | "text_special":
@@ -139,14 +148,8 @@ class _Page:
                 return Markup("<code>{}</code>").format(self.words(token))
             case "maths":
                 return self.maths(token)
-            case "softbreak" if self.plain:  # a formula in bits gets back on one line
-                return Markup(
-                    "" if previous and previous.type == "text" and len(previous.content) <= 4 else "<br>"
-                )
-            case "softbreak":
-                return Markup("\n")
-            case "hardbreak":
-                return Markup("<br>")
+            case "softbreak" | "hardbreak":  # a mark stays on the line that it speaks of
+                return self.marks_until(_end_of(token) - 1) + self.line_break(token, previous)
             case "footnote":
                 return Markup("<sup>[{}]</sup>").format(token.content)
             case "pointer":

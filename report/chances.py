@@ -1,8 +1,10 @@
 """How often a reader would get a trained result, and which settings it needs."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
-from lecture_audit.record.schema import Claim
+from lecture_audit.record.schema import Check, ChoiceCount, Claim, SurveyedSetting
 
 from . import checks
 
@@ -12,31 +14,93 @@ class Bar:
     """One row of the small plot."""
 
     label: str
-    showing: int
-    runs: int
+    share: float
+    count: str
     interval: list[float] | None = None
 
-    @property
-    def share(self) -> float:
-        return self.showing / self.runs if self.runs else 0
+
+def _bar(label: str, showing: int, runs: int) -> Bar:
+    return Bar(label, showing / runs if runs else 0, f"{showing} of {runs}")
+
+
+def _deciding(claim: Claim) -> Check | None:
+    """A counterexample's runs are not the claim's."""
+    return next(
+        (each for each in checks.own(claim) if "tally" in each and each["verdict"] != "qualified"), None
+    )
+
+
+def _ours(claim: Claim, check: Check) -> Bar:
+    counted = _bar("Our settings", *checks.together(check))
+    if claim["share"] is None:  # Release 0.1.0 stored only the count.
+        return counted
+    count = counted.count if counted.share == claim["share"] else f"{claim['share']:.0%}"
+    return Bar(counted.label, claim["share"], count, claim["interval"])
+
+
+def _value(value: Any) -> str:
+    return f"({', '.join(map(_value, value))})" if isinstance(value, list | tuple) else str(value)
+
+
+def _share(choice: ChoiceCount) -> float:
+    return choice["showing"] / choice["runs"]
+
+
+def _tried(setting: SurveyedSetting) -> list[ChoiceCount]:
+    return [choice for choice in setting["choices"] if choice["runs"]]
+
+
+def _best(setting: SurveyedSetting) -> str:
+    """The choices that are nearer to the best than to the worst."""
+    shares = [*map(_share, _tried(setting))]
+    good = [each for each in _tried(setting) if _share(each) > (min(shares) + max(shares)) / 2]
+    return f"{setting['name']} = {' or '.join(_value(each['value']) for each in good)}"
 
 
 def bars(claim: Claim) -> list[Bar]:
-    """Empty if no runs were counted."""
-    counted = [check for check in checks.own(claim) if "values" in check and check["verdict"] != "qualified"]
-    if not counted:
+    """With our settings, with all that were surveyed, and with each choice of those that matter."""
+    check, survey = _deciding(claim), claim["survey"]
+    if not check:
         return []
-    runs = checks.runs(counted[0])
-    together = [
-        checks.runs(each)
-        for each in counted
-        if each["tally"] == counted[0]["tally"] and "at once" in each["tally"]
-    ]
-    showing = sum(all(run.shows for run in same) for same in zip(*together or [runs], strict=True))
-    return [Bar("Our settings", showing, len(runs))]
+    rows = [_ours(claim, check)]
+    if survey and survey["runs"]:
+        rows.append(_bar("All settings tried", survey["showing"], survey["runs"]))
+        for setting in (each for each in survey["settings"] if each["matters"]):
+            for choice in _tried(setting):
+                ours = " (ours)" if choice["value"] == setting["chosen"] else ""
+                label = f"{setting['name']} = {_value(choice['value'])}{ours}"
+                rows.append(_bar(label, choice["showing"], choice["runs"]))
+    return rows
+
+
+def _which_settings(claim: Claim) -> str:
+    survey = claim["survey"]
+    if not survey or not survey["runs"]:
+        return "no survey says how other settings would do"
+    if needed := [_best(setting) for setting in survey["settings"] if setting["matters"]]:
+        return f"it depends on the settings, and comes most often with {' and '.join(needed)}"
+    return "none of the settings that we surveyed makes a clear difference"
 
 
 def sentence(claim: Claim) -> str:
-    ours = bars(claim)[0]
-    how_often = f"With our settings you would get this result in about {ours.share:.0%} of runs"
-    return f"{how_often}; other settings have not been surveyed."
+    check = _deciding(claim)
+    assert check
+    tries = "sets of runs" if "summary" in check else "runs"
+    how_often = f"about {_ours(claim, check).share:.0%} of {tries}"
+    return f"With our settings you would get this result in {how_often}; {_which_settings(claim)}."
+
+
+def small_print(claim: Claim) -> str:
+    """How sure that share is, and how much of it the verdict takes."""
+    check, parts = _deciding(claim), []
+    if check and (needed := re.search(r"(\d+%) needed", check["tally"])):
+        parts.append(f"It holds from {needed[1]} up.")
+    if claim["interval"]:
+        doubt = "" if claim["settled"] else ", so more runs could change the verdict"
+        low, high = claim["interval"]
+        parts.append(f"The line is the 90% interval, {low:.0%} to {high:.0%}{doubt}.")
+    if claim["survey"]:
+        parts.append(
+            f"{claim['survey']['pooled']} runs from the survey's record are pooled with this audit's own."
+        )
+    return " ".join(parts)

@@ -3,11 +3,15 @@
 import math
 import re
 from dataclasses import dataclass
+from statistics import pstdev
+from typing import Any
 
+from lecture_audit.judge.evidence import median
 from lecture_audit.record.schema import Check, Claim
 
 from .figures import amount, counted, number
 
+FEW = 3
 _RELATION = re.compile("below|at most|above|at least")
 _ROUNDING = re.compile(r"with (\S+) for rounding")
 
@@ -16,32 +20,71 @@ _ROUNDING = re.compile(r"with (\S+) for rounding")
 class Run:
     value: float
     shows: bool
+    limit: float | None  # what it was compared with, if each run has a limit of its own
 
 
 def runs(check: Check) -> list[Run]:
-    """The runs that a trained check counted."""
-    values = check.get("values", [])
-    return [Run(float(value), shows) for value, shows in zip(values, check.get("shown", []), strict=True)]
+    """The runs that a trained check counted: this audit's own, and those of the survey's record."""
+    groups: list[Any] = [check, check.get("recorded", {})]
+    return [
+        Run(float(value), group["shown"][index], float(group["limits"][index]) if "limits" in group else None)
+        for group in groups
+        for index, value in enumerate(group.get("values", []))
+    ]
+
+
+def together(check: Check) -> tuple[int, int]:
+    """How many runs meet this check and the conditions that go with it, and how many were counted."""
+    showing = (
+        check["showing"] if "showing" in check else int(check["tally"].split()[0])
+    )  # as in release 0.1.0
+    return showing, len(runs(check))
 
 
 def is_percent(check: Check) -> bool:
     """A figure is shown in the units that the text prints it in, and any other share as a percentage."""
-    if check["printed"]:
-        return bool(re.search("[%％]", check["printed"]))
-    is_share = re.search(r"(?:^|: |'s |mean )share\b", check["what"]) or "large share" in check["tolerance"]
-    return bool(is_share) and abs(float(check["measured"] or 0)) <= 2
+    return bool(re.search("[%％]", check["printed"])) if check["printed"] else check.get("percent", False)
+
+
+def is_range_end(check: Check) -> bool:
+    """It only asks whether our runs reach one end of a printed range."""
+    return bool(re.search(r"range's (?:low|high) end$", check["what"]))
 
 
 def own(claim: Claim) -> list[Check]:
     """The checks that speak of the claim, the one that decided its verdict first. Controls are left out."""
 
-    def rank(check: Check) -> tuple[bool, float, bool]:
-        shows = [run.shows for run in runs(check)]
+    def rank(check: Check) -> tuple[Any, ...]:
+        needs_little = check["verdict"] == "holds" and (is_range_end(check), check.get("anecdote", False))
         # Conditions that must hold together share a verdict. The one that fewest runs met has decided it.
-        share = sum(shows) / len(shows) if shows and check["verdict"] != "holds" else 1
-        return check["verdict"] != claim["verdict"], share, not check["figure"]
+        shows = [run.shows for run in runs(check)]
+        shares = (together(check)[0] / len(shows), sum(shows) / len(shows)) if shows else (1, 1)
+        return (
+            check["verdict"] != claim["verdict"],
+            needs_little or (False, False),
+            shares,
+            not check["figure"],
+        )
 
     return sorted((check for check in claim["checks"] if "control" not in check), key=rank)
+
+
+def lesser(claim: Claim) -> list[Check]:
+    """The checks that can be folded away: all but the deciding one, and those of a few printed figures."""
+    rest = own(claim)[1:]
+    figures = [each for each in rest if each["figure"] and not is_range_end(each)]
+    return [each for each in rest if not (len(figures) <= FEW and each in figures)]
+
+
+def relation(check: Check) -> str:
+    """Of an ordering, as in "below" or "at least". Of any other check it is ""."""
+    if named := _RELATION.match(check["tolerance"]):
+        return named[0]
+    low, high = _ends(check)
+    if math.isinf(low) == math.isinf(high):
+        return ""
+    strict = "ruled out" in check["tolerance"]
+    return ("below" if strict else "at most") if math.isinf(low) else ("above" if strict else "at least")
 
 
 def subject(check: Check) -> str:
@@ -50,10 +93,10 @@ def subject(check: Check) -> str:
     return what[0].upper() + what[1:] if re.match(r"(?:a |[a-z]{2,}(?![a-z(]))(?<!log)", what) else what
 
 
-def _printed(check: Check) -> str:
+def as_printed(check: Check) -> str:
     """As the text has it, or as its value where that is TeX or words."""
-    if re.fullmatch(r"[\d.,%eE+−–~ -]+", check["printed"] or "") or not check["target"]:
-        return check["printed"] or ""
+    if re.fullmatch(r"[\d.,%eE+−–~± -]+", check["printed"] or "") or not check["target"]:
+        return re.sub("(?<![0-9%])-", "−", check["printed"] or "")
     return " to ".join(dict.fromkeys(amount(end, is_percent(check)) for end in check["target"]))
 
 
@@ -64,23 +107,21 @@ def _ends(check: Check) -> tuple[float, float]:
 
 def _bound(check: Check) -> tuple[str, float] | None:
     """Of an ordering: its relation, and its limit without the allowance for rounding."""
-    low, high = _ends(check)
-    named = _RELATION.match(check["tolerance"])
-    if not named and math.isinf(low) == math.isinf(high):
+    if not (side := relation(check)):
         return None
-    relation = named[0] if named else "at most" if math.isinf(low) else "at least"
-    limit = high if relation in ("below", "at most") else low
+    limit = _ends(check)[side in ("below", "at most")]
     if (rounding := _ROUNDING.search(check["tolerance"])) and math.isfinite(limit):
         allowance = float(rounding[1]) * max(1, abs(limit))
-        limit += allowance if relation in ("below", "at least") else -allowance
+        limit += allowance if side in ("below", "at least") else -allowance
         limit = 0 if abs(limit) < 1e-6 * allowance else limit
-    return relation, limit
+    printed = (float(end) for end in check["target"] or [])
+    return side, next((end for end in printed if math.isclose(end, limit, rel_tol=1e-8)), limit)
 
 
 def _value_against(check: Check, other: float) -> str:
     """The measured value. Where it would look the same as the other, their difference is given too."""
     value, percent = float(check["measured"] or 0), is_percent(check)
-    digits = max(4, 1 + len(re.sub(r"\D", "", _printed(check)).lstrip("0"))) if check["figure"] else 4
+    digits = max(4, 1 + len(re.sub(r"\D", "", as_printed(check)).lstrip("0"))) if check["figure"] else 4
     shown = amount(value, percent, min(digits, 8))
     if value == other or amount(value, percent) != amount(other, percent):
         return shown
@@ -97,15 +138,15 @@ def _calculated(check: Check) -> str:
     if check["tolerance"].startswith("1 is yes"):
         return "yes" if value else "no"
     if bound := _bound(check):
-        relation, limit = bound
-        needed = f"{'' if relation.startswith('at ') else 'a value '}{relation} {amount(limit, percent)}"
+        side, limit = bound
+        needed = f"{'' if side.startswith('at ') else 'a value '}{side} {amount(limit, percent)}"
         if check["figure"] and check["target"] and limit not in map(float, check["target"]):
-            needed += f" (the text prints {_printed(check)})"
+            needed += f" (the text prints {as_printed(check)})"
         return f"the claim needs {needed}, {'and' if met else 'but'} we get {_value_against(check, limit)}"
     if check["target"]:
         nearest = min(map(float, check["target"]), key=lambda end: abs(end - value))
         found = _value_against(check, nearest)
-        return f"the text prints {_printed(check)}, {'and' if met else 'but'} we get {found}"
+        return f"the text prints {as_printed(check)}, {'and' if met else 'but'} we get {found}"
     expected = low if low == high else (low + high) / 2
     if met and high - low < 1e-3 * max(1, abs(expected)):
         gap = abs(value - expected)
@@ -121,17 +162,16 @@ def _nearness(check: Check) -> str:
     """What a run had to do, as in "came within 10 points of the printed 90.2%"."""
     percent, (low, high) = is_percent(check), _ends(check)
     if not check["passing"]:
-        relation = _RELATION.match(check["tolerance"])
-        typical = relation and re.search(r"\(median (\S+)\)", check["tolerance"])
-        size = f" (typically {amount(typical[1], percent, 3)})" if typical else ""
-        return f"were {relation[0] if relation else 'near'} the value that each is compared with{size}"
+        limits = [run.limit for run in runs(check) if run.limit is not None]
+        size = f" (typically {amount(median(limits), percent, 3)})" if limits else ""
+        return f"were {relation(check) or 'near'} the value that each is compared with{size}"
     if bound := _bound(check):
         return f"were {bound[0]} {amount(bound[1], percent, 3)}"
     if percent and not check["target"]:
         return f"came within {_distance((high - low) / 2, percent)} of {amount((low + high) / 2, percent, 3)}"
     if check["target"]:
         first, last = map(float, check["target"])
-        printed = f"the printed {_printed(check)}"
+        printed = f"the printed {as_printed(check)}"
         if (low, high) == (first, last):
             return f"gave {printed}"
         if math.isclose(first - low, high - last):
@@ -141,19 +181,30 @@ def _nearness(check: Check) -> str:
     return f"fell between {amount(low, percent, 3)} and {amount(high, percent, 3)}"
 
 
+def _summarised(check: Check, values: list[float]) -> str:
+    """Of a printed median or mean, which is judged as that statistic of our runs."""
+    ours = amount(check["measured"], is_percent(check), 3)
+    if "σ" in check["tally"] and values:
+        ours += f" ± {amount(pstdev(values), is_percent(check), 2)}"
+    joint = "and" if check["verdict"] == "holds" else "but"
+    statistic = f"the {check['summary']} of our {len(runs(check))} runs"
+    return f"the text prints {as_printed(check)}, {joint} {statistic} is {ours}"
+
+
 def _counted(check: Check) -> str:
-    counted_runs = runs(check)
-    if not counted_runs:
+    if not (all_runs := runs(check)):
         return "no run went the way that this claim is about"
-    finite = [run.value for run in counted_runs if math.isfinite(run.value)]
-    parts = [
-        f"{sum(run.shows for run in counted_runs)} of {counted(len(counted_runs), 'run')} {_nearness(check)}"
-    ]
+    finite = [run.value for run in all_runs if math.isfinite(run.value)]
+    showing = sum(run.shows for run in all_runs)
+    count = f"{showing} of {counted(len(all_runs), 'run')} {_nearness(check)}"
+    parts = [_summarised(check, finite) if "summary" in check else count]
     if finite:
         low, high = (amount(end, is_percent(check), 3) for end in (min(finite), max(finite)))
         parts.append(f"they ranged from {low} to {high}" if low != high else f"each gave {low}")
-    if lost := len(counted_runs) - len(finite):
+    if lost := len(all_runs) - len(finite):
         parts.append(f"{lost} diverged")
+    if together(check)[0] < showing:
+        parts.append(f"{together(check)[0]} met the claim's other conditions too")
     return "; ".join(parts)
 
 

@@ -42,7 +42,14 @@ class Marks:
     def __init__(self, document: Document, text: Text, marks: Sequence[Mark], results: Results) -> None:
         self.document, self.text, self.results = document, text, results
         self.naming: dict[str, list[Claim]] = defaultdict(list)
+        self.judging: dict[str | None, list[tuple[Claim, Verdict]]] = defaultdict(list)  # by figure
         for claim in (each for each in document.claims if not each["corrects"]):
+            own = [check for check in claim["checks"] if check["figure"] and "control" not in check]
+            for check in own:
+                is_qualified = check["verdict"] == "holds" and claim["condition"]
+                self.judging[check["figure"]].append(
+                    (claim, "qualified" if is_qualified else check["verdict"])
+                )
             for entry in claim["entries"]:
                 self.naming[entry].append(claim)
         self.spots = self._place(marks)
@@ -90,17 +97,14 @@ class Marks:
         failing = [check["figure"] for check in claim["checks"] if check["verdict"] in AGAINST]
         if spot.is_figure:
             return bool(failing) and all(id and id not in spot.entries for id in failing)
+        if claim["table"]:  # A table's own mark speaks for all its cells.
+            return False
         return bool(failing) and all(id and not self._stands_in(id, spot) for id in failing)
 
     def _judge_figure(self, spot: Spot) -> None:
         """By the checks of this very figure. Without any, by the claims about its sentence that use it."""
         named = self._naming(spot)
-        said = [
-            (claim, "qualified" if check["verdict"] == "holds" and claim["condition"] else check["verdict"])
-            for claim in named
-            for check in claim["checks"]
-            if check["figure"] in spot.entries and "control" not in check
-        ]
+        said = [each for entry in spot.entries for each in self.judging[entry]]
         about = [claim for claim in named if self._stands_in(claim["entries"][0], spot)]
         if said:  # A claim that has given no evidence yet may be another judge of it.
             said += [(claim, claim["verdict"]) for claim in about if claim["verdict"] in ("error", "not-run")]

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, get_args
 
 from lecture_audit.record import tally
@@ -82,7 +83,7 @@ class Document:
     def of_standing(self, standing: str) -> list[Claim]:
         return [claim for claim in self.claims if tally.standing(claim) == standing]
 
-    @property
+    @cached_property
     def faults(self) -> list[Fault]:
         """What fails the audit comes first, and then the rest by weight."""
         groups = tally.findings(self.claims)
@@ -106,9 +107,9 @@ class Document:
     def headlines(self) -> dict[str, list[Claim]]:
         """The claims that a reader most wants to know about, under their short titles, the worst first."""
         found = defaultdict(list)
-        for claim in self.claims:
-            if title := str(claim.get("headline", "")):
-                found[title].append(claim)
+        for claim in sorted(self.claims, key=lambda each: (each["lines"][:1], not each["printed"])):
+            if claim["headline"]:
+                found[claim["headline"]].append(claim)
         return {title: worst_first(claims) for title, claims in found.items()}
 
     @property
@@ -164,11 +165,11 @@ class Outline:
             self.anchors[id] = f"{name}~{taken[name]}" if taken[name] > 1 else name
 
     def figures(self, claim: Claim) -> list[str]:
-        """The figures that it rests on, as the text prints them."""
+        """The figures that it judges, as the text prints them. Until it has run, all that it names."""
         stored = self.results["documents"].get(claim["document"])
         printed = stored["figures"] if stored else {}
         judged = [check["figure"] for check in claim["checks"] if check["figure"]]
-        return list(dict.fromkeys(printed[id] for id in judged or claim["entries"] if id in printed))
+        return list(dict.fromkeys(printed[id] for id in (judged if claim["checks"] else claim["entries"]) if id in printed))
 
     @property
     def studies(self) -> dict[str, list[str]]:

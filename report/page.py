@@ -44,6 +44,7 @@ def templates(view: outline.Outline) -> Environment:
     )
     environment.filters |= {
         "anchor": lambda claim: view.anchors[claim["id"]],
+        "as_printed": checks.as_printed,
         "case_name": words.case_name,
         "cell": figures.cell,
         "counted": figures.counted,

@@ -15,6 +15,7 @@ COLOURS = ["#2f8fd6", "#e8862a", "#1fa880", "#cc6fae", "#b8a200", "#8c78e8", "#e
 GREY = "#7d848e"
 _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "audit", "font.size": 10, "text.parse_math": False}
 _STYLE |= dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), GREY)
+_STYLE |= {"xtick.labelsize": 9, "ytick.labelsize": 9, "axes.labelpad": 2}
 _STYLE |= {"axes.spines.top": False, "axes.spines.right": False, "font.sans-serif": ["DejaVu Sans", "Arial"]}
 
 
@@ -48,7 +49,7 @@ def _density(figure: Any, axes: Any, layer: Layer) -> None:
     values, scale = np.array(layer["z"], float), layer.get("log_range")
     image = axes.imshow(
         values.clip(scale[0], scale[1]) if scale else values,
-        "viridis",
+        "YlGnBu",
         LogNorm(scale[0], scale[1]) if scale else None,
         origin="lower",
         extent=(*layer["x"], *layer["y"]),
@@ -87,7 +88,7 @@ def drawn(panel: Panel, keys: dict[str, Key]) -> Any:
     from matplotlib.figure import Figure
 
     figure = Figure((2.9, 2.3))
-    axes = figure.add_axes((0.24, 0.2, 0.71, 0.76))
+    axes = figure.add_axes((0.27, 0.2, 0.67, 0.76))
     for layer in panel["layers"]:
         x, y = np.array(layer["x"], float), np.array(layer["y"], float)
         colour = keys[layer["label"]].colour if layer["label"] in keys else GREY

@@ -21,13 +21,18 @@ class Strip:
     target: list[float]  # the ends of the printed figure
     ends: list[str]  # the values at the two ends of the line
     log: bool
+    relative: bool  # Each run has a limit of its own, and its dot shows how far it is from that.
 
 
 def strip(check: Check) -> Strip | None:
-    runs = [run for run in checks.runs(check) if math.isfinite(run.value)]
+    runs, side = checks.runs(check), checks.relation(check)
+    band, target = ([float(end) for end in ends or []] for ends in (check["passing"], check["target"]))
+    if relative := bool(side) and "limits" in check:
+        runs = [checks.Run(run.value - (run.limit or 0), run.shows, 0) for run in runs]
+        band = [-math.inf, 0] if side in ("below", "at most") else [0, math.inf]
+    runs = [run for run in runs if math.isfinite(run.value)]
     if not runs:
         return None
-    band, target = ([float(end) for end in ends or []] for ends in (check["passing"], check["target"]))
     finite = [each for each in (*(run.value for run in runs), *band, *target) if math.isfinite(each)]
     low, high = min(finite), max(finite)
     log = low > 0 and high > 30 * low
@@ -47,4 +52,6 @@ def strip(check: Check) -> Strip | None:
         dots[run.shows] += f"M{position(run.value)} {FLOOR - rise * piled[column]:.0f}h0"
         piled[column] += 1
     ends = [amount(end, checks.is_percent(check), 3) for end in (low, high)]
-    return Strip(dots[True], dots[False], [*map(position, band)], [*map(position, target)], ends, log)
+    return Strip(
+        dots[True], dots[False], [*map(position, band)], [*map(position, target)], ends, log, relative
+    )

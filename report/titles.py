@@ -12,6 +12,7 @@ _TITLE = re.compile(
     rf"{_NUMBER}(?=.*(?:[一-鿿]{{2}}|[A-Za-z][a-z]{{3}}))[A-Z一-鿿$][\w $()（）【】-]{{1,64}}"
 )
 _AT_REST = re.compile(r"[。！？.!?]\W*$|://\S+$|\$$")
+_DEBRIS = 1  # A line this short is a symbol of a formula in bits, which carries a sentence on.
 _MOST_HAN = 12  # A longer line of Chinese is a sentence that lacks its stop.
 
 
@@ -47,10 +48,10 @@ def _block(kind: str, tag: str, children: list[Token], end: int) -> list[Token]:
     return [Token(f"{kind}_open", tag, 1), inline, Token(f"{kind}_close", tag, -1)]
 
 
-def _split(inline: Token) -> list[Token]:
-    """A paragraph, as its titles and the paragraphs between them."""
+def _split(inline: Token, following: str) -> list[Token]:
+    """A paragraph, as its titles and the paragraphs between them. `following` is the text's next line."""
     lines = _lines(inline.children or [])
-    words = ["", *map(_words, lines), ""]
+    words = ["", *map(_words, lines), following if len(following) <= _DEBRIS else ""]
     blocks: list[tuple[int, list[Token]]] = []
     for index, line in enumerate(lines):
         rank = _title_rank(*words[index : index + 3])
@@ -71,7 +72,7 @@ def _split(inline: Token) -> list[Token]:
 def bare_titles(tokens: list[Token]) -> list[Token]:
     """The tokens, with such lines of the outermost paragraphs made into headings."""
     result: list[Token] = []
-    for token in tokens:
+    for index, token in enumerate(tokens):
         result.append(token)
         if token.type == "paragraph_close" and not token.level and not token.markup:
             children = result[-2].children or []
@@ -79,5 +80,6 @@ def bare_titles(tokens: list[Token]) -> list[Token]:
                 each.type in ("text", "softbreak", "maths") and each.meta["offsets"] for each in children
             )
             if children and is_simple:
-                result[-3:] = _split(result[-2])
+                following = tokens[index + 2].content if index + 2 < len(tokens) else ""
+                result[-3:] = _split(result[-2], following.partition("\n")[0])
     return result

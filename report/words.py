@@ -25,7 +25,7 @@ SIGNS = {
     "consistent": Sign("○", "consistent", "It agrees with our runs, but that does not confirm it."),
     "setting": Sign("⚙", "setting", "Our experiments take a setting from here, and do not judge it."),
     "context": Sign("↗", "relied on", "It has no verdict of its own. A test of something else relies on it."),
-    "excused": Sign("–", "excused", "This numeral is not checked, for a stated reason."),
+    "excused": Sign("†", "excused", "This numeral is not checked, for a stated reason."),
     "open": Sign("!", "unchecked", "No claim or excuse covers this numeral."),
 }
 WEIGHTS = {

@@ -84,8 +84,8 @@ def test_ring(runs):
     picture(
         *(panel(TITLES[name], [image], x="x₁", y="x₂", square=True) for name, image in maps.items()),
         caption="The first seed's density, on one logarithmic scale. The data are eight round spots on a "
-        "ring of radius 2. Light between the spots is mass spent off the data, and a dark spot is a missed "
-        "mode.",
+        "ring, as maximum likelihood finds them. Blue elsewhere is mass spent off the data, and a pale gap "
+        "in the ring is a missed mode.",
     )
     courses = []
     for name, run in runs.items():

@@ -103,8 +103,9 @@ function evidence(id, isFirst, figures) {
   copy.dataset.claim = id;
   copy.removeAttribute("id");
   copy.open = isFirst;
-  const own = all(":scope > .check", copy).filter((check) => figures.includes(check.dataset.figure));
-  if (own.length && own[0] !== copy.querySelector(".check")) copy.querySelector(".check").before(...own);
+  const checks = all(".check", copy); // That of the chosen figure comes first.
+  const own = checks.find((check) => figures.includes(check.dataset.figure));
+  if (own && own !== checks[0]) checks[0].before(own);
   return copy;
 }
 
@@ -242,7 +243,7 @@ document.addEventListener("keydown", (event) => {
 // The contents show which section is being read.
 const sections = all("#contents a").map((link) => [link, byId(decodeURIComponent(link.hash.slice(1)))]).filter(([, at]) => at);
 addEventListener("scroll", () => {
-  const [link] = sections.findLast(([, at]) => at.getBoundingClientRect().top < innerHeight / 2) ?? [];
+  const [link] = sections.findLast(([, at]) => at.getBoundingClientRect().top < innerHeight / 3) ?? [];
   if (!link || link.hasAttribute("aria-current")) return;
   document.querySelector("#contents [aria-current]")?.removeAttribute("aria-current");
   link.setAttribute("aria-current", "true");

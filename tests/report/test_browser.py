@@ -81,7 +81,7 @@ def test_back_and_reload_keep_the_place_the_filter_and_the_claim(dice, visit):
 @SIZES
 def test_one_click_lists_what_is_wrong_and_next_walks_through_it(dice, visit, size):
     page = visit(dice, size=size)
-    page.click(".trust >> text=List all that is wrong (2)")
+    page.click(".trust >> text=List all that is wrong or in doubt (2)")
     assert (page.locator(f"{LISTED}:visible").count(), page.inner_text("output")) == (2, "2 found")
     seen = []
     for way in ("Next", "Next", "Next", "Previous"):

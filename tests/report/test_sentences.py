@@ -8,20 +8,27 @@ from lecture_audit import judge
 from lecture_audit.judge import evidence
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE
-from report import checks
+from report import chances, checks
 from report.strips import WIDTH, strip
 
 NAN = float("nan")
 
 
-def figure(text, value, unit=0.001, sense="equal"):
-    return Figure("id", text, value, value, unit, sense)
+def figure(text, value, unit=0.001, sense="equal", **more):
+    return Figure("id", text, value, value, unit, sense, **more)
 
 
 def made(compare, seeds=4):
     with evidence.collecting(evidence.Evidence(range(seeds))) as shown, suppress(evidence.Refuted):
         compare()
-    return {"checks": shown.checks, "verdict": shown.verdict}
+    share = shown.share
+    counted = {"share": share.value, "interval": [share.low, share.high]} if share else {}
+    return {
+        "checks": shown.checks,
+        "verdict": shown.verdict,
+        "settled": shown.settled,
+        "survey": None,
+    } | counted
 
 
 @pytest.mark.parametrize(
@@ -72,6 +79,27 @@ def made(compare, seeds=4):
             lambda: judge.conclusion(judge.compare([1, 2, 3, 4], ">", 1.5, "lead")),
             "Lead: 3 of 4 runs were above 1.5; they ranged from 1 to 4.",
         ),
+        (
+            lambda: judge.conclusion(judge.compare([1, 2, 3, 4], "<", [2, 3, 4, 3], "loss")),
+            "Loss: 3 of 4 runs were below the value that each is compared with (typically 3); they ranged "
+            "from 1 to 4.",
+        ),
+        (
+            lambda: judge.conclusion(
+                *(judge.compare([1, 2, 3, 4], *way, "μ") for way in [(">", 1), ("<", 4)])
+            ),
+            "μ: 3 of 4 runs were above 1; they ranged from 1 to 4; 2 met the claim's other conditions too.",
+        ),
+        (
+            lambda: judge.trained(
+                figure("78%", 0.78, statistic="median"), [0.3, 0.7, 0.8, 1], LARGE_SHARE, "share"
+            ),
+            "Share: the text prints 78%, and the median of our 4 runs is 75%; they ranged from 30% to 100%.",
+        ),
+        (
+            lambda: judge.exact(figure("3.5", 3.5, sense="at most", strict=True), 3.5, "mean"),
+            "Mean: the claim needs a value below 3.5, but we get 3.5.",
+        ),
     ],
 )
 def test_a_check_is_a_sentence_in_the_texts_units(compare, sentence):
@@ -94,3 +122,49 @@ def test_the_plot_has_a_dot_for_each_run_that_ended():
     )
     assert (plot.showing.count("M"), plot.missing.count("M"), plot.log) == (2, 1, True)
     assert (plot.ends, plot.band[1]) == (["1", "300"], WIDTH)
+
+
+def test_a_range_that_our_runs_do_not_fill_says_which_end():
+    loose = Figure("id", "0–100%", 0, 1, 0.01)
+    claim = made(lambda: judge.trained(loose, [0.5, 0.6, 0.9, 1], LARGE_SHARE, "share"))
+    assert checks.sentence(checks.own(claim)[0]).startswith(
+        "Share, against the range's low end: 0 of 4 runs were at most 10%"
+    )
+
+
+def test_the_recorded_runs_count_with_the_audits_own():
+    (check,) = made(lambda: judge.conclusion(judge.compare([1, 2, 3, 4], ">", 1.5, "lead")))["checks"]
+    pooled = check | {"recorded": {"values": [0, 9], "shown": [False, True]}, "showing": 4, "runs": 6}
+    assert checks.sentence(pooled) == "Lead: 4 of 6 runs were above 1.5; they ranged from 0 to 9."
+
+
+def surveyed(matters):
+    choices = [
+        {"value": value, "showing": showing, "runs": 12}
+        for value, showing in [(0.001, 11), (0.002, 9), (0.0002, 1)]
+    ]
+    setting = {"name": "lr", "chosen": 0.001, "matters": matters, "choices": choices}
+    return {"study": "toy", "pooled": 24, "showing": 21, "runs": 36, "settings": [setting]}
+
+
+@pytest.mark.parametrize(
+    ("survey", "ending", "rows"),
+    [
+        (None, "no survey says how other settings would do.", []),
+        (surveyed(False), "none of the settings that we surveyed makes a clear difference.", ["21 of 36"]),
+        (
+            surveyed(True),
+            "comes most often with lr = 0.001 or 0.002.",
+            ["21 of 36", "11 of 12", "9 of 12", "1 of 12"],
+        ),
+    ],
+)
+def test_how_often_a_reader_would_get_it_and_with_which_settings(survey, ending, rows):
+    claim = made(lambda: judge.conclusion(judge.compare([1, 2, 3, 4], ">", 1.5, "lead"))) | {"survey": survey}
+    assert chances.sentence(claim).startswith(
+        "With our settings you would get this result in about 75% of runs; "
+    )
+    assert chances.sentence(claim).endswith(ending)
+    assert [bar.count for bar in chances.bars(claim)] == ["3 of 4", *rows]
+    assert "It holds from 80% up." in chances.small_print(claim)
+    assert "more runs could change the verdict" in chances.small_print(claim)
