@@ -187,7 +187,7 @@ def _tag(token: Token) -> Markup:
     if token.nesting < 0:
         return Markup(f"</{token.tag}>" + "</div>" * (token.tag == "table"))
     kept = [Markup(' {}="{}"').format(*each) for each in token.attrs.items() if each[0] in ("start", "id")]
-    frame = Markup('<div class="scroll" tabindex="0">' * (token.tag == "table"))
+    frame = Markup('<div class="scroll">' * (token.tag == "table"))
     return frame + Markup("<{}{}>").format(token.tag, Markup().join(kept))
 
 

@@ -169,7 +169,11 @@ class Outline:
         stored = self.results["documents"].get(claim["document"])
         printed = stored["figures"] if stored else {}
         judged = [check["figure"] for check in claim["checks"] if check["figure"]]
-        return list(dict.fromkeys(printed[id] for id in (judged if claim["checks"] else claim["entries"]) if id in printed))
+        return list(
+            dict.fromkeys(
+                printed[id] for id in (judged if claim["checks"] else claim["entries"]) if id in printed
+            )
+        )
 
     @property
     def studies(self) -> dict[str, list[str]]:

@@ -94,7 +94,7 @@ function quote(mark, parts) {
   quoted.append(range.cloneContents());
   for (const each of all(".mark sup, .exhibit", quoted)) each.remove();
   for (const each of all("a, h3, h4, h5, h6, li", quoted)) each.replaceWith(...each.childNodes);
-  for (const each of all(".lit", quoted)) each.classList.remove("lit");
+  for (const each of all(".long", quoted)) each.tabIndex = 0;
   return quoted;
 }
 
@@ -219,7 +219,8 @@ document.addEventListener("click", (event) => {
   else if (control.dataset.copy) copy(control);
   else if (control === menu) showMenu(!document.body.classList.contains("menu"));
   else if (control.id === "close") close();
-  else if (control.id === "clear") list(""), form.elements.q.focus();
+  else if (control.id === "clear") list("");
+  if (control.id === "clear") form.elements.q.focus();
   if (control.matches("a[href^='?']")) stepper.querySelector("[data-step='1']").focus();
 });
 
@@ -236,8 +237,12 @@ form.addEventListener("submit", (event) => {
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || event.target.matches("input")) return;
-  if (menu.offsetParent && document.body.classList.contains("menu")) showMenu(false), menu.focus();
-  else if (openMark) close();
+  if (menu.offsetParent && document.body.classList.contains("menu")) {
+    showMenu(false);
+    menu.focus();
+  } else if (openMark) {
+    close();
+  }
 });
 
 // The contents show which section is being read.
@@ -250,11 +255,15 @@ addEventListener("scroll", () => {
   if (link.offsetParent) byId("finder").scrollTop = link.offsetTop - innerHeight / 2;
 });
 
-// A table that is wider than its frame says so.
+// What is wider than its frame can be scrolled by keyboard, and a table says that it is.
 const overflow = new ResizeObserver((frames) => {
-  for (const { target: frame } of frames) frame.classList.toggle("wide", frame.scrollWidth > frame.clientWidth + 1);
+  for (const { target: frame } of frames) {
+    const isWide = frame.classList.toggle("wide", frame.scrollWidth > frame.clientWidth + 1);
+    if (isWide) frame.tabIndex = 0;
+    else frame.removeAttribute("tabindex");
+  }
 });
-for (const frame of all(".scroll")) overflow.observe(frame);
+for (const frame of all("main :is(.scroll, .long, pre)")) overflow.observe(frame);
 
 render();
 addEventListener("popstate", arrive);

@@ -17,6 +17,8 @@ WIDE, NARROW = (1280, 720), (360, 700)
 PLANTED = r"""
 <script>document.title = "run"</script> <img src=x onerror="document.title = 'run'"> ![far](http://localhost/far.png)
 [link](javascript:alert) $\text{<b id="planted">bold</b>}$ $\href{javascript:alert}{x}$ $\nosuchcommand{<i>}$
+
+$a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p + q + r + s + t + u + v + w + x + y + z$
 """
 MORE_CLAIMS = '''
 

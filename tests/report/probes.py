@@ -23,6 +23,8 @@ EVERY_MARK = """() => {
             id: mark.id,
             in_sight: box.top >= 0 && box.top < innerHeight && !document.getElementById("panel").hidden,
             follows_the_lit_words: before.matches(".lit"),
+            document: mark.dataset.place.split(",")[0],
+            sentences: select("main [data-part].lit").map((each) => Number(each.dataset.part)),
             lit: words("main [data-part].lit"),
             quoted: words("#shown > blockquote [data-part]"),
             shown: select("#shown .claim").map((each) => each.dataset.claim),

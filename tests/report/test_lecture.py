@@ -13,37 +13,22 @@ from tests.report.conftest import NARROW
 from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
 
 
-def sentences_by_mark(built):
-    """From the stored marks alone: for each entry of a ledger, the words of its sentences."""
-    found = {}
-    for name, stored in built.page["texts"].items():
-        sentences = Text(
-            stored["source"], built.results["documents"][name]["text"].endswith(".txt")
-        ).sentences
-        for mark in stored["marks"]:
-            inside = [each for each in sentences if each.start < mark["end"] and mark["start"] < each.end]
-            words = "".join(stored["source"][each.start : each.end] for each in inside)
-            found.setdefault((name, mark["entry"]), []).append(letters(words))
-    return found
-
-
-def letters(words):
-    """What is the same in a sentence's source and on the page, whatever its formulas."""
-    return "".join(
-        re.findall("[一-鿿]", words) or re.findall(r"[Aa]veraging|roll|guess|distance|0\.\d+", words)
-    )
+def chinese(words):
+    return re.findall("[一-鿿]", words)
 
 
 @pytest.mark.parametrize("which", ["dice", "lecture"])
 def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which):
     built = request.getfixturevalue(which)
-    page, view, sentences = visit(built), Outline(built.results, built.page), sentences_by_mark(built)
+    page, view = visit(built), Outline(built.results, built.page)
     claims = {view.anchors[claim["id"]]: claim for claim in view.claims}
-    marks = page.evaluate(EVERY_MARK)
+    stored, marks = built.page["texts"], page.evaluate(EVERY_MARK)
+    texts = {
+        name: Text(text["source"], built.results["documents"][name]["text"].endswith(".txt"))
+        for name, text in stored.items()
+    }
     places = {
-        (name, mark["end"], mark["role"] == "statement")
-        for name, text in built.page["texts"].items()
-        for mark in text["marks"]
+        (name, mark["end"], mark["role"] == "statement") for name in stored for mark in stored[name]["marks"]
     }
     assert len(marks) >= (len(places) or len(claims))
     for mark in marks:
@@ -52,10 +37,15 @@ def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which)
             True,
             mark["lit"],
         ), mark
-        assert mark["shown"], mark
-        for claim in (claims[id] for id in mark["shown"] if mark["lit"] and id != f"why-{mark['id']}"):
-            own = [words for id in claim["entries"] for words in sentences.get((claim["document"], id), [])]
-            assert any(letters(mark["lit"]) in words or words in letters(mark["lit"]) for words in own), mark
+        if not stored:  # Each claim stands for its own sentence.
+            assert [f"at-{id}" for id in mark["shown"]] == [mark["id"]]
+            continue
+        text = texts[mark["document"]]
+        start, end = text.sentences[mark["sentences"][0]].start, text.sentences[mark["sentences"][-1]].end
+        assert chinese(mark["lit"]) == chinese(text.visible[start:end]), mark
+        here = {each["entry"] for each in stored[mark["document"]]["marks"] if start < each["end"] <= end}
+        about = [here & {*claims[id]["entries"]} for id in mark["shown"] if id in claims]
+        assert (about and all(about)) or mark["shown"] == [f"why-{mark['id']}"], mark
     assert page.evaluate(DEAD_LINKS) == page.evaluate(REPEATED_IDS) == []
 
 

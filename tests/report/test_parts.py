@@ -128,3 +128,11 @@ def test_results_of_format_1_still_open():
     assert "divides the standard deviation by the square root" in render(
         results.load(folder), results.load_page(folder)
     )
+
+
+def test_a_text_that_release_0_1_0_stored_is_marked_and_keeps_its_comments_private():
+    folder = ROOT / "tests/report/format-1/with-text"
+    page = render(results.load(folder), results.load_page(folder))
+    assert '<a class="mark refuted sentence"' in page
+    assert "7 of 8 runs came within a factor of 2 of the printed 0.08" in page
+    assert ("secret" in (folder / "page.json").read_text(encoding="utf-8"), "secret" in page) == (True, False)
