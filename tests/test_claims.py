@@ -1,5 +1,6 @@
 """What the built-in suite promises of its own findings and ledgers."""
 
+import ast
 import importlib.util
 from collections import defaultdict
 
@@ -34,6 +35,17 @@ def test_each_refutation_has_a_proof_and_each_replication_its_weight(findings):
     for key, (mark, *_) in findings.items():
         is_refuted = mark["verdict"] == "refuted"
         assert (bool(mark["proof"]), mark["weight"] != "replication") == (is_refuted, is_refuted), key
+
+
+def test_a_claim_is_of_the_kind_that_it_judges_by():
+    """Only a trained claim counts runs, and only a sampled one allows for sampling."""
+    counting = {"judge.trained", "judge.plausible", "judge.conclusion", "judge.sometimes"}
+    allowed = {"claim.trained": counting, "claim.illustrated": counting, "claim.sampled": {"judge.sampled"}}
+    for path in (ROOT / "claims").rglob("test_*.py"):
+        for test in (each for each in ast.parse(path.read_bytes()).body if isinstance(each, ast.FunctionDef)):
+            called = {ast.unparse(node.func) for node in ast.walk(test) if isinstance(node, ast.Call)}
+            for kind in (name for name in called if name.startswith("claim.")):
+                assert called & {*counting, "judge.sampled"} <= allowed.get(kind, set()), test.name
 
 
 def test_every_sentence_has_a_claim_or_a_reason():

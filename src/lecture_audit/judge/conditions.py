@@ -16,6 +16,7 @@ from lecture_audit.tolerances import Quantity
 
 Floats = NDArray[np.float64]
 Relation = Literal["<", "<=", ">", ">="]
+_EXCLUDED: dict[Relation, Literal["low", "high"]] = {"<": "high", ">": "low"}
 
 
 def floats(values: Any) -> Floats:
@@ -34,7 +35,7 @@ class Condition:
     limits: Callable[[Floats], tuple[Any, Any]]  # the lowest and highest value that pass, from the references
     tolerance: str
     figure: Figure | None = None
-    strict: bool = False  # A value on a limit does not pass.
+    excluded: Literal["low", "high", None] = None  # A value on that limit does not pass.
     percent: bool = False  # The values are shares.
 
     @property
@@ -44,9 +45,9 @@ class Condition:
     @property
     def met(self) -> NDArray[np.bool_]:
         low, high = self.ends
-        met = (low <= self.values) & (self.values <= high)
-        on_a_limit = ((self.values == low) & (low > -inf)) | ((self.values == high) & (high < inf))
-        return met & ~on_a_limit if self.strict else met
+        above = low < self.values if self.excluded == "low" else low <= self.values
+        below = self.values < high if self.excluded == "high" else self.values <= high
+        return above & below
 
     def put_to(self, values: Any, references: Any) -> "Condition":
         """The same condition on other runs."""
@@ -88,7 +89,8 @@ def against(figure: Figure, values: Any, low: float, high: float, what: str, why
     inwards = abs(bound) * tolerances.FLOAT64 * (1 if figure.strict else -1)
     low, high = (-inf, bound - inwards) if upper else (bound + inwards, inf)
     why = ("an upper bound" if upper else "a lower bound") + (", itself ruled out" if figure.strict else "")
-    return dataclasses.replace(between(values, low, high, what, why, figure), strict=figure.strict)
+    condition = between(values, low, high, what, why, figure)
+    return dataclasses.replace(condition, excluded="high" if upper else "low") if figure.strict else condition
 
 
 def _slack(values: Floats, within: float) -> Floats:
@@ -118,7 +120,9 @@ def compare(
 
     tolerance = f"{words} the limit" + (f", with {abs(slack):g} for rounding" if slack else "")
     values, references = _side_by_side(left, right)
-    return Condition(what, values, references, limits, tolerance, strict="=" not in relation, percent=percent)
+    return Condition(
+        what, values, references, limits, tolerance, excluded=_EXCLUDED.get(relation), percent=percent
+    )
 
 
 def near(values: Any, target: Any, quantity: Quantity, what: str) -> Condition:
