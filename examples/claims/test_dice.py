@@ -69,7 +69,8 @@ def test_averaging_divides_by_n(die):
 def test_averaging_divides_by_the_root(die):
     """Averaging n dice divides the standard deviation by the square root of n."""
     for dice in (2, 3, 4):
-        judge.equal(die.outcomes(1).std() / die.outcomes(dice).mean(1).std(), dice**0.5, "the divisor")
+        divisor = die.outcomes(1).std() / die.outcomes(dice).mean(1).std()
+        judge.equal(divisor, dice**0.5, "the divisor for two dice" if dice == 2 else "the divisor for more")
 
 
 @claim.trained(error="error", run=LEARNING)

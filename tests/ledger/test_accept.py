@@ -3,7 +3,12 @@ import re
 
 import pytest
 
-from tests.ledger.samples import AVERAGING
+from lecture_audit.ledger import storage
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.record.coverage import marks_of, numeral_coverage
+from lecture_audit.text.files import read_text
+from tests.ledger.planning import plan_of, standing
+from tests.ledger.samples import AVERAGING, NOTE
 
 
 def test_accepting_an_unchanged_text_changes_no_byte(project):
@@ -156,3 +161,75 @@ def test_a_figure_that_becomes_a_summary_takes_its_number_of_seeds_along(project
     assert 'statistic = "median", seeds = 8, was = "0.08"' in project.ledger.read_text(encoding="utf-8")
     project.edit("8 seeds", "80 seeds")
     assert project.differences() == [("changed", "error")]
+
+
+def planned(project):
+    return plan_of(compare(storage.load(project.ledger), read_text(project.text), project.text))
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (NOTE[: NOTE.index("## 1.")], "no claim would be left"),
+        (NOTE[: NOTE.index("## 2.")], "--cut"),
+        ("# Soup\n\nBoil 2 leeks. Add salt.\n", "does not match a ledger"),
+    ],
+    ids=["a heading", "a half", "another note"],
+)
+def test_a_ruined_text_is_refused(project, source, cause):
+    before = project.ledger.read_bytes()
+    project.text.write_text(source, encoding="utf-8")
+    status, output = project.command("accept", project.text)
+    assert (status, cause in output, project.ledger.read_bytes()) == (2, True, before)
+    assert project.command("accept", project.text, "--cut")[0] == (0 if cause == "--cut" else 2)
+
+
+def test_a_deleted_sentence_brings_its_finding_back(project):
+    first = standing(planned(project))
+    project.edit(AVERAGING, "")
+    project.command("accept", project.text)
+    assert "test_averaging_divides_by_n" not in standing(planned(project))
+    project.text.write_text(NOTE, encoding="utf-8")
+    assert standing(planned(project)) == first
+
+
+def test_a_rewording_is_marked_and_selected_until_it_is_accepted_by_name(project):
+    project.edit("is typically off", "is never off")
+    for ids, expected in [((), True), (("error",), True), (("rolls",), False)]:
+        assert project.command("accept", project.text, *ids)[0] == 0
+        case = planned(project).cases["test_guess_settles"]
+        assert (case.unconfirmed, case.touched) == (expected, expected)
+
+
+def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing(project):
+    project.edit(
+        "After 2,000 rolls the guess is typically off by 0.08.", "After 2,000 rolls the guess is close."
+    )
+    project.command("accept", project.text)
+    plan = planned(project)
+    reading = plan.audit.readings["dice"]
+    assert plan.differences(reading) == []
+    assert {each.id for each in plan.notes(reading) if each.state == "unchecked"} == {"rate", "rolls"}
+    assert numeral_coverage(plan, reading)["excused"] == 1
+    assert not {"rate", "rolls"} & {mark["entry"] for mark in marks_of(plan, reading)}
+
+
+def test_an_audit_that_is_left_with_no_claims_fails(project):
+    project.text.write_text(NOTE[: NOTE.index(" One roll")], encoding="utf-8")
+    assert project.command("accept", project.text, "--cut")[0] == 0
+    plan = planned(project)
+    assert [each.message for each in plan.differences(plan.audit.readings["dice"])] == [
+        "no claim is left, so nothing of dice is audited"
+    ]
+
+
+def test_each_edited_sentence_is_one_entry_with_a_next_step(project):
+    project.edit("has mean 3.5 and variance 2.92,", "has a mean of 3.6 and a variance of 2.92, or 7,")
+    project.edit("makes the average steadier", "makes the average less steady")
+    project.edit("a hundredth", "a tenth")
+    for command in (["check"], ["accept", "--dry-run"]):
+        output = project.command(*command, "dice.md")[1]
+        entries = re.split(r"\n(?=\S)", output.strip())
+        assert [re.search(r"dice.md:(\d+)", each)[1] for each in entries] == ["10", "15", "26"]
+        assert all("lecture-audit " in each for each in entries[::2])
+    assert "we test:  the setting rate = 0.01" in project.command("check", "dice.md")[1]

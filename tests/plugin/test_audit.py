@@ -79,9 +79,14 @@ def test_serial_parallel_text_and_ledger_agree_and_train_once(project):
     assert [each["runs"]["dice/learning"]["cached"] for each in (first, project.results)] == [False, True]
     for key in ("tables", "coverage"):
         assert first[key] == project.results[key]
-    assert [each | {"command": ""} for each in first["claims"]] == [
-        each | {"command": ""} for each in project.results["claims"]
-    ]
+    given, not_given = (
+        [
+            each | {"command": "", "finding": each["finding"] and each["finding"] | {"repair_command": ""}}
+            for each in results["claims"]
+        ]
+        for results in (first, project.results)
+    )
+    assert given == not_given
 
 
 def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):

@@ -67,6 +67,7 @@ def test_only_the_prose_is_read_and_it_is_all_shown(source):
         "<!-- secret",
         "> <!-- a\n> secret -->",
         "[//]: # (secret)",
+        "| a |\n|---|\n| b | <!-- secret -->",
         "+++\nsecret = 1\n+++",
     ],
 )

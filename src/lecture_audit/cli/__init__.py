@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from lecture_audit.cli import adopting, audit, editing, housekeeping
+from lecture_audit.cli import adopting, audit, editing, housekeeping, repairs, review, tables
 from lecture_audit.errors import Unusable
 
 
@@ -19,9 +19,8 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="lecture-audit")
-    editing.add_commands(commands)
-    adopting.add_commands(commands)
-    housekeeping.add_commands(commands)
+    for module in (editing, repairs, tables, review, adopting, housekeeping):
+        module.add_commands(commands)
     return parser, set(commands.choices)
 
 

@@ -51,7 +51,7 @@ def pytest_arguments(arguments: list[str]) -> list[str]:
     return [*ours, f"--rootdir={suite.root}", "-o", f"cache_dir={memory}", *words, f"--claims={suite.claims}"]
 
 
-def run(arguments: list[str]) -> int:
+def run(arguments: list[str], plugins: list[object] | None = None) -> int:
     import pytest
     from platformdirs import user_cache_path
 
@@ -61,4 +61,4 @@ def run(arguments: list[str]) -> int:
     os.environ.setdefault(
         "HYPOTHESIS_STORAGE_DIRECTORY", str(user_cache_path("lecture-audit") / "hypothesis")
     )
-    return pytest.main(pytest_arguments(arguments))
+    return pytest.main(pytest_arguments(arguments), plugins)

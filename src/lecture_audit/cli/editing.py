@@ -11,6 +11,7 @@ from lecture_audit.errors import Unusable
 from lecture_audit.ledger import accepting, documents, storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.reading import Difference, Reading
+from lecture_audit.ledger.repairs import faulted_entry, stand_in
 from lecture_audit.plan.suite import Suite, find_suite
 
 
@@ -48,20 +49,38 @@ def check(options: argparse.Namespace) -> int:
     return int(any(reading.differences for reading in readings))
 
 
+def _consequences(done: list[Difference], after: Reading) -> list[str]:
+    ids = dict.fromkeys(faulted_entry(each.id) for each in done if each.id)
+    mended = [
+        id for id in ids if any(each in after.places and after.repaired(each) for each in (id, stand_in(id)))
+    ]
+    is_retiring = any(each.state == "lost" and each.id and each.id not in mended for each in done)
+    return [
+        *([f"repaired: {', '.join(mended)}; the correction judges it from now on"] if mended else []),
+        *(["claims that rest mainly on what is gone are retired until it returns"] if is_retiring else []),
+    ]
+
+
 def _show_accepted(before: Reading, after: Reading, suite: Suite) -> None:
     """One entry for each sentence: what was recorded of it, and what is still to do."""
-    left = {*after.differences, *after.notes}
-    recorded = [each for each in (*before.differences, *before.notes) if each not in left]
+    left = dict.fromkeys([*after.differences, *after.notes])
+    recorded = [
+        each for each in (*before.differences, *before.notes) if each not in left and each.state != "new"
+    ]
     for entry in by_sentence([*recorded, *left]):
         done, to_do = [each for each in entry if each not in left], [each for each in entry if each in left]
-        lines = summary(before, done) if done else []
-        if any(each.state == "lost" and each.id for each in done):
-            lines.append("claims that rest mainly on it are retired until it returns")
-        if done and to_do:
-            lines += [f"still {each.partition(': ')[2]}" for each in summary(after, to_do)[:1]]
-            lines += summary(after, to_do)[1:]
-        lines = [*(lines or summary(after, to_do)), *(advice(after, to_do, suite) if to_do else [])]
-        print("accept" if done else "still", "\n    ".join(lines))
+        if not done:
+            print("still", explain_entry(after, to_do, suite))
+            continue
+        lines = [*summary(before, done), *_consequences(done, after)]
+        if to_do:
+            first, *more = summary(after, to_do)
+            lines += [
+                f"still {first.removeprefix(after.locate(to_do[0]) + ': ')}",
+                *more,
+                *advice(after, to_do, suite),
+            ]
+        print("accept", "\n    ".join(lines))
 
 
 def accept(options: argparse.Namespace) -> int:
@@ -74,7 +93,9 @@ def accept(options: argparse.Namespace) -> int:
         for before in (each for each in readings if not named or named & each.places.keys()):
             if repaired := [id for id in options.repaired if id in before.places]:
                 before = compare(before.ledger, before.text, before.path, repaired)
-            ledger = accepting.accept(before, options.ids, repaired, cut=options.cut)
+            ledger = accepting.accept(
+                before, options.ids, repaired, cut=options.cut, rest_stands=options.rest_stands
+            )
             changes.append((before, compare(ledger, before.text, before.path)))
         for before, after in changes:
             _show_accepted(before, after, suite)
@@ -99,6 +120,9 @@ def add_commands(commands: Any) -> None:
     )
     sub.add_argument(
         "--repaired", metavar="ID", action="append", default=[], help="its sentence now says the correction"
+    )
+    sub.add_argument(
+        "--rest-stands", action="store_true", help="a repaired entry's other sentences are right"
     )
     sub.add_argument("--cut", action="store_true", help="much of the text is gone on purpose")
     sub.add_argument("--dry-run", action="store_true", help="show what would be recorded")

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from lecture_audit.cli.docstrings import statements_on
 from lecture_audit.ledger.reading import Difference, Reading
+from lecture_audit.ledger.repairs import faulted_entry, stand_in
 from lecture_audit.plan.suite import Suite
 
 # An entry is headed by the state that has to be dealt with first.
 URGENCY = ("ambiguous", "inconsistent", "lost", "reworded", "new", "changed", "unconfirmed", "dangling")
-NOTES = ("unconfirmed", "dangling", "unclaimed")
+NOTES = ("unconfirmed", "dangling", "unclaimed", "empty")
 
 
 def by_sentence(differences: Iterable[Difference]) -> list[list[Difference]]:
@@ -24,50 +25,80 @@ def _ids(entry: Sequence[Difference], *states: str) -> list[str]:
     return list(dict.fromkeys(each.id for each in entry if each.id and each.state in states))
 
 
+def _accepting(reading: Reading, ids: Sequence[str], path: str) -> list[str]:
+    """An entry with an offered wording may have been repaired. One that was repaired before is again."""
+    ids = list(dict.fromkeys(map(faulted_entry, ids)))
+    offered = [id for id in ids if any(id in each.of for each in reading.ledger.repairs)]
+    mended = [
+        id
+        for id in ids
+        if stand_in(id) in reading.places
+        or any(id in each.record.repaired for each in reading.places.get(id, ()))
+    ]
+
+    def command(repaired: Sequence[str]) -> str:
+        words = [
+            *(id for id in ids if id not in repaired),
+            *(f"--repaired {id}" for id in ids if id in repaired),
+        ]
+        return f"lecture-audit accept {path} {' '.join(words)}"
+
+    steps = [f"if it still says what we test: {command(mended)}"]
+    return steps + (
+        [f"if it now says our correction: {command([*mended, *offered])}"] if {*offered} - {*mended} else []
+    )
+
+
 def next_steps(reading: Reading, entry: Sequence[Difference]) -> list[str]:
     first = entry[0]
     path = shlex.quote(str(reading.path)) if reading.path else "PATH"
     bind = f"lecture-audit bind {path} {first.line}:{first.column if reading.path else 'COLUMN'}"
-    if first.state == "ambiguous" and first.id and "which is unclear" in first.message:
-        return [f"rewrite it, or say what it means: {bind} --figure {first.id} --means VALUE"]
-    if first.state == "inconsistent":
-        return ["make its places agree"]
-    if first.state == "lost":
-        keep = [
-            f"if it is only rewritten, put <!-- audit: {id} --> just before it" for id in _ids(entry, "lost")
-        ]
-        return [*keep[:1], f"to retire what rests on it: lecture-audit accept {path}"]
-    if first.state in ("reworded", "unconfirmed"):
-        ids = _ids(entry, "reworded", "unconfirmed")
-        mended = [
-            id for id in ids if any(id in place.record.repaired for place in reading.places.get(id, ()))
-        ]
-        words = [*(id for id in ids if id not in mended), *(f"--repaired {id}" for id in mended)]
-        return [f"if it still says what we test: lecture-audit accept {path} {' '.join(words)}"]
-    if first.state == "new":
-        means = " --means VALUE" if "which is unclear" in first.message else ""
-        return [
-            f"to excuse it: {bind} --excuse REASON",
-            f"to test it:   {bind} --figure ID{means}",
-            '              then write a test under @claim.exact(figure="ID") that calls judge.exact',
-        ]
-    if first.state == "changed":
-        return [
-            f"judge it with: lecture-audit --lecture={path} --changed",
-            f"then: lecture-audit accept {path}",
-        ]
+    means = " --means VALUE" if "which is unclear" in first.message else ""
+    match first.state:
+        case "ambiguous" if first.id and means:
+            return [f"rewrite it, or say what it means: {bind} --figure {first.id}{means}"]
+        case "inconsistent":
+            return ["make its places agree"]
+        case "lost":
+            ids = _ids(entry, "lost")
+            offered = [id for id in ids if any(id in each.of for each in reading.ledger.repairs)]
+            repair = f"lecture-audit accept {path} " + " ".join(f"--repaired {id}" for id in offered)
+            return [
+                *(f"if it is only rewritten, put <!-- audit: {id} --> just before it" for id in ids[:1]),
+                *([f"if it now says our correction: {repair}"] if offered else []),
+                f"to retire what rests on it: lecture-audit accept {path}",
+            ]
+        case "reworded" | "unconfirmed":
+            return _accepting(reading, _ids(entry, "reworded", "unconfirmed"), path)
+        case "new":
+            return [
+                f"to excuse it: {bind} --excuse REASON",
+                f"to test it:   {bind} --figure ID{means}",
+                '              then write a test under @claim.exact(figure="ID") that calls judge.exact',
+            ]
+        case "changed":
+            return [
+                f"judge it with: lecture-audit --lecture={path} --changed",
+                f"then: lecture-audit accept {path}",
+            ]
+        case "empty":
+            return [f"to insert it: lecture-audit tables {path}"]
+        case "unclaimed":
+            return [f"to test it: {bind} --statement ID; or else: lecture-audit accept {path}"]
     return []
 
 
 def advice(reading: Reading, entry: Sequence[Difference], suite: Suite) -> list[str]:
     """The sentence as it reads now, what we test of it, and what to do."""
     quotes = [each.quote for each in entry if each.quote and each.state not in ("new", "changed")]
-    ids = _ids(entry, "reworded", "lost", "unconfirmed")
+    ids = map(faulted_entry, _ids(entry, "reworded", "lost", "unconfirmed"))
     tested = dict.fromkeys(statement for id in ids for statement in statements_on(suite.claims, id))
+    new = [each for each in entry if each.state == "new"]
     return [
         *(f"text now: {quote}" for quote in quotes[:1]),
         *(f"we test:  {statement}" for statement in tested),
         *next_steps(reading, entry),
+        *(next_steps(reading, new) if new and new[0] is not entry[0] else []),
     ]
 
 
@@ -91,7 +122,3 @@ def summary(reading: Reading, entry: Sequence[Difference]) -> list[str]:
 
 def explain_entry(reading: Reading, entry: Sequence[Difference], suite: Suite) -> str:
     return "\n    ".join([*summary(reading, entry), *advice(reading, entry, suite)])
-
-
-def explain(reading: Reading, difference: Difference, suite: Suite) -> str:
-    return explain_entry(reading, [difference], suite)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from lecture_audit.errors import Unusable
 from lecture_audit.judge import evidence
 from lecture_audit.judge.arguments import Arguments
+from lecture_audit.judge.edition import judge_what_was_added
 from lecture_audit.judge.evidence import Evidence, Refuted
 from lecture_audit.judge.pooling import Pool
 from lecture_audit.judge.shares import more_seeds
@@ -32,6 +33,7 @@ def attempt(test: Test, arguments: Arguments) -> Examination:
     try:
         with evidence.collecting(shown):
             test(**filled)
+            judge_what_was_added(case)
     except Refuted as refutation:
         if shown.verdict != "refuted" or not case.declared.kind:
             raise
@@ -63,7 +65,7 @@ def examine(test: Test, arguments: Arguments) -> Examination:
     result = attempt(test, arguments)
     # A finding on record fails nothing. A claim touched by an edit has to hold, which more seeds are not
     # there to bring about.
-    while not (case.recorded or case.edited):
+    while not (case.recorded or case.edited or case.table):
         shown = result.evidence
         if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds))):
             break

@@ -1,8 +1,10 @@
 """Joining an audit's own seeds with the runs that the survey has on record."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +46,14 @@ class Pool:
     recorded: ClaimRecord | None = None
     own: dict[str, Condition] = field(default_factory=dict)  # by key; this is what a survey records
     _uses: Counter[str] = field(default_factory=Counter)
+
+    def lend(self, what: str, figure: str, values: Iterable[Any]) -> None:
+        """Let a figure that was printed after the survey be judged on these recorded values too."""
+        assert self.recorded
+        lent = {f"{what} [{figure}]": Series.of(map(float, values), [0])}
+        self.recorded = ClaimRecord(
+            self.recorded.fingerprint, self.recorded.design, self.recorded.confirming | lent
+        )
 
     def runs_of(self, condition: Condition) -> Runs:
         name = f"{condition.what} [{condition.figure.id}]" if condition.figure else condition.what

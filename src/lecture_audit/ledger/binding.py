@@ -90,15 +90,17 @@ class Binder:
         self._put(numeral, replace(self._cleared(numeral), excuse=reason))
 
     def constant(self, numeral: Numeral) -> None:
-        """In a repaired sentence nothing is taken on trust: the correction judges the numeral."""
         self._refuse_figure(numeral)
         record = self.record(self.homes[numeral])
-        if not record.statements and not record.repaired:
+        if not record.statements:
             raise Unusable("a constant belongs to a statement: bind the sentence with --statement first")
-        is_repaired = bool(record.repaired)
-        slot = replace(self._cleared(numeral), constant=not is_repaired, corrected=is_repaired)
-        self._put(numeral, slot)
-        if record.reworded and not is_repaired:  # it was not there when the statement was tested
+        if record.repaired and not self.slot(numeral).constant:
+            raise Unusable(
+                f"{self._where(numeral)}: the correction does not test {numeral.printed}: use the wording "
+                "that `lecture-audit repairs` offers, or bind it with --figure or --excuse"
+            )
+        self._put(numeral, replace(self._cleared(numeral), constant=True))
+        if record.reworded:  # it was not there when the statement was tested
             record = self.record(self.homes[numeral])
             unconfirmed = tuple(dict.fromkeys([*record.unconfirmed, *record.statements]))
             self.records[self.homes[numeral]] = replace(record, unconfirmed=unconfirmed)
@@ -116,7 +118,7 @@ class Binder:
             below=record.below | ({id: below} if below > 0 else {}),
             no_claim="",
         )
-        for numeral in covered:
+        for numeral in [] if record.repaired else covered:
             self.constant(numeral)
 
     def no_claim(self, sentence: Sentence, reason: str) -> None:
@@ -136,7 +138,12 @@ class Binder:
             below = {name: lines for name, lines in record.below.items() if name != id}
             unconfirmed = tuple(each for each in record.unconfirmed if each != id)
             self.records[found.sentences[0]] = replace(
-                record, statements=statements, numerals=slots, below=below, unconfirmed=unconfirmed
+                record,
+                statements=statements,
+                numerals=slots,
+                below=below,
+                unconfirmed=unconfirmed,
+                repaired=tuple(each for each in record.repaired if each != id),
             )
 
     def adopt(self, sentences: Iterable[Sentence], unaudited: bool = False) -> None:

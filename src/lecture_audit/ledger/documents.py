@@ -4,7 +4,10 @@ from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from lecture_audit.errors import Unusable
+from lecture_audit.ledger import repairs
 from lecture_audit.ledger.comparing import compare, upgraded
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import SUFFIX, Ledger
@@ -20,9 +23,14 @@ class Unrelated(Unusable):
     """The file is no text of any ledger."""
 
 
+def _load_with_repairs(path: Path, suite: Suite) -> Ledger:
+    ledger = load(suite.writable(path) if suite.writable(path).exists() else path)
+    return replace(ledger, repairs=repairs.load(path.with_name(ledger.name + repairs.SUFFIX)))
+
+
 def ledgers_in(suite: Suite) -> list[Ledger]:
     paths = sorted(suite.claims.rglob(f"*{SUFFIX}"), key=lambda path: (len(path.parts), path))
-    ledgers = [load(suite.writable(path) if suite.writable(path).exists() else path) for path in paths]
+    ledgers = [_load_with_repairs(path, suite) for path in paths]
     names = Counter(ledger.name for ledger in ledgers)
     if twice := [ledger for ledger in ledgers if names[ledger.name] > 1]:
         raise Unusable(f"{twice[0].path} and {twice[1].path} are ledgers of one name")

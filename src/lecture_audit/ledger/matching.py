@@ -10,6 +10,7 @@ from typing import Any, Literal
 from lecture_audit.ledger import likeness
 from lecture_audit.ledger.likeness import groups, values
 from lecture_audit.ledger.records import Ledger, Record, Slot
+from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.text.clauses import clauses, joined
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 
@@ -214,8 +215,12 @@ class _Search:
                 for record, sentence in pairs:
                     if record.has_roles:
                         self.reworded(record, sentence)
-            elif sentences and len(records) == 1 and {*repaired} & {*records[0].ids}:
-                self.reworded(records[0], joined(tuple(sentences), ",") if sentences[1:] else sentences[0])
+            elif all(any(faulted_entry(id) in repaired for id in each.ids) for each in records):
+                if len(records) == len(sentences):
+                    for record, sentence in pairs:
+                        self.reworded(record, sentence)
+                elif sentences and len(records) == 1:
+                    self.reworded(records[0], joined(tuple(sentences), ","))
 
     def by_likeness(self) -> None:
         fresh = self.free() if self.missing() else []

@@ -72,12 +72,16 @@ class Accounted:
 
 
 @dataclass(frozen=True)
-class Corrected:
-    """A repaired sentence, with the numerals that its correction has to bear out."""
+class TableCell:
+    """A cell of a table that the audit rebuilds. See `tables.py`."""
 
-    ids: tuple[str, ...]  # the entries that were repaired
+    row: str
+    column: str
+    section: str
     line: int
-    figures: tuple[Figure, ...]  # in reading order; one that is no entry has the id ""
+    figures: tuple[Figure, ...]  # its numerals that have no other role; an unclear one has no value
+    has_numerals: bool
+    edited: bool  # it is not as `lecture-audit tables` wrote it
 
 
 @dataclass(frozen=True)
@@ -88,11 +92,11 @@ class Reading:
     matches: tuple[Match, ...]
     places: Mapping[str, tuple[Place, ...]]  # by id, in reading order, with those that are gone last
     differences: tuple[Difference, ...]
-    notes: tuple[Difference, ...]  # in the states "unclaimed", "unconfirmed" and "dangling"
+    notes: tuple[Difference, ...]  # in the states "unclaimed", "unconfirmed", "dangling" and "empty"
     marks: tuple[schema.Mark, ...]
     roles: Mapping[str, int]  # how many numerals are structural, claimed, excused, open and unaudited
     sentences: tuple[Accounted, ...]
-    corrected: tuple[Corrected, ...]
+    tables: Mapping[str, tuple[TableCell, ...]]  # by the id in each table's mark
 
     def where(self, id: str) -> list[Place]:
         """In reading order. Only an entry that is wholly gone gives the place where it stood."""

@@ -1,6 +1,6 @@
 """What a ledger holds: a record of each sentence of a text, in the text's order, without its words.
 
-All of it is immutable. docs/ledger.md describes the file, and `storage.py` reads and writes it.
+All of it is immutable. docs/ledgers.md describes the file, and `storage.py` reads and writes it.
 """
 
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lecture_audit.ledger.repairs import Repair
 from lecture_audit.text.senses import Meaning, Sense, Statistic
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 from lecture_audit.text.values import Value, value_of
@@ -26,7 +27,6 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
     figure: str = ""  # role: claims receive it under this id
     ends: tuple[str, ...] = ()  # role: a range, or a ± b, whose two parts are figures with these ids
     constant: bool = False  # role: part of a formula that one of the sentence's statements covers
-    corrected: bool = False  # role: written in a repair, and judged by the finding's correction
     excuse: str = ""  # role: why nothing checks it
     sense: Sense = "equal"
     strict: bool = False
@@ -44,7 +44,7 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
 
     @property
     def is_open(self) -> bool:
-        return not (self.ids or self.constant or self.corrected or self.excuse)
+        return not (self.ids or self.constant or self.excuse)
 
     @property
     def value(self) -> Value:
@@ -82,9 +82,9 @@ class Record(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=
     no_claim: str = ""  # why it asserts nothing that could be checked
     cell: str = ""  # "table/row/column", in a table that the audit rebuilds
     numerals: tuple[Slot, ...] = ()
-    reworded: bool = False  # this is not the wording that was first audited
+    reworded: bool = False  # this is not the wording first audited, or the cell as we wrote it
     unconfirmed: tuple[str, ...] = ()  # entries that nobody has accepted by name in this wording
-    repaired: tuple[str, ...] = ()  # entries whose finding this wording mends
+    repaired: tuple[str, ...] = ()  # statements whose finding this wording mends
     removed: bool = False  # the text no longer has this wording; if it returns, so does the record
     origin: int = 0  # as of a slot
 
@@ -146,6 +146,7 @@ class Ledger(Struct, frozen=True, eq=False):
     records: tuple[Record, ...] = ()
     format: int = FORMAT
     comments: tuple[Comment, ...] = ()
+    repairs: tuple[Repair, ...] = ()  # from the file beside it
 
     @property
     def name(self) -> str:

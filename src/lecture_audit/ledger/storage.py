@@ -74,16 +74,16 @@ def _validate(record: Record) -> None:
         raise ValueError(f"the fingerprint or sketch of line {record.line} is altered")
     if bad := [id for id in record.ids if not ID.fullmatch(id)]:
         raise ValueError(f"{bad[0]!r} is not an id: use letters, digits, '.', '_' and '-'")
+    if record.cell and record.cell.count("/") != 2:
+        raise ValueError(f"{record.cell!r} is not a table, a row and a column")
     for slot in record.numerals:
         if slot.ids:
             value_of(slot.means or slot.printed), value_of(slot.was or "0")
-        roles = sum(map(bool, (slot.figure, slot.ends, slot.constant, slot.corrected, slot.excuse)))
+        roles = sum(map(bool, (slot.figure, slot.ends, slot.constant, slot.excuse)))
         if roles > 1 or len(slot.ends) not in (0, 2):
             raise ValueError(f"{slot.printed} on line {record.line} has conflicting roles")
         if slot.constant and not record.statements:
             raise ValueError(f"{slot.printed} on line {record.line} is a constant of no statement")
-        if slot.corrected and not record.repaired:
-            raise ValueError(f"{slot.printed} on line {record.line} is corrected by no repair")
 
 
 def parse(source: str, path: Path) -> Ledger:

@@ -10,7 +10,7 @@ from functools import cached_property
 from lecture_audit.claims import Declared, Pointers
 from lecture_audit.errors import Unusable
 from lecture_audit.ledger.pointers import Pointing
-from lecture_audit.ledger.reading import Difference, Place, Reading
+from lecture_audit.ledger.reading import Difference, Place, Reading, TableCell
 from lecture_audit.plan.audit import Audit
 from lecture_audit.record.schema import Finding
 from lecture_audit.settings import Choice, Experiment, all_choices
@@ -33,6 +33,7 @@ class Case:
     recorded: Finding | None  # the finding that its decorator puts on record
     corrects: bool  # It is the correction of some finding.
     repairs: tuple[str, ...] = ()  # the entries that have been repaired to say this correction
+    measured: tuple[tuple[str, str], ...] = ()  # each figure that they print, and the check that it quotes
     table: str = ""  # the id of the table in the text whose cells it judges
 
     def table_id(self, index: int = 0) -> str:
@@ -41,8 +42,19 @@ class Case:
         return re.sub(r"[\W_]+", "-", name).strip("-") + (f".{index + 1}" if index else "")
 
     @property
+    def tables_in_text(self) -> dict[str, tuple[TableCell, ...]]:
+        """The cells that it judges, by the id of their table."""
+        tables = self.audit.readings[self.declared.document].tables if self.table else {}
+        return {id: cells for id, cells in tables.items() if id.partition(".")[0] == self.table}
+
+    @property
     def statement(self) -> str:
-        return statement_of(self.test)
+        return ("The table's cells are as we measure them. " if self.table else "") + statement_of(self.test)
+
+    @property
+    def main_entries(self) -> list[str]:
+        """Its first statement, or else all its figures."""
+        return list(self.declared.statements[:1]) or self.declared.entries
 
     @property
     def source(self) -> str:
@@ -77,8 +89,9 @@ class Case:
 
     @cached_property
     def edited(self) -> bool:
-        """A figure that it rests on differs from the one first audited, or its wrong pointer is mended."""
-        return any(reading.edited(id) for reading, id in self._entries) or self._pointers_mended
+        """It has to hold: a figure differs from the one first audited, or a finding has been repaired."""
+        is_repair = bool(self.repairs or self.measured) or self._pointers_mended
+        return is_repair or any(reading.edited(id) for reading, id in self._entries)
 
     def pointing(self, pointers: Pointers) -> Pointing:
         reading, sentence = self.audit.entry(f"{self.declared.document}:{self.declared.entries[0]}")
@@ -112,7 +125,7 @@ class Case:
     @cached_property
     def retired(self) -> bool:
         """The author has removed its statement or all its figures, or has repaired what it faults."""
-        main = self.declared.statements[:1] or self.declared.entries
+        main = self.main_entries
         found = [(reading, id) for reading, id in self._entries[: len(main)] if id in main]
         settled = [each.where(id)[0].gone or (self.recorded and each.repaired(id)) for each, id in found]
         return bool(self.declared.kind) and len(found) == len(main) and all(settled)
@@ -130,7 +143,7 @@ class Case:
     @property
     def variations(self) -> list[Choice]:
         """What `--sensitivity` tries, one at a time: each choice that its experiments do not have."""
-        wanted = self.audit.options.sensitivity and self.declared.kind
+        wanted = self.audit.options.sensitivity and self.declared.kind and not self.table
         others = [
             choice
             for experiment in (self.declared.experiments if wanted else [])
@@ -141,7 +154,8 @@ class Case:
 
     def seeds(self, experiment: Experiment | None = None) -> range:
         """Those that it is first judged on. A claim, unlike an exhibit, sees all its runs on the same."""
-        experiments = [experiment] if experiment and not self.declared.kind else self.declared.experiments
+        is_exhibit = self.table or not self.declared.kind
+        experiments = [experiment] if experiment and is_exhibit else self.declared.experiments
         counts = [self.audit.options.seeds or each.seeds for each in experiments]
         return self.audit.seeds(min(counts, default=0))
 

@@ -13,6 +13,7 @@ import pytest
 from lecture_audit.errors import Unusable
 from lecture_audit.plan.audit import Audit
 from lecture_audit.plan.case import Case, statement_of
+from lecture_audit.plan.edition import as_edited
 from lecture_audit.record.schema import Finding
 
 
@@ -77,4 +78,4 @@ def all_cases(
         parameters = item.callspec.id if hasattr(item, "callspec") else ""
         test = item.function
         cases[id] = Case(audit, id, test, test.declared, parameters, findings[id], id in corrections)
-    return cases, unreadable
+    return as_edited(cases), unreadable

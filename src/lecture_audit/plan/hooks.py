@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit.cli.explain import explain
+from lecture_audit.cli.explain import by_sentence, explain_entry
 from lecture_audit.errors import Unusable
 from lecture_audit.ledger.records import SUFFIX
 from lecture_audit.plan.audit import Audit
@@ -62,7 +62,9 @@ class Planning:
         if isinstance(item, LedgerItem):
             reading = self.audit.readings[item.document]
             failing = [each for each in self.plan.differences(reading) if each.fails]
-            item.complaints = [explain(reading, each, self.audit.suite) for each in failing]
+            item.complaints = [
+                explain_entry(reading, each, self.audit.suite) for each in by_sentence(failing)
+            ]
         elif options.sweep and self._trains(item):
             item.add_marker("gpu")
             if options.device == "auto" and self.audit.device != "cuda":

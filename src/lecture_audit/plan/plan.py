@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from lecture_audit.ledger.reading import Difference, Reading
 from lecture_audit.plan.audit import Audit
 from lecture_audit.plan.case import Case
+from lecture_audit.plan.unclaimed import unclaimed
 from lecture_audit.train.trial import Trial
 
 
@@ -25,13 +26,14 @@ class Plan:
                 trials += [trial for trial in case.trials() if trial.id]
         return trials
 
+    def _unclaimed(self, reading: Reading, state: str) -> list[Difference]:
+        found = [] if self.unreadable else unclaimed(reading, self.cases.values())
+        return [each for each in found if each.state == state]
+
     def differences(self, reading: Reading) -> list[Difference]:
         """How a text departs from its ledger, and which of the ledger's entries no claim rests on."""
-        live = [case for case in self.cases.values() if case.declared.kind and not case.retired]
-        used = {reference for case in live for reference in case.declared.references}
-        unused = []
-        for id in [] if self.unreadable else reading.places:
-            place = reading.where(id)[0]
-            if f"{reading.ledger.name}:{id}" not in used and not place.gone:
-                unused.append(Difference("unused", place.line, place.column, id, f"no claim rests on {id}"))
-        return [*reading.differences, *unused]
+        return [*reading.differences, *self._unclaimed(reading, "unused")]
+
+    def notes(self, reading: Reading) -> list[Difference]:
+        """They fail nothing."""
+        return [*reading.notes, *self._unclaimed(reading, "unchecked")]

@@ -11,8 +11,9 @@ from importlib.metadata import version
 
 from lecture_audit.plan.plan import Plan
 from lecture_audit.record import schema
-from lecture_audit.record.coverage import sentence_coverage
+from lecture_audit.record.coverage import marks_of, numeral_coverage, sentence_coverage
 from lecture_audit.record.entries import CaseResult, claim_entry, difference_entry, document_entry
+from lecture_audit.record.repairs import with_offers
 from lecture_audit.survey import lessons
 
 
@@ -95,13 +96,13 @@ def assemble(
         format=schema.FORMAT,
         complete=complete,
         partial=_why_partial(plan, reported, claims, complete),
-        claims=claims,
+        claims=with_offers(plan, claims),
         tables=[table for each in results for table in each["tables"]],
-        coverage={name: reading.coverage for name, reading in readings.items()},
+        coverage={name: numeral_coverage(plan, reading) for name, reading in readings.items()},
         sentences={name: sentence_coverage(plan, reading) for name, reading in readings.items()},
         documents={name: document_entry(reading) for name, reading in readings.items()},
         differences=differences,
-        notes=[difference_entry(name, note) for name, each in readings.items() for note in each.notes],
+        notes=[difference_entry(name, note) for name, each in readings.items() for note in plan.notes(each)],
         runs={run["name"]: run for run in runs},  # Of each experiment, the use with the most seeds is kept.
         studies={name: lessons.of_study(record) for name, record in plan.audit.records.items()},
         retired=retired,
@@ -111,7 +112,7 @@ def assemble(
         environment=setting,
     )
     texts = {
-        name: schema.MarkedText(source=reading.text.visible, marks=list(reading.marks))
+        name: schema.MarkedText(source=reading.text.visible, marks=marks_of(plan, reading))
         for name, reading in readings.items()
         if reading.text
     }

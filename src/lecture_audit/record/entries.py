@@ -5,7 +5,7 @@ from typing import TypedDict
 from lecture_audit.judge import evidence
 from lecture_audit.judge.examination import Examination
 from lecture_audit.ledger.reading import Difference, Reading
-from lecture_audit.plan.case import Case
+from lecture_audit.plan.case import Case, statement_of
 from lecture_audit.record import schema
 from lecture_audit.record.publishing import rerun_command, without_paths
 from lecture_audit.survey import lessons
@@ -25,7 +25,9 @@ class CaseResult(TypedDict):
 def case_result(case: Case, examined: Examination, claim: schema.Claim | None) -> CaseResult:
     shown = examined.evidence
     line = case.places[0].line if case.places else 0
-    at = schema.Placed(document=case.declared.document, section=case.section, line=line, title=case.statement)
+    at = schema.Placed(
+        document=case.declared.document, section=case.section, line=line, title=statement_of(case.test)
+    )
     return CaseResult(
         claim=claim,
         retired=bool(claim) and shown.nothing_left_to_judge,

@@ -52,14 +52,14 @@ def _parser(plain: bool) -> MarkdownIt:
     return parser.disable("code") if plain else parser
 
 
-def _shield_bars(line: re.Match[str]) -> str:
+def shield_bars(line: str) -> str:
     """A bar that is escaped, or inside a formula, does not end a table's cell."""
 
     def shield(formula: re.Match[str]) -> str:
         is_money = formula["inline"] and re.match(r"\)|\s+\||\d[^|]*\|.*\s$", formula["inline"])
         return formula[0] if is_money else formula[0].replace("|", "¦")
 
-    return MATHS.sub(shield, line[0]).replace("\\|", "\\¦")
+    return MATHS.sub(shield, line).replace("\\|", "\\¦")
 
 
 class _Source:
@@ -67,7 +67,9 @@ class _Source:
 
     def __init__(self, visible: str) -> None:
         self.text = _BLANKS.sub("", visible)
-        self.shielded = re.sub(r"(?m)^[^|\n]*\|.*", _shield_bars, self.text).replace("\0", "\ufffd")
+        self.shielded = re.sub(r"(?m)^[^|\n]*\|.*", lambda line: shield_bars(line[0]), self.text).replace(
+            "\0", "\ufffd"
+        )
         self.line_starts = [0, *(each.end() for each in re.finditer("\n", self.text)), len(self.text) + 1]
         self._cuts, self._shifts = [0], [0]
         for blank in _BLANKS.finditer(visible):
@@ -107,10 +109,16 @@ def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any], _So
     source = _Source(visible)
     env: dict[str, Any] = {"labels": paragraphs.heading_labels(source.text), "plain": plain}
     tokens, cursor, in_row = _parser(plain).parse(source.shielded, env), 0, False
+    row_end = 0
     for token in tokens:
         if token.type == "tr_open" and token.map:
-            cursor, in_row = source.line_starts[token.map[0]], True
-        elif token.type == "tr_close":
+            cursor, row_end, in_row = (
+                source.line_starts[token.map[0]],
+                source.line_starts[token.map[1]] - 1,
+                True,
+            )
+        elif token.type == "tr_close":  # cells beyond the head's are dropped, but may hold a comment
+            token.meta["text"], token.meta["offsets"] = source.joined([(cursor, row_end)])
             in_row = False
         elif token.type == "inline" and in_row:
             start = source.shielded.index(token.content, cursor)
@@ -144,7 +152,7 @@ def _hidden_in(token: Token, env: dict[str, Any], plain: bool) -> Iterator[Span]
     text, offsets = token.meta.get("text", ""), token.meta.get("offsets", [])
     if token.type == "definition" and _LINK_AS_COMMENT.match(text):
         yield offsets[0], offsets[-1]
-    elif token.type == "html_block":
+    elif token.type in ("html_block", "tr_close"):
         yield from ((offsets[each.start()], offsets[each.end() - 1] + 1) for each in _UNSEEN.finditer(text))
     elif token.type == "inline" and "<!--" in text:
         for child in _children(token, env, plain):

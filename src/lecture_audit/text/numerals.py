@@ -308,9 +308,9 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
         return None
     if found["english"]:
         link = values.range_sign(text, term)
-        last = english.number(text, link.end()) if link else None
-        counts = english.measures(text, end) or (last and english.measures(text, last[1]))
-        return _quantity(prose, start, "") if counts and not in_maths else None
+        other = english.number(text, link.end()) if link else None
+        measures = english.measures(text, end) or (other and english.measures(text, other[1]))
+        return _quantity(prose, start, "") if measures and not in_maths else None
     if before.endswith("^") and (exponent := _EXPONENT.match(text, start)):
         return Token("quantity", start, exponent.end(), values.value_of(exponent[0]))
     if found["han"]:

@@ -253,6 +253,13 @@ class Text:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
+    @property
+    def lines(self) -> int:
+        return len(self._line_starts)
+
+    def line_start(self, line: int) -> int:
+        return self._line_starts[line - 1]
+
     def line_end(self, line: int) -> int:
         return self._line_starts[line] - 1 if line < len(self._line_starts) else len(self.source)
 

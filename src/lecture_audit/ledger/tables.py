@@ -1,0 +1,92 @@
+"""Tables in a text that the audit rebuilds. They are known by marks, so their words are the author's.
+
+    <!-- audit-table: fits -->
+    | Divergence <!-- audit-column: divergence --> | Mean <!-- audit-column: mean --> |
+    |---|---|
+    | Reverse KL <!-- audit-row: reverse-kl --> | −2.00 |
+
+A cell's key is "table/row/column". The row of the head is "head".
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lecture_audit.ledger.records import Ledger
+from lecture_audit.text.sentences import AuditMark, Sentence, Text
+from lecture_audit.text.tables import Row, row_at
+
+HEAD = "head"
+
+
+def entry_of(table: str) -> str:
+    """The id under which a table stands among a ledger's entries. A cell's key gives its figures' id."""
+    return f"table.{table}"
+
+
+@dataclass(frozen=True)
+class MarkedTable:
+    mark: AuditMark
+    columns: dict[int, str]  # the key of each marked column, by its index
+    rows: dict[int, tuple[str, Row]]  # the key and the cells of each marked row, by its line
+
+    @property
+    def id(self) -> str:
+        return self.mark.id
+
+
+def _marks_in(text: Text, start: int, end: int, kind: str) -> list[AuditMark]:
+    first, last = (bisect_left(text.marks, offset, key=lambda each: each.start) for offset in (start, end))
+    return [each for each in text.marks[first:last] if each.kind == kind]
+
+
+def _marked_table(text: Text, mark: AuditMark) -> MarkedTable:
+    """Its head is the next line that is not blank. If that has no marked column, the table is yet to come."""
+    line = text.position(mark.end)[0] + 1
+    while line < text.lines and not text.source[text.line_start(line) : text.line_end(line)].strip("> \t"):
+        line += 1
+    head = row_at(text, line)
+    columns = {
+        index: each.id
+        for index, span in enumerate(head.cells)
+        for each in _marks_in(text, *span, "audit-column")
+    }
+    if not columns:
+        return MarkedTable(mark, {}, {})
+    rows = {line: (HEAD, head)}
+    for below in range(line + 2, text.lines + 1):
+        if not (row := row_at(text, below)).cells:
+            break
+        for each in _marks_in(text, text.line_start(below), text.line_end(below), "audit-row")[:1]:
+            rows[below] = each.id, row
+    return MarkedTable(mark, columns, rows)
+
+
+def marked_tables(text: Text) -> list[MarkedTable]:
+    return [_marked_table(text, mark) for mark in text.marks if mark.kind == "audit-table"]
+
+
+def cell_keys(text: Text) -> dict[Sentence, str]:
+    """The key of the cell that each sentence of a marked table stands in."""
+    rows = {line: (table, row) for table in marked_tables(text) for line, (row, _) in table.rows.items()}
+    keys = {}
+    for sentence in text.sentences if rows else ():
+        if sentence.cell and (found := rows.get(text.position(sentence.start)[0])):
+            table, row = found
+            if column := table.columns.get(sentence.cell.column):
+                keys[sentence] = f"{table.id}/{row}/{column}"
+    return keys
+
+
+def edited_cells(ledger: Ledger, keys: Mapping[Sentence, str]) -> dict[str, bool]:
+    """The cells that are not as `lecture-audit tables` wrote them, and whether that is yet to be accepted."""
+    records = [record for record in ledger.records if record.cell and not record.removed]
+    recorded: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    printed: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for record in records:
+        recorded[record.cell] += [(slot.printed, slot.sense) for slot in record.numerals]
+    for sentence, key in keys.items():
+        printed[key] += [(numeral.printed, numeral.meaning.sense) for numeral in sentence.numerals]
+    accepted = {record.cell: False for record in records if record.reworded}
+    return accepted | {key: True for key in printed if printed[key] != recorded[key]}

@@ -1,0 +1,37 @@
+"""Changing parts of a text's file, and no other byte of it."""
+
+import codecs
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lecture_audit.errors import Unusable
+from lecture_audit.text.files import decode
+
+
+class Splice(NamedTuple):
+    """The offsets are those of `Text.source`, in which every line ends with "\\n"."""
+
+    start: int
+    end: int
+    new: str
+
+
+def spliced(content: bytes, splices: Iterable[Splice], name: object) -> bytes:
+    """New lines end as the file's first line does."""
+    raw, encoding = decode(content, name)
+    if encoding == "utf_16":
+        encoding = "utf_16_be" if content.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
+    opening, body = content[: len(content) - len(raw.encode(encoding))], raw.encode(encoding)
+    if opening + body != content:
+        raise Unusable(f"{name}: it cannot be written back unchanged in {encoding}: save it as UTF-8")
+    doubled = [found.start() - count for count, found in enumerate(re.finditer("\r\n", raw))]
+    line_end = (re.findall("\r\n?|\n", raw) or ["\n"])[0]
+    for start, end, new in sorted(splices, reverse=True):
+        start, end = (offset + bisect_left(doubled, offset) for offset in (start, end))
+        raw = raw[:start] + new.replace("\n", line_end) + raw[end:]
+    try:
+        return opening + raw.encode(encoding)
+    except UnicodeError:
+        raise Unusable(f"{name}: {encoding} lacks a character of the tables: save it as UTF-8") from None

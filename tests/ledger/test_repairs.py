@@ -1,0 +1,168 @@
+"""Repairing a finding, and the wordings that the built-in suite offers."""
+
+import re
+
+import pytest
+
+from lecture_audit.ledger import documents
+from lecture_audit.ledger.repairing import offered_numerals
+from lecture_audit.ledger.repairs import BLANK
+from lecture_audit.plan.suite import Suite
+from lecture_audit.text.sentences import Text
+from tests.conftest import ROOT
+from tests.ledger.planning import claims_in, plan_of, standing
+from tests.ledger.samples import AVERAGING
+
+FALSE, TRUE = "test_averaging_divides_by_n", "test_averaging_divides_by_the_root"
+ROOT_OF_N = r"by $\sqrt{n}$, which is 1.4 for a pair."
+IN_WORDS = {
+    2: "twice|two",
+    3: "three",
+    0.75: "three quarters",
+    100: "a hundred",
+    1000: "a thousand",
+    0.5: "half",
+    1: "one",
+}
+
+
+def planned(project):
+    ledgers = documents.ledgers_in(Suite(project.ledger.parent))
+    return plan_of(documents.read(ledgers, project.text)[0]["dice"])
+
+
+def offer(project, source):
+    project.ledger.with_name("dice.repairs.toml").write_text(f"[[repair]]\n{source}\n", encoding="utf-8")
+
+
+def repair(project, *more):
+    return project.command("accept", project.text, "--repaired", "averaging", *more)
+
+
+def test_a_repaired_sentence_is_judged_by_its_correction_numbers_included(project):
+    project.edit("by $n$.", ROOT_OF_N)
+    assert "accept dice.md --repaired averaging" in project.command("check", "dice.md")[1]
+    assert repair(project)[0] == 0
+    plan = planned(project)
+    correction = plan.cases[TRUE]
+    assert (FALSE in standing(plan), correction.corrects, correction.edited) == (False, False, True)
+    assert correction.measured == (("averaging.repaired.divisor", "the divisor for two dice"),)
+
+
+@pytest.mark.parametrize(("power", "status"), [("1/2", 0), ("1/3", 1)])
+def test_only_a_numeral_that_the_wording_has_is_covered(project, power, status):
+    offer(project, 'of = ["averaging"]\nwording = "by $n^{1/2}$"')
+    project.edit("by $n$.", f"by $n^{{{power}}}$.")
+    assert repair(project)[0] == status
+    assert project.command("bind", project.text, "22:58", "--constant")[0] == 2 * status
+    assert project.command("bind", project.text, "22", "--statement", "averaging")[0] == 0
+    assert project.differences() == [("new", None)] * status
+
+
+def test_a_constant_bound_before_the_repair_is_not_taken_on_trust(project):
+    project.edit("by $n$.", "by $n^3$.")
+    project.command("accept", project.text)
+    assert project.command("bind", project.text, "22:57", "--constant")[0] == 0
+    offer(project, 'of = ["averaging"]\nwording = "by its root"')
+    assert (repair(project)[0], project.differences()) == (1, [("new", None)])
+
+
+def test_a_repair_accepts_no_other_rewording(project):
+    project.edit("by $n$.", ROOT_OF_N)
+    project.edit("typically", "usually")
+    assert repair(project)[0] == 1
+    assert project.differences() == [("reworded", "rolls"), ("reworded", "error")]
+
+
+@pytest.mark.parametrize("accepted", [False, True])
+def test_the_finding_returns_with_its_wording(project, accepted):
+    first = standing(planned(project))
+    project.edit("by $n$.", ROOT_OF_N)
+    repair(project)
+    project.edit(ROOT_OF_N, "by $n$.")
+    if accepted:
+        assert project.command("accept", project.text)[0] == 0
+    assert standing(planned(project)) == first
+
+
+def test_a_reworded_repair_is_confirmed_by_name(project):
+    project.edit("by $n$.", ROOT_OF_N)
+    repair(project)
+    project.edit("which is", "which comes to")
+    assert project.command("accept", project.text, "averaging")[0] == 0
+    plan = planned(project)
+    assert (FALSE in standing(plan), plan.cases[TRUE].unconfirmed) == (False, False)
+
+
+def test_a_sentence_rewritten_past_recognition_can_be_repaired(project):
+    project.edit(AVERAGING, "Only a square root is gained.\n")
+    assert "--repaired averaging" in project.command("check", project.text)[1]
+    assert (repair(project)[0], FALSE in standing(planned(project))) == (0, False)
+
+
+def test_a_statements_other_sentence_must_be_changed_or_be_said_to_stand(project):
+    project.command("bind", project.text, "15", "--statement", "averaging")
+    assert repair(project, "--rest-stands")[0] == 2
+    project.edit("by $n$.", ROOT_OF_N)
+    status, output = repair(project)
+    assert (status, "line 15" in output, "--rest-stands" in output) == (2, True, True)
+    assert (repair(project, "--rest-stands")[0], FALSE in standing(planned(project))) == (0, False)
+    project.edit(ROOT_OF_N, "by $n$.")
+    assert FALSE in standing(planned(project))
+
+
+@pytest.mark.parametrize("new", ["typically off by 0.07", "usually off by 0.07"])
+def test_a_repaired_figure_that_is_still_printed_has_to_hold(project, new):
+    project.edit("typically off by 0.08", new)
+    assert project.command("accept", project.text, "--repaired", "error")[0] == 0
+    assert standing(planned(project))["test_guess_settles"] == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ('of = ["x"]', "wording"),
+        ('of = ["x"]\nwording = "y"\nmeasured.z = "w"', "{{z}}"),
+        ("of = [", "damaged"),
+    ],
+)
+def test_a_damaged_file_of_repairs_is_named(project, source, cause):
+    offer(project, source)
+    status, output = project.command("check", project.text)
+    assert (status, "dice.repairs.toml" in output, cause in output) == (2, True, True)
+
+
+@pytest.fixture(scope="module", params=["claims", "examples/claims"])
+def offers(request):
+    """Each claim with a finding: its correction, and the repairs for it. And all the ledgers."""
+    ledgers = {each.name: each for each in documents.ledgers_in(Suite(ROOT / request.param))}
+    found = {}
+    for path in (ROOT / request.param).rglob("test_*.py"):
+        for name, (test, findings) in claims_in(path).items():
+            main = {*(test.declared.statements[:1] or test.declared.entries)}
+            for finding in findings:
+                repairs = [each for each in ledgers[test.declared.document].repairs if main & {*each.of}]
+                found[name] = claims_in(path)[finding["correction"]][0], repairs, path
+    return found, ledgers
+
+
+def test_every_finding_has_one_wording_and_every_wording_a_finding(offers):
+    found, ledgers = offers
+    assert found
+    assert [name for name, (_, repairs, _) in found.items() if len(repairs) != 1] == []
+    used = {repair for _, repairs, _ in found.values() for repair in repairs}
+    assert [each.of for ledger in ledgers.values() for each in ledger.repairs if each not in used] == []
+
+
+def test_a_wording_prints_only_what_its_correction_states_or_measures(offers):
+    for correction, repairs, path in offers[0].values():
+        statement = " ".join(correction.__doc__.split())
+        stated = {n.value.low for sentence in Text(statement).sentences for n in sentence.numerals}
+        stated |= {value for value, words in IN_WORDS.items() if re.search(rf"\b(?:{words})\b", statement)}
+        for repair in repairs:
+            assert len(Text(BLANK.sub("1.5", repair.wording)).sentences) == 1, repair.of
+            for numeral, figure in offered_numerals(repair):
+                assert not numeral.meaning.unclear, repair.of
+                assert figure or numeral.value.low in stated, (repair.of, numeral.printed)
+            for what in repair.measured.values():
+                assert f'"{what}"' in path.read_text(encoding="utf-8"), (repair.of, what)
