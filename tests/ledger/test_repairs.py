@@ -164,5 +164,9 @@ def test_a_wording_prints_only_what_its_correction_states_or_measures(offers):
             for numeral, figure in offered_numerals(repair):
                 assert not numeral.meaning.unclear, repair.of
                 assert figure or numeral.value.low in stated, (repair.of, numeral.printed)
+            functions = path.read_text(encoding="utf-8").split("\n\n\n")
+            own = [
+                each for each in functions if "def test_" not in each or f"def {correction.__name__}(" in each
+            ]
             for what in repair.measured.values():
-                assert f'"{what}"' in path.read_text(encoding="utf-8"), (repair.of, what)
+                assert f'"{what}"' in "".join(own), (repair.of, what)

@@ -25,7 +25,7 @@ PATH = Path("dice.md")
 MARKED = NOTE.replace(AVERAGING, f"{AVERAGING}<!-- audit-table: course -->\nThat is all.\n")
 
 
-def table(exact=-2.004, seeds=(0.31, 0.52, 0.43, 0.47, 0.66), label="Rule 4|5"):
+def table(exact=-2.004, seeds=(0.31, 0.52, 0.43, 0.47, 0.66), label="Rule 4|5, at 2:1"):
     rows = [[label, exact, spread(seeds)], ["χ²", 7, spread([1, 2, 4])]]
     return Rebuilt.of({"columns": ["Kind", "f(1/4)", "Error"], "rows": rows})
 
@@ -135,7 +135,7 @@ def test_a_refresh_keeps_translations_and_what_was_dropped():
 def test_a_row_without_a_mark_is_open_and_one_with_a_wrong_mark_is_named():
     reading = read(edited(" <!-- audit-row: χ² -->", ""), WITH_TABLE)
     assert {each.state for each in reading.differences} == {"new"}
-    with pytest.raises(Unusable, match="has no row chi: its rows are rule-4-5, χ²"):
+    with pytest.raises(Unusable, match="has no row chi: its rows are rule-4-5-at-2-1, χ²"):
         verdict(read(edited("audit-row: χ²", "audit-row: chi"), WITH_TABLE), table())
 
 

@@ -76,7 +76,8 @@ def _show_accepted(before: Reading, after: Reading, suite: Suite) -> None:
         if to_do:
             first, *more = summary(after, to_do)
             lines += [
-                f"still {first.removeprefix(after.locate(to_do[0]) + ': ')}",
+                "still to do:",
+                first.removeprefix(f"{after.locate(to_do[0])}: "),
                 *more,
                 *advice(after, to_do, suite),
             ]

@@ -44,6 +44,10 @@ def repairs(options: argparse.Namespace) -> int:
     )
     claims = [each for each in judged.results["claims"] if each["document"] == name] if judged.results else []
     for finding in on_record(claims):
+        if all(
+            claim["verdict"] in ("holds", "qualified") for claim in finding
+        ):  # These seeds do not bear it out.
+            continue
         by_command: dict[str, list[Claim]] = {}
         for claim in finding:
             assert claim["finding"]

@@ -24,13 +24,13 @@ from lecture_audit.text.sentences import Text
 from lecture_audit.verdicts import Verdict
 
 
-def _check(figure: Figure | None, verdict: Verdict, measured: float | None, tolerance: str) -> Check:
+def _check(figure: Figure | None, verdict: Verdict, measured: float, tolerance: str) -> Check:
     return Check(
         what="",
         verdict=verdict,
         figure=figure.id if figure else None,
         printed=figure.text if figure else None,
-        target=[figure.low, figure.high] if figure else None,
+        target=[figure.low, figure.high] if figure and math.isfinite(figure.low) else None,
         measured=measured,
         passing=None,
         tolerance=tolerance,
@@ -48,14 +48,18 @@ def _rounds(figure: Figure, value: float) -> Check:
 
 def _of_words(cell: TableCell, ours: str) -> list[Check]:
     """A label may be translated, and may drop numerals. Those that it keeps are ours, in our order."""
-    left = [each.value for sentence in Text(f"x {written(ours)}").sentences for each in sentence.numerals]
-    checks = []
+    left = [each for sentence in Text(f"It is {written(ours)}").sentences for each in sentence.numerals]
+    checks, why = [], f"as in “{ours}”"
     for figure in cell.figures:
-        hits = [at for at, each in enumerate(left) if (each.low, each.high) == (figure.low, figure.high)]
-        checks.append(
-            _check(figure, "holds" if hits else "refuted", figure.low if hits else None, f"as in “{ours}”")
-        )
-        left = left[hits[0] + 1 :] if hits else left
+        same = [
+            each.printed == figure.text or (each.value.low, each.value.high) == (figure.low, figure.high)
+            for each in left
+        ]
+        if any(same):
+            checks.append(_check(figure, "holds", left[same.index(True)].value.low, why))
+            left = left[same.index(True) + 1 :]
+        else:
+            checks.append(_check(figure, "refuted", left[0].value.low if left else math.nan, why))
     return checks
 
 
