@@ -137,6 +137,9 @@ def _calculated(check: Check) -> str:
     met = check["verdict"] == "holds"
     if check["tolerance"].startswith("1 is yes"):
         return "yes" if value else "no"
+    if not check["passing"]:  # a cell of a table, whose rule is all in words
+        printed = f"the text prints {as_printed(check)}, and " if check["printed"] else ""
+        return f"{printed}we get {amount(value, percent)} ({check['tolerance']})"
     if bound := _bound(check):
         side, limit = bound
         needed = f"{'' if side.startswith('at ') else 'a value '}{side} {amount(limit, percent)}"

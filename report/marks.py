@@ -29,40 +29,48 @@ class Spot:
     users: list[Claim] = field(default_factory=list)  # claims about other places, which only rely on this one
 
 
-def sign(claim: Claim, verdict: Verdict | None = None) -> str:
+def _sign_of(verdict: Verdict, claim: Claim) -> str:
     """Agreement that confirms nothing is not shown as a pass."""
-    if state(claim) == "unconfirmed":
-        return "unconfirmed"
-    verdict = verdict or claim["verdict"]
     is_apart = tally.standing(claim) in ("calibration", "anecdote", "illustration")
     return "consistent" if verdict == "holds" and is_apart else verdict
+
+
+def sign(claim: Claim) -> str:
+    return "unconfirmed" if state(claim) == "unconfirmed" else _sign_of(claim["verdict"], claim)
+
+
+def _with_tables(entries: Sequence[str]) -> list[str]:
+    """The entry of a cell, "table/row/column", also stands for its table."""
+    return list(dict.fromkeys([*entries, *(entry.partition("/")[0] for entry in entries)]))
 
 
 class Marks:
     def __init__(self, document: Document, text: Text, marks: Sequence[Mark], results: Results) -> None:
         self.document, self.text, self.results = document, text, results
-        self.naming: dict[str, list[Claim]] = defaultdict(list)
-        self.judging: dict[str | None, list[tuple[Claim, Verdict]]] = defaultdict(list)  # by figure
+        notes = (each for each in results["notes"] if each["document"] == document.name)
+        self.reworded = {each["id"] for each in notes if each["state"] == "unconfirmed"}
+        self.naming: dict[str, list[Claim]] = defaultdict(list)  # by entry: the claims that name it,
+        self.judging: dict[str, list[tuple[Claim, Verdict]]] = defaultdict(list)  # what its checks say,
+        self.at: dict[str, list[Spot]] = defaultdict(list)  # and where it stands
         for claim in (each for each in document.claims if not each["corrects"]):
-            own = [check for check in claim["checks"] if check["figure"] and "control" not in check]
-            for check in own:
-                is_qualified = check["verdict"] == "holds" and claim["condition"]
-                self.judging[check["figure"]].append(
-                    (claim, "qualified" if is_qualified else check["verdict"])
-                )
-            for entry in claim["entries"]:
-                self.naming[entry].append(claim)
+            self._note(claim)
         self.spots = self._place(marks)
-        self.at: dict[str, list[Spot]] = defaultdict(list)
-        for spot in self.spots:
-            for entry in spot.entries:
-                self.at[entry].append(spot)
+
         figures: dict[int, list[Spot]] = defaultdict(list)
-        for spot in (each for each in self.spots if each.is_figure and each.sign == "not-run"):
+        for spot in (each for each in self.spots if each.is_figure and each.sign not in ("open", "excused")):
             self._judge_figure(spot)
             figures[spot.sentences.start].append(spot)
         for spot in (each for each in self.spots if not each.is_figure):
             self._judge_sentence(spot, [each for number in spot.sentences for each in figures[number]])
+
+    def _note(self, claim: Claim) -> None:
+        for entry in claim["entries"]:
+            self.naming[entry].append(claim)
+        for check in claim["checks"]:
+            if check["figure"] and "control" not in check:
+                is_qualified = check["verdict"] == "holds" and claim["condition"]
+                verdict = "qualified" if is_qualified else check["verdict"]
+                self.judging[check["figure"]].append((claim, verdict))
 
     def _place(self, marks: Sequence[Mark]) -> list[Spot]:
         together: dict[tuple[int, bool], list[Mark]] = defaultdict(list)
@@ -82,6 +90,8 @@ class Marks:
             if role in ("open", "excused"):
                 spot.sign = role
             spots.append(spot)
+            for entry in _with_tables(entries):
+                self.at[entry].append(spot)
         return spots
 
     def _stands_in(self, entry: str | None, spot: Spot) -> bool:
@@ -90,15 +100,14 @@ class Marks:
         return any(homes.intersection(each.sentences) for each in self.at.get(entry or "", []))
 
     def _naming(self, spot: Spot) -> list[Claim]:
-        return list({claim["id"]: claim for entry in spot.entries for claim in self.naming[entry]}.values())
+        claims = (claim for entry in _with_tables(spot.entries) for claim in self.naming[entry])
+        return list({claim["id"]: claim for claim in claims}.values())
 
     def _fails_elsewhere(self, claim: Claim, spot: Spot) -> bool:
         """All that is wrong with the claim is a figure which is not this one, or not in this sentence."""
         failing = [check["figure"] for check in claim["checks"] if check["verdict"] in AGAINST]
         if spot.is_figure:
             return bool(failing) and all(id and id not in spot.entries for id in failing)
-        if claim["table"]:  # A table's own mark speaks for all its cells.
-            return False
         return bool(failing) and all(id and not self._stands_in(id, spot) for id in failing)
 
     def _judge_figure(self, spot: Spot) -> None:
@@ -130,18 +139,18 @@ class Marks:
     def _settle(self, spot: Spot, said: Sequence[tuple[Claim, Verdict]], named: list[Claim]) -> None:
         spot.claims = worst_first({claim["id"]: claim for claim, _ in said}.values())
         spot.users = [claim for claim in named if claim not in spot.claims]
-        if not said:
+        if said:
+            verdict = worst(verdict for _, verdict in said)
+            deciding = (claim for claim, its in said if its == verdict)
+            first = min(deciding, key=lambda claim: _sign_of(verdict, claim) == "consistent")
+            spot.sign = _sign_of(verdict, first)
+            spot.claims.sort(key=lambda claim: claim is not first)
+        else:
             runs = self.runs_reading(spot).keys()
             spot.sign = "setting" if runs else "context" if named else "not-run"
             spot.users = named or [each for each in self.results["claims"] if runs & {*each["runs"]}]
-            return
-        verdict = worst(verdict for _, verdict in said)
-        deciding = [claim for claim, its in said if its == verdict]
-        deciding.sort(key=lambda claim: sign(claim, verdict) == "consistent")
-        if not any(claim["failed"] for claim in deciding):
-            deciding = [claim for claim in spot.claims if state(claim) == "unconfirmed"] or deciding
-        spot.sign = sign(deciding[0], verdict)
-        spot.claims.sort(key=lambda claim: claim is not deciding[0])
+        if self.reworded.intersection(spot.entries) and not any(claim["failed"] for claim in spot.claims):
+            spot.sign = "unconfirmed"
 
     def runs_reading(self, spot: Spot) -> dict[str, str]:
         """The runs that take a setting from this place, each with that setting's name."""

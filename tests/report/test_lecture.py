@@ -13,6 +13,10 @@ from tests.report.conftest import NARROW
 from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
 
 
+def names(claim):
+    return {*claim["entries"], *(check["figure"] for check in claim["checks"] if check["figure"])}
+
+
 def chinese(words):
     return re.findall("[一-鿿]", words)
 
@@ -44,7 +48,7 @@ def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which)
         start, end = text.sentences[mark["sentences"][0]].start, text.sentences[mark["sentences"][-1]].end
         assert chinese(mark["lit"]) == chinese(text.visible[start:end]), mark
         here = {each["entry"] for each in stored[mark["document"]]["marks"] if start < each["end"] <= end}
-        about = [here & {*claims[id]["entries"]} for id in mark["shown"] if id in claims]
+        about = [here & names(claims[id]) for id in mark["shown"] if id in claims]
         assert (about and all(about)) or mark["shown"] == [f"why-{mark['id']}"], mark
     assert page.evaluate(DEAD_LINKS) == page.evaluate(REPEATED_IDS) == []
 

@@ -10,13 +10,15 @@ from report.trust import verdict_in_words
 from tests.conftest import ROOT
 
 STORED = results.load(ROOT / "tests/report/format-1")
-SOURCE = "We define it. Two runs give 88% and 66%. So it always works."
+SOURCE = "We define it. Two runs give 88% and 66%. So it always works. Cells: 1% and 2%."
 PLACES = {
     "definition": "We define it.",
     "high": "88%",
     "low": "66%",
     "runs": "Two runs give 88% and 66%.",
     "always": "So it always works.",
+    "table/a": "1%",
+    "table/b": "2%",
 }
 
 
@@ -43,7 +45,9 @@ def signs(*claims):
         for id, words in PLACES.items()
         for start in [SOURCE.index(words)]
     ]
-    spots = Marks(document(*claims), Text(SOURCE), marks, STORED).spots
+    reworded = [each["entries"][0] for each in claims if each["unconfirmed"]]
+    notes = [{"document": "dice", "state": "unconfirmed", "id": id} for id in reworded]
+    spots = Marks(document(*claims), Text(SOURCE), marks, STORED | {"notes": notes}).spots
     return {spot.entries[0]: spot.sign for spot in spots if spot.sign != "not-run"}
 
 
@@ -86,9 +90,19 @@ def signs(*claims):
             id="missing evidence is no pass",
         ),
         pytest.param(
-            [claim("holds", "always", unconfirmed=True), claim("holds", "low", calibration=True)],
-            {"always": "unconfirmed", "low": "consistent"},
+            [claim("holds", "always", "high", unconfirmed=True), claim("holds", "low", calibration=True)],
+            {"always": "unconfirmed", "high": "holds", "low": "consistent"},
             id="nor is a changed wording or a calibration",
+        ),
+        pytest.param(
+            [claim("refuted", "table", checks={"table/a": "holds", "table/b": "refuted"})],
+            {"table/a": "holds", "table/b": "refuted"},
+            id="a cell of a table speaks for itself",
+        ),
+        pytest.param(
+            [claim("error", "table")],
+            {"table/a": "error", "table/b": "error"},
+            id="unless its table gave no evidence",
         ),
         pytest.param(
             [claim("refuted", "always"), claim("holds", "definition", "always", corrects=True)],

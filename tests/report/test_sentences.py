@@ -168,3 +168,9 @@ def test_how_often_a_reader_would_get_it_and_with_which_settings(survey, ending,
     assert [bar.count for bar in chances.bars(claim)] == ["3 of 4", *rows]
     assert "It holds from 80% up." in chances.small_print(claim)
     assert "more runs could change the verdict" in chances.small_print(claim)
+
+
+def test_a_cell_that_was_written_from_other_seeds_says_so():
+    (check,) = made(lambda: judge.exact(figure("0.03", 0.03), 0.03, "error"))["checks"]
+    cell = check | {"measured": 0.05, "passing": None, "tolerance": "written from other seeds"}
+    assert checks.sentence(cell) == "Error: the text prints 0.03, and we get 0.05 (written from other seeds)."
