@@ -90,7 +90,10 @@ def signs(*claims):
             id="missing evidence is no pass",
         ),
         pytest.param(
-            [claim("holds", "always", "high", unconfirmed=True), claim("holds", "low", calibration=True)],
+            [
+                claim("holds", "always", "high", checks={"high": "holds"}, unconfirmed=True),
+                claim("holds", "low", calibration=True),
+            ],
             {"always": "unconfirmed", "high": "holds", "low": "consistent"},
             id="nor is a changed wording or a calibration",
         ),
