@@ -59,6 +59,11 @@ def test_only_a_numeral_that_the_wording_has_is_covered(project, power, status):
     assert project.differences() == [("new", None)] * status
 
 
+def test_a_numeral_is_a_measured_value_only_after_the_wordings_own_words(project):
+    project.edit("by $n$.", "by $n^{1.4}$.")
+    assert (repair(project)[0], project.differences()) == (1, [("new", None)])
+
+
 def test_a_constant_bound_before_the_repair_is_not_taken_on_trust(project):
     project.edit("by $n$.", "by $n^3$.")
     project.command("accept", project.text)
@@ -161,7 +166,7 @@ def test_a_wording_prints_only_what_its_correction_states_or_measures(offers):
         stated |= {value for value, words in IN_WORDS.items() if re.search(rf"\b(?:{words})\b", statement)}
         for repair in repairs:
             assert len(Text(BLANK.sub("1.5", repair.wording)).sentences) == 1, repair.of
-            for numeral, figure in offered_numerals(repair):
+            for numeral, _, figure in offered_numerals(repair):
                 assert not numeral.meaning.unclear, repair.of
                 assert figure or numeral.value.low in stated, (repair.of, numeral.printed)
             functions = path.read_text(encoding="utf-8").split("\n\n\n")

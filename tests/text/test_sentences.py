@@ -92,3 +92,9 @@ def test_sections_come_from_plain_and_markdown_headings():
         "1. Start\n\nOne.\n\n1.2 More\nTwo.\n\n### 3.4 Last\n\n1. An item.\n\n## Unnumbered\n\nThree."
     )
     assert [each.section for each in text.sentences] == ["1", "1", "1.2", "1.2", "3.4", "3.4", "3.4", "3.4"]
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_a_heading_may_be_typed_with_any_space(space):
+    (heading,) = Text("## 3. Learning the mean".replace(" ", space)).sentences
+    assert (heading.heading, heading.section, heading.numerals) == (2, "3", ())

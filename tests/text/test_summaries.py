@@ -50,6 +50,7 @@ def test_summaries(source, expected):
             ["less than 0.1", "more than 100", "more than 200"],
         ),
         ("快了 2 倍多，试了 10 来次，梯度几乎为 0。", ["more than 2", "about 10", "about 0"]),
+        ("斜率是负三，不分胜负三局。", ["-3"]),
         ("It lost 12 pct. 下降了 3 个点。", ["?", "?"]),
         ("In the early 1980s. 20 世纪 90 年代。", []),
     ],

@@ -56,7 +56,7 @@ def _consequences(done: list[Difference], after: Reading) -> list[str]:
     ]
     is_retiring = any(each.state == "lost" and each.id and each.id not in mended for each in done)
     return [
-        *([f"repaired: {', '.join(mended)}; the correction judges it from now on"] if mended else []),
+        *([f"recorded as repaired: {', '.join(mended)}"] if mended else []),
         *(["claims that rest mainly on what is gone are retired until it returns"] if is_retiring else []),
     ]
 

@@ -57,6 +57,14 @@ def splices_for(reading: Reading, table: MarkedTable, ours: Rebuilt) -> list[Spl
     return _refreshed(reading, table, ours) if table.rows else [_insertion(reading, table, ours)]
 
 
+def _why_not_made(table: str, exhibits: list["Case"], judged: running.Judged) -> str:
+    if not any(table == each.table_id() for each in exhibits):
+        return "is none of this document's"
+    claims = judged.results["claims"] if judged.results else []
+    messages = (each["message"] for each in claims if each["table"] == table)
+    return f"could not be made: {next(messages, 'an audit will say why')}"
+
+
 def _list_others(cases: list["Case"], marked: set[str]) -> None:
     for case in cases:
         if case.table_id() not in marked and re.search(r"\btable\(", case.source):
@@ -83,11 +91,7 @@ def tables(options: argparse.Namespace) -> int:
         if each["document"] == name
     }
     for table in (each for each in marked if each.id not in made):
-        line, is_known = (
-            reading.text.position(table.mark.start)[0],
-            any(table.id == e.table_id() for e in exhibits),
-        )
-        fault = "could not be made: an audit will say why" if is_known else "is none of this document's"
+        line, fault = reading.text.position(table.mark.start)[0], _why_not_made(table.id, exhibits, judged)
         raise Unusable(f"{path}:{line}: the table {table.id} {fault}; nothing was written")
     if not marked:
         return 0

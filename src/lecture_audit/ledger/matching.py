@@ -215,12 +215,14 @@ class _Search:
                 for record, sentence in pairs:
                     if record.has_roles:
                         self.reworded(record, sentence)
-            elif all(any(faulted_entry(id) in repaired for id in each.ids) for each in records):
+                continue
+            watched = [each for each in records if each.has_roles]
+            if watched and all(any(faulted_entry(id) in repaired for id in each.ids) for each in watched):
                 if len(records) == len(sentences):
-                    for record, sentence in pairs:
+                    for record, sentence in (pair for pair in pairs if pair[0].has_roles):
                         self.reworded(record, sentence)
-                elif sentences and len(records) == 1:
-                    self.reworded(records[0], joined(tuple(sentences), ","))
+                elif sentences and len(watched) == 1:
+                    self.reworded(watched[0], joined(tuple(sentences), ","))
 
     def by_likeness(self) -> None:
         fresh = self.free() if self.missing() else []

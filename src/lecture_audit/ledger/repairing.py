@@ -5,7 +5,8 @@ that stands for a measured value becomes a figure, which the correction judges. 
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,44 +14,50 @@ from lecture_audit.ledger.records import Ledger, Record, Slot
 from lecture_audit.ledger.repairs import BLANK, Repair, faulted_entry, stand_in
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 
-Offered = tuple[Numeral, str]  # a numeral of a wording, and the id of its figure if it is a measured value
+LEAD = 2  # A measured value is known by so many words before it.
 
 
-def offered_numerals(repair: Repair) -> list[Offered]:
+class Printed(NamedTuple):
+    numeral: Numeral
+    lead: tuple[str, ...]
+    figure: str = ""  # its id, if it stands for a measured value in a wording
+
+
+def _printed_in(sentence: Sentence) -> list[Printed]:
+    places = [at for at, word in enumerate(sentence.words) if word == "#"]
+    leads = [sentence.words[max(0, at - LEAD) : at] for at in places]
+    if len(leads) != len(sentence.numerals):  # It has a # of its own.
+        leads = [()] * len(sentence.numerals)
+    return list(map(Printed, sentence.numerals, leads))
+
+
+def offered_numerals(repair: Repair) -> list[Printed]:
     source, figures = "", {}
     for index, piece in enumerate(BLANK.split(repair.wording)):
         if index % 2 and piece in repair.measured:
             figures[len(source)] = repair.figure(piece)
         source += "1.5" if index % 2 else piece
-    numerals = [each for sentence in Text(source).sentences for each in sentence.numerals]
-    return [(each, figures.get(each.start, "")) for each in numerals]
+    printed = [each for sentence in Text(source).sentences for each in _printed_in(sentence)]
+    return [each._replace(figure=figures.get(each.numeral.start, "")) for each in printed]
 
 
-def _says(numeral: Numeral, offered: Offered) -> bool:
-    ours, figure = offered
-    senses = [
-        (each.sense, each.strict, each.statistic, each.unclear) for each in (numeral.meaning, ours.meaning)
-    ]
-    values = [(each.low, each.high, each.spread) for each in (numeral.value, ours.value)]
-    return senses[0] == senses[1] and (not numeral.value.parts if figure else values[0] == values[1])
+def _says(theirs: Printed, ours: Printed) -> bool:
+    meanings, values = zip(
+        *((each.numeral.meaning, each.numeral.value) for each in (theirs, ours)), strict=True
+    )
+    if len({(each.sense, each.strict, each.statistic, each.unclear) for each in meanings}) > 1:
+        return False
+    if ours.figure:
+        return theirs.lead == ours.lead and not values[0].parts
+    return len({(each.low, each.high, each.spread) for each in values}) == 1
 
 
-def _found_in(numerals: Sequence[Numeral], free: Collection[int], offered: list[Offered]) -> dict[int, str]:
-    """Which numerals say the wording's, each with its figure's id if it has one.
-
-    A measured value is known only by its place among all the others. The rest need only keep their order.
-    """
-    runs = []
-    for first in range(len(numerals) - len(offered) + 1):
-        run = dict(enumerate(offered, first))
-        if all(_says(numerals[at], each) and (at in free or not each[1]) for at, each in run.items()):
-            runs.append(run)
-    if len(runs) == 1:
-        return {at: figure for at, (_, figure) in runs[0].items() if at in free}
-    found, left = {}, [each for each in offered if not each[1]]
+def _found_in(sentence: Sentence, free: Collection[int], offered: list[Printed]) -> dict[int, str]:
+    """Which numerals say the wording's, in its order, each with its figure's id if it has one."""
+    found, printed = {}, _printed_in(sentence)
     for at in sorted(free):
-        if hits := [index for index, each in enumerate(left) if _says(numerals[at], each)]:
-            found[at], left = "", left[hits[0] + 1 :]
+        if hits := [index for index, each in enumerate(offered) if _says(printed[at], each)]:
+            found[at], offered = offered[hits[0]].figure, offered[hits[0] + 1 :]
     return found
 
 
@@ -84,8 +91,8 @@ def repaired(record: Record, sentence: Sentence, ids: Collection[str], ledger: L
     free = {at for at, slot in enumerate(slots) if slot.is_open or slot.figure in ids}
     for offer in offers:
         measured = {offer.figure(name) for name in offer.measured}
-        free |= {at for at, slot in enumerate(slots) if slot.figure in measured or slot.constant}
-        for at, figure in _found_in(sentence.numerals, free, offered_numerals(offer)).items():
+        free |= {at for at, slot in enumerate(slots) if slot.figure in measured}
+        for at, figure in _found_in(sentence, free, offered_numerals(offer)).items():
             slots[at] = replace(_opened(slots[at]), constant=not figure, figure=figure)
             free.discard(at)
     still_printed = {id for slot in slots for id in slot.ids}

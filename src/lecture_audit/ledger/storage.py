@@ -99,7 +99,7 @@ def parse(source: str, path: Path) -> Ledger:
         if version > FORMAT:
             raise Unusable(f"{path}: format {version} is newer than this release reads ({FORMAT})")
         entries = msgspec.convert(data.get("sentence", []), list[dict[str, Any]])
-        origins, comments = _homes(source)
+        origins, comments = _homes(source) if "#" in source else ([], [])
         for entry, (origin, slot_origins) in zip(entries, origins, strict=False):
             entry["origin"] = origin
             for slot, slot_origin in zip(entry.get("numerals", []), slot_origins, strict=False):

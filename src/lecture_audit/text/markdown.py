@@ -67,9 +67,9 @@ class _Source:
 
     def __init__(self, visible: str) -> None:
         self.text = _BLANKS.sub("", visible)
-        self.shielded = re.sub(r"(?m)^[^|\n]*\|.*", lambda line: shield_bars(line[0]), self.text).replace(
-            "\0", "\ufffd"
-        )
+        # What markdown-it is given, character for character. Any space may follow a heading's signs.
+        spaced = re.sub(r"(?m)^(#{1,6})[\u00a0\u3000]", r"\1 ", self.text).replace("\0", "\ufffd")
+        self.shielded = re.sub(r"(?m)^[^|\n]*\|.*", lambda line: shield_bars(line[0]), spaced)
         self.line_starts = [0, *(each.end() for each in re.finditer("\n", self.text)), len(self.text) + 1]
         self._cuts, self._shifts = [0], [0]
         for blank in _BLANKS.finditer(visible):

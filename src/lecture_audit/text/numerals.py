@@ -93,7 +93,7 @@ def _counts(spelling: str, before: str, after: str) -> bool:
         return bool(re.match(r"\s*(?:[个個]\s*(?:种子|初值|小时|数量级|半)|倍|小时|分钟)", after))
     if spelling[0] in "几幾" or re.match("[维維]", after):
         return False
-    stated = re.search("(?:[是为為有]|[等大小][于於])$", before) and re.match(r"[，。,.;)]|$", after)
+    stated = re.search("(?:[是为為有负負]|[等大小][于於]|零下)$", before) and re.match(r"[，。,.;)]|$", after)
     return bool(_MEASURE.match(after) or stated)
 
 
