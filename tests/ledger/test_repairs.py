@@ -4,10 +4,16 @@ import re
 
 import pytest
 
+from lecture_audit import judge
+from lecture_audit.judge import evidence
+from lecture_audit.judge.edition import judge_quotation
+from lecture_audit.judge.pooling import Pool
 from lecture_audit.ledger import documents
+from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.repairing import offered_numerals
 from lecture_audit.ledger.repairs import BLANK
 from lecture_audit.plan.suite import Suite
+from lecture_audit.survey.record import ClaimRecord, Series
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
 from tests.ledger.planning import claims_in, plan_of, standing
@@ -70,6 +76,19 @@ def test_a_constant_bound_before_the_repair_is_not_taken_on_trust(project):
     assert project.command("bind", project.text, "22:57", "--constant")[0] == 0
     offer(project, 'of = ["averaging"]\nwording = "by its root"')
     assert (repair(project)[0], project.differences()) == (1, [("new", None)])
+
+
+@pytest.mark.parametrize(
+    ("printed", "on_record", "holds"),
+    [(0.3, False, True), (0.9, False, False), (0.9, True, True), (0.1, True, False)],
+)
+def test_a_quoted_measurement_is_the_median_of_our_runs_and_the_records(printed, on_record, holds):
+    series = Series.of([0.1, 0.2, 0.25, *(0.7 + each / 100 for each in range(9))], [5])
+    record = ClaimRecord("", {}, {"error": series}) if on_record else None
+    with evidence.collecting(evidence.Evidence(range(5), Pool(record))) as shown:
+        judge.conclusion(judge.compare([0.1, 0.2, 0.3, 0.8, 0.9], "<", 5, "error"))
+        judge_quotation(Figure("x.repaired.error", str(printed), printed, printed, 0.1), shown.checks[0])
+    assert (shown.verdict == "holds", shown.checks[-1]["runs"]) == (holds, 17 if on_record else 5)
 
 
 def test_a_repair_accepts_no_other_rewording(project):

@@ -14,7 +14,7 @@ from lecture_audit.record.schema import Check
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 
 
-def _judge_quotation(figure: Figure, check: Check) -> None:
+def judge_quotation(figure: Figure, check: Check) -> None:
     """A value that was measured over runs is quoted as their median."""
     __tracebackhide__ = True
     what = f"{check['what']}, as repaired"
@@ -40,4 +40,4 @@ def judge_what_was_added(case: Case) -> None:
         figure, check = case.audit.figure(f"{case.declared.document}:{id}"), check_called(what, shown.checks)
         if not check:
             raise Unusable(f"{id} is to be judged by a check called “{what}”, which the correction lacks")
-        _judge_quotation(figure, check)
+        judge_quotation(figure, check)
