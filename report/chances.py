@@ -77,16 +77,22 @@ def _which_settings(claim: Claim) -> str:
     survey = claim["survey"]
     if not survey or not survey["runs"]:
         return "no survey says how other settings would do"
+    overall = (
+        f"over all the settings that we surveyed, {survey['showing'] / survey['runs']:.0%} of runs show it"
+    )
     if needed := [_best(setting) for setting in survey["settings"] if setting["matters"]]:
-        return f"it depends on the settings, and comes most often with {' and '.join(needed)}"
-    return "none of the settings that we surveyed makes a clear difference"
+        return f"{overall}, most often with {' and '.join(needed)}"
+    return f"{overall}, and no single setting stands out"
 
 
 def sentence(claim: Claim) -> str:
     check = _deciding(claim)
     assert check
     tries = "sets of runs" if "summary" in check else "runs"
-    how_often = f"about {_ours(claim, check).share:.0%} of {tries}"
+    share = f"{_ours(claim, check).share:.0%}"
+    how_often = {"100%": f"nearly all {tries}", "0%": f"hardly any {tries}"}.get(
+        share, f"about {share} of {tries}"
+    )
     return f"With our settings you would get this result in {how_often}; {_which_settings(claim)}."
 
 

@@ -41,6 +41,10 @@ def together(check: Check) -> tuple[int, int]:
     return showing, len(runs(check))
 
 
+def measured(check: Check) -> float:
+    return math.nan if check["measured"] is None else float(check["measured"])
+
+
 def is_percent(check: Check) -> bool:
     """A figure is shown in the units that the text prints it in, and any other share as a percentage."""
     return bool(re.search("[%％]", check["printed"])) if check["printed"] else check.get("percent", False)
@@ -120,7 +124,7 @@ def _bound(check: Check) -> tuple[str, float] | None:
 
 def _value_against(check: Check, other: float) -> str:
     """The measured value. Where it would look the same as the other, their difference is given too."""
-    value, percent = float(check["measured"] or 0), is_percent(check)
+    value, percent = measured(check), is_percent(check)
     digits = max(4, 1 + len(re.sub(r"\D", "", as_printed(check)).lstrip("0"))) if check["figure"] else 4
     shown = amount(value, percent, min(digits, 8))
     if value == other or amount(value, percent) != amount(other, percent):
@@ -133,7 +137,7 @@ def _distance(size: float, percent: bool) -> str:
 
 
 def _calculated(check: Check) -> str:
-    value, percent, (low, high) = float(check["measured"] or 0), is_percent(check), _ends(check)
+    value, percent, (low, high) = measured(check), is_percent(check), _ends(check)
     met = check["verdict"] == "holds"
     if check["tolerance"].startswith("1 is yes"):
         return "yes" if value else "no"
@@ -186,7 +190,7 @@ def _nearness(check: Check) -> str:
 
 def _summarised(check: Check, values: list[float]) -> str:
     """Of a printed median or mean, which is judged as that statistic of our runs."""
-    ours = amount(check["measured"], is_percent(check), 3)
+    ours = amount(measured(check), is_percent(check), 3)
     if "σ" in check["tally"] and values:
         ours += f" ± {amount(pstdev(values), is_percent(check), 2)}"
     joint = "and" if check["verdict"] == "holds" else "but"

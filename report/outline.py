@@ -71,6 +71,11 @@ class Section:
     claims: list[Claim] = field(default_factory=list)
     exhibits: list[Exhibit] = field(default_factory=list)
 
+    @property
+    def first_line(self) -> int:
+        lines = [line for claim in self.claims for line in claim["lines"][:1]]
+        return min([*lines, *(exhibit.line for exhibit in self.exhibits)], default=0)
+
 
 @dataclass(frozen=True)
 class Document:
@@ -119,7 +124,8 @@ class Document:
             found.setdefault(claim["section"], Section(claim["section"], "")).claims.append(claim)
         for exhibit in self.exhibits:
             found.setdefault(exhibit.section, Section(exhibit.section, "")).exhibits.append(exhibit)
-        return [section for section in found.values() if section.claims or section.exhibits]
+        used = (section for section in found.values() if section.claims or section.exhibits)
+        return sorted(used, key=lambda section: section.first_line)
 
 
 def worst_first(claims: Iterable[Claim]) -> list[Claim]:

@@ -136,3 +136,9 @@ def test_a_text_that_release_0_1_0_stored_is_marked_and_keeps_its_comments_priva
     assert '<a class="mark refuted sentence"' in page
     assert "7 of 8 runs came within a factor of 2 of the printed 0.08" in page
     assert ("secret" in (folder / "page.json").read_text(encoding="utf-8"), "secret" in page) == (True, False)
+
+
+def test_a_check_that_measured_nothing_does_not_show_as_zero():
+    stored = results.load(ROOT / "tests/report/format-1")
+    stored["claims"][0]["checks"][0]["measured"] = None
+    assert "we get NaN" in render(stored, results.load_page(ROOT))

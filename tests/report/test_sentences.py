@@ -151,10 +151,10 @@ def surveyed(matters):
     ("survey", "ending", "rows"),
     [
         (None, "no survey says how other settings would do.", []),
-        (surveyed(False), "none of the settings that we surveyed makes a clear difference.", ["21 of 36"]),
+        (surveyed(False), "58% of runs show it, and no single setting stands out.", ["21 of 36"]),
         (
             surveyed(True),
-            "comes most often with lr = 0.001 or 0.002.",
+            "58% of runs show it, most often with lr = 0.001 or 0.002.",
             ["21 of 36", "11 of 12", "9 of 12", "1 of 12"],
         ),
     ],
