@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from lecture_audit.survey.design import balanced, choose
+from lecture_audit.survey.design import balanced, fit
 
 COUNTS, BY_ROW = [3, 2, 3, 3, 2], [False, False, True, True, False]
 ROWS = np.array(balanced(COUNTS, BY_ROW, 36))
 
 
 def reading(agreement):
-    return [chosen for _, _, chosen in choose(COUNTS, ROWS.tolist(), list(agreement))]
+    return fit(COUNTS, ROWS.tolist(), list(agreement)).best
 
 
 def test_every_choice_is_tried_equally_often_and_beside_every_other():
@@ -44,5 +44,11 @@ def test_chance_alone_seldom_moves_a_setting():
     assert np.mean(moved) < 0.1
 
 
+def test_fresh_seeds_must_beat_the_declared_choices():
+    moved = fit(COUNTS, ROWS.tolist(), list(1.0 + (ROWS[:, 1] == 1)))
+    assert (moved.is_confirmed_by([1, 2]), moved.is_confirmed_by([1, 1])) == (True, False)
+    assert fit(COUNTS, ROWS.tolist(), [1] * 36).is_confirmed_by([0, 0])
+
+
 def test_too_few_runs_move_nothing():
-    assert [chosen for _, _, chosen in choose([3, 3], [[0, 0], [1, 1], [2, 2]], [0, 5, 9])] == [0, 0]
+    assert fit([3, 3], [[0, 0], [1, 1], [2, 2]], [0, 5, 9]).best == [0, 0]

@@ -125,6 +125,8 @@ class Study(TypedDict):
     figures: list[str]  # the printed figures by which the reading was chosen
     runs: int  # over the design
     agreement: float  # how many of the figures those runs agree with, on average
+    declared_agreement: float  # and how many the fit gives for the declared choices
+    unconfirmed_agreement: float | None  # of fresh seeds at the best choices, if those were then not taken
     confirming_runs: int  # fresh seeds at the reading
     confirming_agreement: float
     settings: list[Rivals]

@@ -1,6 +1,7 @@
 """Which runs a survey makes, and the one rule by which it then chooses among the settings."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
@@ -29,27 +30,41 @@ def balanced(counts: Sequence[int], by_row: Sequence[bool], runs: int) -> list[l
     return [row.tolist() for row in rows]
 
 
-def choose(
-    counts: Sequence[int], rows: Sequence[Sequence[int]], agreement: Sequence[float]
-) -> list[tuple[list[float], list[float], int]]:
-    """For each setting: each choice's gain over the first, the margin of that gain, and the choice taken.
+@dataclass(frozen=True)
+class Fit:
+    """How the printed figures that runs agree with are shared out among the choices."""
 
-    `agreement` is the number of printed figures that each run agrees with. A least-squares fit shares it out
-    among the choices, and the set with the most is the reading. A gain whose 90% interval reaches zero is a
-    tie, which goes to the first choice, the declared one.
-    """
+    declared: float  # how many a run agrees with under the declared choices
+    gains: list[list[float]]  # for each setting, how many more under each of its choices
+    margins: list[list[float]]  # A gain within its margin has a 90% interval that reaches zero.
+
+    @property
+    def best(self) -> list[int]:
+        """For each setting, the choice with the largest clear gain. A tie goes to the declared one."""
+        best = []
+        for gains, margins in zip(self.gains, self.margins, strict=True):
+            clear = [choice for choice, gain in enumerate(gains) if gain > margins[choice]]
+            best.append(max(clear, key=gains.__getitem__, default=0))
+        return best
+
+    def is_confirmed_by(self, agreement: Sequence[float]) -> bool:
+        """The best of many choices may be so by luck. Its fresh seeds must beat the declared choices too."""
+        return not any(self.best) or float(np.mean(agreement)) > self.declared
+
+
+def fit(counts: Sequence[int], rows: Sequence[Sequence[int]], agreement: Sequence[float]) -> Fit:
+    """By least squares. `agreement` is the number of printed figures that each run agrees with."""
     others = [(setting, choice) for setting, count in enumerate(counts) for choice in range(1, count)]
     table = np.array([[1, *(row[setting] == choice for setting, choice in others)] for row in rows], float)
-    freedom = len(rows) - table.shape[1]
-    gains, margins = np.zeros(table.shape[1]), np.zeros(table.shape[1])
-    if freedom > 0 and np.linalg.matrix_rank(table) == table.shape[1]:  # Too few runs tell nothing apart.
+    unknowns = 1 + len(others)
+    gains, margins, freedom = np.zeros(unknowns), np.zeros(unknowns), len(rows) - unknowns
+    if freedom > 0 and np.linalg.matrix_rank(table) == unknowns:  # Too few runs tell nothing apart.
         gains = np.linalg.lstsq(table, np.array(agreement))[0]
         variance = np.square(agreement - table @ gains).sum() / freedom
         margins = stdtrit(freedom, 0.95) * np.sqrt(variance * np.linalg.inv(table.T @ table).diagonal())
-    found = []
-    for setting, count in enumerate(counts):
-        places = [1 + others.index((setting, choice)) for choice in range(1, count)]
-        gain, margin = ([0.0, *(each[places].round(3) + 0.0).tolist()] for each in (gains, margins))
-        clear = [choice for choice in range(count) if gain[choice] > margin[choice]]
-        found.append((gain, margin, max(clear, key=gain.__getitem__, default=0)))
-    return found
+
+    def by_setting(values: np.ndarray) -> list[list[float]]:
+        listed = iter((values[1:].round(3) + 0.0).tolist())  # Adding zero turns −0.0 into 0.0.
+        return [[0.0, *(next(listed) for _ in range(1, count))] for count in counts]
+
+    return Fit(round(float(gains[0]), 3), by_setting(gains), by_setting(margins))

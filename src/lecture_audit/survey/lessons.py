@@ -54,6 +54,8 @@ def of_study(record: StudyRecord) -> schema.Study:
         figures=record.figures,
         runs=len(record.design_agreement),
         agreement=fmean(record.design_agreement or [0]),
+        declared_agreement=record.declared_agreement,
+        unconfirmed_agreement=fmean(record.unconfirmed_agreement) if record.unconfirmed_agreement else None,
         confirming_runs=len(record.confirming_agreement),
         confirming_agreement=fmean(record.confirming_agreement),
         settings=[

@@ -67,6 +67,8 @@ class StudyRecord(msgspec.Struct):
     figures: list[str]  # the ids of its printed figures
     settings: list[SurveyedSetting]
     design_agreement: list[float]  # for each run, how many of those figures it agrees with
+    declared_agreement: float  # what the fit gives for the declared choices
+    unconfirmed_agreement: list[float]  # of fresh seeds at the best choices, if they did no better than that
     confirming_agreement: list[float]
     claims: dict[str, ClaimRecord]  # by id
     checksum: str = ""

@@ -44,7 +44,7 @@ class Batch:
 Findings = Mapping[str, Evidence]  # what each claim showed on one batch, by its id
 
 
-def _agreement(cases: Sequence[Case], batches: Sequence[tuple[Batch, Findings]]) -> dict[str, list[float]]:
+def _figures(cases: Sequence[Case], batches: Sequence[tuple[Batch, Findings]]) -> dict[str, list[float]]:
     """For each printed figure and each run, the share of the figure's checks that the run meets."""
     checks: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for case in (case for case in cases if not case.corrects):
@@ -56,8 +56,10 @@ def _agreement(cases: Sequence[Case], batches: Sequence[tuple[Batch, Findings]])
     return {figure: [fmean(checks[figure][seed] or [0]) for seed in seeds] for figure in sorted(checks)}
 
 
-def _totals(agreement: Mapping[str, list[float]], runs: int) -> list[float]:
-    return [round(sum((each[run] for each in agreement.values()), 0.0), 3) for run in range(runs)]
+def _agreement(cases: Sequence[Case], batches: Sequence[tuple[Batch, Findings]]) -> list[float]:
+    """For each run, how many of the printed figures it agrees with."""
+    figures, runs = _figures(cases, batches), sum(len(batch.seeds) for batch, _ in batches)
+    return [round(sum((each[run] for each in figures.values()), 0.0), 3) for run in range(runs)]
 
 
 def _series(id: str, batches: Sequence[tuple[Batch, Findings]]) -> dict[str, Series]:
@@ -149,21 +151,37 @@ class Surveying:
                 self.tests[case.id](**filled)
         return batch, shown
 
+    def _confirm(self, study: Study, chosen: Sequence[int]) -> tuple[Batch, Findings]:
+        first, count = record.FIRST_CONFIRMING_SEED, self._sizes(study)[1]
+        choices = [each.choice(index) for each, index in zip(study.open_settings, chosen, strict=True)]
+        fresh = Batch(choices, range(first, first + count))
+        self._queue(study, [fresh])
+        return self._measure(study, fresh)
+
     def _survey(self, study: Study) -> StudyRecord:
         settings, rows = study.open_settings, self._rows(study)
         over_design = [self._measure(study, batch) for batch in self._design(study)]
-        agreement = _totals(_agreement(study.cases, over_design), len(rows))
-        chosen = design.choose([len(each.among) for each in settings], rows, agreement) if rows else []
-        surveyed = [
-            SurveyedSetting(each.name, each.setting, list(each.among), [row[index] for row in rows], *result)
-            for index, (each, result) in enumerate(zip(settings, chosen, strict=True))
-        ]
+        agreement = _agreement(study.cases, over_design)
+        fit = design.fit([len(each.among) for each in settings], rows, agreement)
+        chosen, unconfirmed = fit.best, list[float]()
+        confirming = self._confirm(study, chosen)
+        if not fit.is_confirmed_by(_agreement(study.cases, [confirming])):
+            chosen, unconfirmed = [0] * len(settings), _agreement(study.cases, [confirming])
+            confirming = self._confirm(study, chosen)
 
-        first, count = record.FIRST_CONFIRMING_SEED, self._sizes(study)[1]
-        fresh = Batch([each.choice for each in surveyed], range(first, first + count))
-        self._queue(study, [fresh])
-        confirming = [self._measure(study, fresh)]
-        confirmed = _agreement(study.cases, confirming)
+        surveyed = [
+            SurveyedSetting(
+                name=each.name,
+                setting=each.setting,
+                choices=list(each.among),
+                runs=[row[index] for row in rows],
+                gains=fit.gains[index],
+                margins=fit.margins[index],
+                chosen=chosen[index],
+            )
+            for index, each in enumerate(settings)
+        ]
+        fresh = confirming[0]
         setting = environment(self.planning.plan, time.time(), "")
         return StudyRecord(
             format=record.FORMAT,
@@ -171,15 +189,17 @@ class Surveying:
             commit=setting["commit"],
             device=f"{self.audit.device} {self.audit.card}".strip(),
             versions=setting["versions"],
-            figures=list(confirmed),
+            figures=list(_figures(study.cases, [confirming])),
             settings=surveyed,
             design_agreement=agreement,
-            confirming_agreement=_totals(confirmed, count),
+            declared_agreement=fit.declared,
+            unconfirmed_agreement=unconfirmed,
+            confirming_agreement=_agreement(study.cases, [confirming]),
             claims={
                 case.id: ClaimRecord(
                     Arguments(case, self.executor.wait_for, fresh.seeds, fresh.choices).fingerprint,
                     _series(case.id, over_design),
-                    _series(case.id, confirming),
+                    _series(case.id, [confirming]),
                 )
                 for case in study.cases
             },
