@@ -230,6 +230,13 @@ def test_a_verdict_is_settled_when_the_interval_gives_no_other(showing, runs, as
     )
 
 
+def test_no_run_has_to_show_two_anecdotes_at_once():
+    with collecting(Evidence(range(4))) as shown:
+        judge.sometimes(judge.compare([0, 0, 0, 1], "<", 0.5, "left"))
+        judge.sometimes(judge.compare([0, 0, 0, 1], ">", 0.5, "right"))
+    assert [tally.share.value for tally in shown.main_tallies] == [0.25]
+
+
 def test_a_qualified_verdict_is_settled_only_if_its_counterexample_is():
     def settled(without):
         with collecting(Evidence(range(30))) as shown:

@@ -43,7 +43,8 @@ def trials(seeds=(0, 1, 2), scale=2.0, device="cpu", rate=0.0):
 
 def fill(cache, wanted, processes=1):
     executor = Executor(cache, None, Progress(io.StringIO(), as_bar=False))
-    executor.start(wanted, processes)
+    executor.open(wanted[0].recipe.device, processes)
+    executor.submit(wanted)
     receipt = executor.wait_for([trial.id for trial in wanted])
     executor.stop()
     return receipt

@@ -65,7 +65,7 @@ def test_only_reachable_code_counts(tmp_path, monkeypatch, old, new, retrains):
         for name, source in MODULES.items():
             (tmp_path / f"{name}.py").write_text(edit(source))
             sys.modules.pop(name, None)
-        code._definitions.cache_clear()
+        code.definitions.cache_clear()
         code._installed.cache_clear()
         importlib.invalidate_caches()
         return code.digest(importlib.import_module("toy_run").run)

@@ -107,7 +107,7 @@ class _Count:
     def _check(self, index: int, share: Share) -> Check:
         check = self.own.conditions[index].as_check(0)
         references = np.concatenate([group.conditions[index].references for group in self.pooled])
-        if own_limits := len(np.unique(references.astype(np.float32).round(5))) > 1:
+        if own_limits := not np.allclose(references, references[0], rtol=1e-3, atol=0):
             check["passing"] = None
             check["tolerance"] += f", which is per seed (median {evidence.median(references):.4g})"
         check.update(self.own.listed(index, own_limits))

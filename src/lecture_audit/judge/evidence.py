@@ -101,9 +101,11 @@ class Evidence:
 
     @property
     def main_tallies(self) -> list[Tally]:
-        """Those that say how often a reader would get the claimed result."""
+        """Those that a run must all meet to show the claim. Anecdotes are about different runs, so where
+        there is nothing else, it is the rarest of them."""
         tallies = [tally for tally in self.tallies if not tally.of_an_end]
-        return [tally for tally in tallies if not tally.anecdote] or tallies
+        rarest = sorted(tallies, key=lambda tally: tally.share.value)[:1]
+        return [tally for tally in tallies if not tally.anecdote] or rarest
 
     @property
     def share(self) -> Share | None:
