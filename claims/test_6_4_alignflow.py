@@ -57,7 +57,6 @@ def test_cycle_error_of_alignflow(printed, run):
     judge.trained(printed, run["cycle_error"], MAGNITUDE, "mean distance of F(G(x)) from x, in float64")
 
 
-@finding("seed-dependent", correction="test_alignflow_is_near_the_floor", weight="replication")
 @claim.trained(printed="alignflow.sliced_w1", run=ALIGNFLOW)
 def test_sliced_w1_of_alignflow(printed, run):
     """AlignFlow's translations lie the printed sliced W1 from the target."""

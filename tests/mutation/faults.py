@@ -18,7 +18,7 @@ MATHS = ["claims", "-m", "not slow"]
 
 
 def trained(name):
-    return ["claims", "--seeds=2", "-k", name]
+    return ["claims", "-k", name]
 
 
 # Name: file, correct code, faulty code, and the tests to try.
@@ -114,7 +114,7 @@ FAULTS = {
         "fixtures/translation.py",
         "if s.cycle_weight:",
         "if False:",
-        trained("test_cycle_error and not alignflow and not without"),
+        trained("test_cycle_error and not alignflow and not without and not hundredths"),
     ),
     "information term of the wrong sign": (
         "fixtures/infogan.py",
