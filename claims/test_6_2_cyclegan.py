@@ -1,5 +1,6 @@
 """§6.2 and §6.3: CycleGAN, and what cycle consistency does and does not ensure."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -80,8 +81,12 @@ def test_chance_of_the_right_arc(printed, s):
 
 @claim.sampled(printed="sliced.floor", s=Batches)
 def test_sliced_w1_between_real_batches(printed, s):
-    """Two batches of real samples lie the printed sliced W1 apart."""
-    judge.sampled(printed, *sliced_floor(s, s.points), "sliced W1")
+    """Two batches of real samples lie the printed sliced W1 apart. That is one draw, and it is within the
+    middle 95% of ours."""
+    # The draws are so skewed that standard errors would let three times the value pass, or a third.
+    low, high = np.quantile(sliced_floor(s, s.points), [0.025, 0.975])
+    judge.exact(replace(printed, sense="at most"), low, "low end of the middle 95% of our draws")
+    judge.exact(replace(printed, sense="at least"), high, "high end of the middle 95% of our draws")
 
 
 @claim.exact(printed="arcs.distance", s=TwoDomains)

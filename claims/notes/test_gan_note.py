@@ -42,7 +42,7 @@ def test_neither_player_gains_by_leaving(case):
     p, q, d = case
     half = torch.full_like(d, 0.5)
     judge.ordered(gan_value(p, p, d), "<=", gan_value(p, p, half), "V, if D alone moves")
-    judge.ordered(gan_value(p, q, half), ">=", gan_value(p, p, half), "V, if G alone moves")
+    judge.equal(gan_value(p, q, half), gan_value(p, p, half), "V, if G alone moves")
 
 
 @claim.identity("game.ends")

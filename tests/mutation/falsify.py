@@ -48,7 +48,8 @@ def falsehoods(figure, kind, check, quantity):
     elif quantity == tolerances.LARGE_SHARE.name:
         changes = shifted(0.4)
     elif quantity == tolerances.POSITION.name:
-        changes = shifted(max(0.25, 0.25 * abs(figure.low)))
+        # "About" allows a fifth of the false value, so a quarter more would not be false.
+        changes = shifted(max(0.25, abs(figure.low) / (3 if figure.sense == "about" else 4)))
     elif kind == "sampled" or (kind == "trained" and not check):
         changes = scaled(3)
     else:
