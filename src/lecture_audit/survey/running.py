@@ -22,6 +22,7 @@ from lecture_audit.judge.examination import Test
 from lecture_audit.plan.case import Case
 from lecture_audit.plan.hooks import Planning
 from lecture_audit.record.assembly import environment
+from lecture_audit.record.schema import Environment
 from lecture_audit.settings import Choice
 from lecture_audit.survey import design, record
 from lecture_audit.survey.record import ClaimRecord, Series, StudyRecord, SurveyedSetting
@@ -90,11 +91,12 @@ class Surveying:
                 parameters = item.callspec.params if hasattr(item, "callspec") else {}
                 self.tests[case.id] = partial(item.obj, **parameters)
         studies = self._wanted()
+        setting = environment(self.planning.plan, time.time(), "")  # before a record changes the checkout
         self._queue(studies[0], self._design(studies[0]))
         for study, following in zip(studies, [*studies[1:], None], strict=True):
             if following:  # It keeps the cores busy while this study's reading is chosen.
                 self._queue(following, self._design(following))
-            self.say(f"Recorded {record.save(self._survey(study), self.audit.suite.claims)}")
+            self.say(f"Recorded {record.save(self._survey(study, setting), self.audit.suite.claims)}")
         return True
 
     def _wanted(self) -> list[Study]:
@@ -158,7 +160,7 @@ class Surveying:
         self._queue(study, [fresh])
         return self._measure(study, fresh)
 
-    def _survey(self, study: Study) -> StudyRecord:
+    def _survey(self, study: Study, setting: Environment) -> StudyRecord:
         settings, rows = study.open_settings, self._rows(study)
         over_design = [self._measure(study, batch) for batch in self._design(study)]
         agreement = _agreement(study.cases, over_design)
@@ -182,7 +184,6 @@ class Surveying:
             for index, each in enumerate(settings)
         ]
         fresh = confirming[0]
-        setting = environment(self.planning.plan, time.time(), "")
         return StudyRecord(
             format=record.FORMAT,
             study=study.name,
