@@ -15,16 +15,18 @@ def time_left(
     waiting: Sequence[float],
     running: Sequence[tuple[float, float]],
     finished: Sequence[tuple[float, float]],
+    trainers: int = 1,
 ) -> float:
     """In seconds, from the stacks' costs, each paired with the time that it has taken if it has started.
 
     Costs are seconds on an ordinary core. Finished stacks show how this machine compares, and so does
-    a running one that is overdue.
+    a running one that is overdue. Of the `trainers`, one may be between two stacks just now.
     """
     known = [*finished, *((cost, taken) for cost, taken in running if taken > cost)]
     # Ten seconds at the ordinary pace keep one tiny stack from setting it.
     pace = (10 + sum(taken for _, taken in known)) / (10 + sum(cost for cost, _ in known))
-    free_in = [max(cost * pace - taken, 0.1 * cost * pace) for cost, taken in running] or [0.0]
+    free_in = [max(cost * pace - taken, 0.1 * cost * pace) for cost, taken in running]
+    free_in += [0.0] * (trainers - len(running))
     for cost in waiting:
         free_in[free_in.index(min(free_in))] += cost * pace
     return max(free_in)
@@ -37,6 +39,7 @@ class Progress:
         self._running: dict[Stack, float] = {}  # when each was started
         self._finished: list[tuple[float, float]] = []
         self._tenths_told = 0
+        self._trainers = 1  # the most stacks that have been running at once
         self._lock, self._closed = threading.RLock(), threading.Event()
         self.bar: Any = None
 
@@ -57,6 +60,7 @@ class Progress:
         with self._lock:
             self._waiting.remove(stack)
             self._running[stack] = time.monotonic()
+            self._trainers = max(self._trainers, len(self._running))
         try:
             yield
         finally:
@@ -79,7 +83,7 @@ class Progress:
             return
         running = [(stack.cost, time.monotonic() - start) for stack, start in self._running.items()]
         waiting = [stack.cost for stack in self._waiting]
-        left = time_left(waiting, running, self._finished)
+        left = time_left(waiting, running, self._finished, self._trainers)
         done = sum(cost for cost, _ in self._finished) + sum(
             min(taken, 0.9 * cost) for cost, taken in running
         )
