@@ -72,7 +72,8 @@ def test_reverse_kl_of_the_kl_run(printed, kl):
 @claim.trained(printed="ring.good_share", kl=KL)
 def test_good_samples_of_the_kl_run(printed, kl):
     """Only the printed share of the KL run's samples is of high quality."""
-    # The table of tolerances has one for a small share, and another for a large one.
+    # The table of tolerances has one for a small share, and another for a large one. Choosing between them
+    # by the printed share was decided after seeing the runs: a factor of 2 let a false large share pass.
     quantity = MAGNITUDE if printed.low < 0.25 else LARGE_SHARE
     good = kl["shares"].sum(-1)
     judge.trained(

@@ -84,6 +84,7 @@ def test_sliced_w1_between_real_batches(printed, s):
     """Two batches of real samples lie the printed sliced W1 apart. That is one draw, and it is within the
     middle 95% of ours."""
     # The draws are so skewed that standard errors would let three times the value pass, or a third.
+    # The middle 95% was chosen after seeing them, as the stricter test.
     low, high = np.quantile(sliced_floor(s, s.points), [0.025, 0.975])
     judge.exact(replace(printed, sense="at most"), low, "low end of the middle 95% of our draws")
     judge.exact(replace(printed, sense="at least"), high, "high end of the middle 95% of our draws")
