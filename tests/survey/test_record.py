@@ -36,6 +36,7 @@ def first_surveyed(tmp_path_factory):
             patch.delenv(name, raising=False)
         output, status = project.audit("--survey", "-n", "2")
         assert (status, project.page.exists()) == (0, False), output
+        assert "The survey is complete" in output
         written = (project.folder / "claims/survey/dice.json").read_bytes()
         output, status = project.audit("--survey", "--study", "dice")
         assert (status, "Training" in output) == (0, False), "it resumes from the cache"

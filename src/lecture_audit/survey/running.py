@@ -97,6 +97,7 @@ class Surveying:
             if following:  # It keeps the cores busy while this study's reading is chosen.
                 self._queue(following, self._design(following))
             self.say(f"Recorded {record.save(self._survey(study, setting), self.audit.suite.claims)}")
+        self.say("The survey is complete. It gives no verdict, so pytest counts no test: run an audit next.")
         return True
 
     def _wanted(self) -> list[Study]:
