@@ -8,17 +8,17 @@ from lecture_audit.judge.evidence import Evidence
 from lecture_audit.record import schema
 from lecture_audit.survey.record import StudyRecord
 
-MATTERS = 0.02  # A setting matters if chance would seldom make its best and its worst choice differ so much.
+MATTERS = 0.02  # the chance that a setting with no effect is said to matter
 
 
-def _matters(choices: list[schema.ChoiceCount]) -> bool:
+def matters(choices: list[schema.ChoiceCount]) -> bool:
+    """Whether one of a setting's choices differs from all the others together by more than chance."""
     from scipy.stats import fisher_exact
 
-    ranked = sorted(
-        (each for each in choices if each["runs"]), key=lambda each: each["showing"] / each["runs"]
-    )
-    table = [[each["showing"], each["runs"] - each["showing"]] for each in ranked[:1] + ranked[-1:]]
-    return bool(table) and bool(fisher_exact(table).pvalue < MATTERS)
+    counts = np.array([[each["showing"], each["runs"] - each["showing"]] for each in choices])
+    chances = [fisher_exact([own, counts.sum(0) - own]).pvalue for own in counts]
+    comparisons = len(choices) if len(choices) > 2 else 1  # Two choices make only one comparison.
+    return bool(min(chances) * comparisons < MATTERS)
 
 
 def of_claim(shown: Evidence, record: StudyRecord) -> schema.Survey | None:
@@ -36,7 +36,7 @@ def of_claim(shown: Evidence, record: StudyRecord) -> schema.Survey | None:
         ]
         chosen = each.choices[each.chosen]
         settings.append(
-            schema.SurveyedSetting(name=each.name, chosen=chosen, matters=_matters(choices), choices=choices)
+            schema.SurveyedSetting(name=each.name, chosen=chosen, matters=matters(choices), choices=choices)
         )
     return schema.Survey(
         study=record.study,
