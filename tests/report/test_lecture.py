@@ -7,6 +7,7 @@ import pytest
 
 from lecture_audit.record import tally
 from lecture_audit.text.sentences import Text
+from lecture_audit.tolerances import SAMPLED_CHECKS
 from report import plots
 from report.outline import Outline
 from tests.report.conftest import NARROW
@@ -93,6 +94,13 @@ def test_search_finds_what_people_type(lecture, visit):
     for typed, words in wanted.items():
         page.fill("[name=q]", typed)
         assert words.lower() in page.inner_text("#found").lower(), typed
+
+
+def test_the_sampled_checks_keep_within_their_budget_of_false_alarms(lecture):
+    checks = [check for claim in lecture.results["claims"] for check in claim["checks"]]
+    sampled = [check["cases"] for check in checks if "standard errors" in check["tolerance"]]
+    assert sampled or lecture.results["partial"]
+    assert sum(sampled) <= SAMPLED_CHECKS
 
 
 def test_every_picture_says_what_to_see_and_names_its_axes_and_scale(lecture):
