@@ -39,7 +39,9 @@ def _ours(claim: Claim, check: Check) -> Bar:
 
 
 def _value(value: Any) -> str:
-    return f"({', '.join(map(_value, value))})" if isinstance(value, list | tuple) else str(value)
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_value, value))})"
+    return str(value).removesuffix(".0")
 
 
 def _share(choice: ChoiceCount) -> float:

@@ -220,7 +220,7 @@ def finding_words(check: Check) -> str:
     if "values" in check:
         return f"{_counted(check)}."
     if check["cases"] > 1 and check["verdict"] == "holds":
-        return f"{_calculated(check)}, in the closest of {check['cases']} cases."
+        return f"{_calculated(check)}, in the worst of {check['cases']} cases."
     return f"{_calculated(check)}."
 
 

@@ -60,7 +60,7 @@ def made(compare, seeds=4):
         ),
         (
             lambda: judge.ordered([1, 5], ">=", 1, "slope"),
-            "Slope: the claim needs at least 1, and we get 1, in the closest of 2 cases.",
+            "Slope: the claim needs at least 1, and we get 1, in the worst of 2 cases.",
         ),
         (
             lambda: judge.trained(figure("90.2%", 0.902), [0.34, 0.85, 0.9, 0.98], LARGE_SHARE, "share"),
