@@ -27,8 +27,9 @@ def cell(value: Any) -> tuple[str, str]:
     """The value, and for a spread its range over the seeds."""
     if isinstance(value, dict):
         lost = sum(not math.isfinite(float(each)) for each in value["values"])
-        span = f"{number(value['low'], 3)} to {number(value['high'], 3)}" + f", {lost} diverged" * bool(lost)
-        return number(value["median"], 3), span
+        percent = value.get("percent", False)
+        median, low, high = (amount(value[name], percent, 3) for name in ("median", "low", "high"))
+        return median, f"{low} to {high}" + (f", {lost} diverged" if lost else "")
     return (value if isinstance(value, str) else number(value)), ""
 
 

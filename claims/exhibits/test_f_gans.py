@@ -72,7 +72,9 @@ def test_ring(runs):
     rows = [
         [
             TITLES[name],
-            *map(spread, (run.last("forward_kl"), run.last("reverse_kl"), run.last("shares").sum(1))),
+            spread(run.last("forward_kl")),
+            spread(run.last("reverse_kl")),
+            spread(run.last("shares").sum(1), percent=True),
         ]
         for name, run in runs.items()
     ]

@@ -25,18 +25,19 @@ def coloured(title, points, labels, name, space="x"):
 def test_probe(run):
     """A linear probe for the ring's mode, on the discriminator's last hidden layer."""
     rows = [
-        [name, spread(run["error"][:, i]), spread(run["accuracy"][:, i])]
+        [name, spread(run["error"][:, i]), spread(run["accuracy"][:, i], percent=True)]
         for name, i in (("Untrained layer", 0), ("Trained layer", -1))
     ]
-    raw = ["Raw coordinates", spread(run["raw_error"]), spread(run["raw_accuracy"])]
+    raw = ["Raw coordinates", spread(run["raw_error"]), spread(run["raw_accuracy"], percent=True)]
     table(["Features", "Squared error", "Accuracy"], [raw, *rows])
 
 
 @claim.exhibit("bigan.steps", run=BIGAN)
 def test_bigan(run):
     """BiGAN over time, and the first seed's codes and reconstructions, coloured by the mode of x."""
+    names = ("same_mode", "error", "code_sd")
     rows = [
-        [int(step), *(spread(run[name][:, i]) for name in ("same_mode", "error", "code_sd"))]
+        [int(step), *(spread(run[name][:, i], percent=name == "same_mode") for name in names)]
         for i, step in enumerate(run["step"][0])
         if step % 2000 == 0 or step == run["step"][0, -1]
     ]
@@ -66,7 +67,10 @@ def test_translation(runs):
     titles = {"two-gans": "Two GANs", "cyclegan": "CycleGAN", "alignflow": "AlignFlow"}
     names = ("sliced_w1", "cycle_error", "arc_match", "map_error")
     yardsticks = {"A second real batch": "floor", "A Gaussian blob": "blob"}
-    rows = [[titles[method], *(spread(run[name]) for name in names)] for method, run in runs.items()]
+    rows = [
+        [titles[method], *(spread(run[name], percent=name == "arc_match") for name in names)]
+        for method, run in runs.items()
+    ]
     rows += [[title, spread(runs["alignflow"][name]), "", "", ""] for title, name in yardsticks.items()]
     table(["Method", "Sliced W1", "Cycle error", "Share on the right arc", "Distance from T"], rows)
     s = runs["cyclegan"].settings
@@ -102,7 +106,7 @@ def test_stargan(run):
         "blob": "That of a Gaussian blob",
         "cycle_error": "Cycle error",
     }
-    table(list(names.values()), [[spread(run[name]) for name in names]])
+    table(list(names.values()), [[spread(run[name], percent=name == "arrived") for name in names]])
     domain = "domain {:.0f}".format
     picture(
         coloured("Data", run["data"][0], run["home"][0], domain),
@@ -116,7 +120,7 @@ def test_infogan(runs):
     """InfoGAN on the ring, with and without the information term. Samples are the first seed's, coloured by
     code."""
     rows = [
-        [name.capitalize(), spread(run.last("bound")), spread(run.last("agreement"))]
+        [name.capitalize(), spread(run.last("bound")), spread(run.last("agreement"), percent=True)]
         for name, run in runs.items()
     ]
     table(["Information term", "Bound, in nats", "Agreement of code and mode"], rows)

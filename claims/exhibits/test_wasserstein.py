@@ -128,9 +128,9 @@ def test_collapse(runs):
     rows = [
         [
             name,
-            *map(
-                spread, (modes_covered(run.last("shares")), run.last("shares").sum(1), run.last("sliced_w1"))
-            ),
+            spread(modes_covered(run.last("shares"))),
+            spread(run.last("shares").sum(1), percent=True),
+            spread(run.last("sliced_w1")),
         ]
         for name, run in runs.items()
     ]

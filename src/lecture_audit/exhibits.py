@@ -9,11 +9,12 @@ from lecture_audit.judge import evidence
 from lecture_audit.record.schema import Layer, Panel
 
 
-def spread(values: Any) -> dict[str, Any]:
-    """A table cell for one value per seed."""
+def spread(values: Any, *, percent: bool = False) -> dict[str, Any]:
+    """A table cell for one value per seed. With `percent`, the values are shares, and are shown as such."""
     values = np.asarray(values, dtype=float).tolist()
     numbers = [value for value in values if not np.isnan(value)] or [np.nan]
-    return {"median": evidence.median(values), "low": min(numbers), "high": max(numbers), "values": values}
+    cell = {"median": evidence.median(values), "low": min(numbers), "high": max(numbers), "values": values}
+    return cell | {"percent": True} if percent else cell
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -25,8 +25,8 @@ PATH = Path("dice.md")
 MARKED = NOTE.replace(AVERAGING, f"{AVERAGING}<!-- audit-table: course -->\nThat is all.\n")
 
 
-def table(exact=-2.004, seeds=(0.31, 0.52, 0.43, 0.47, 0.66), label="Rule 4|5, at 2:1"):
-    rows = [[label, exact, spread(seeds)], ["χ²", 7, spread([1, 2, 4])]]
+def table(exact=-2.004, seeds=(0.31, 0.52, 0.43, 0.47, 0.66), label="Rule 4|5, at 2:1", percent=False):
+    rows = [[label, exact, spread(seeds, percent=percent)], ["χ²", 7, spread([1, 2, 4])]]
     return Rebuilt.of({"columns": ["Kind", "f(1/4)", "Error"], "rows": rows})
 
 
@@ -67,9 +67,10 @@ NUMBERS = st.floats(-1e12, 1e12) | st.floats(-2, 2) | st.sampled_from([1e-17, fl
     NUMBERS | st.integers(-3000, 3000),
     st.lists(NUMBERS, min_size=1, max_size=5),
     st.sampled_from([".md", ".txt"]),
+    st.booleans(),
 )
-def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix):
-    ours, path = table(exact, seeds), PATH.with_suffix(suffix)
+def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix, percent):
+    ours, path = table(exact, seeds, percent=percent), PATH.with_suffix(suffix)
     content, ledger = written(MARKED.encode(), ours, path=path)
     assert not read(content, ledger, path).differences
     assert verdict(compare(ledger), ours) == "holds"
@@ -113,6 +114,14 @@ def test_an_edited_cell_must_round_to_ours_even_once_accepted(old, new, expected
 )
 def test_a_cell_as_we_wrote_it_may_come_from_other_seeds(seeds, expected):
     assert verdict(read(CONTENT, WITH_TABLE), table(seeds=seeds)) == expected
+
+
+def test_shares_are_written_as_percentages_and_judged_as_shares():
+    ours = table(percent=True)
+    content, ledger = written(MARKED.encode(), ours)
+    assert b"| 47.0% [31.0%, 66.0%] |" in content
+    assert verdict(read(content.replace(b"47.0%", b"0.47"), ledger), ours) == "holds"
+    assert verdict(read(content.replace(b"47.0%", b"47.0"), ledger), ours) == "not-reproduced"
 
 
 def test_a_refresh_keeps_translations_and_what_was_dropped():

@@ -116,6 +116,11 @@ def test_numbers(value, shown):
     assert figures.number(value) == shown
 
 
+def test_a_share_is_a_percentage_in_its_cell():
+    share = {"median": 0.5, "low": 0.041, "high": 1, "values": [0.041, 0.5, 1], "percent": True}
+    assert figures.cell(share) == ("50%", "4.1% to 100%")
+
+
 def test_a_diverged_seed_is_shown_in_its_cell():
     assert figures.cell({"median": 1, "low": 1, "high": 2, "values": [1, 2, "nan"]}) == (
         "1",

@@ -53,6 +53,10 @@ def number(value: float) -> str:
     return re.sub("^-", "−", written)
 
 
+def percentage(share: float) -> str:
+    return f"{number(100 * share)}%" if math.isfinite(share) else number(share)
+
+
 def summary_of(spread: dict[str, Any]) -> list[float]:
     """The median of the seeds, the least and the most."""
     values = [float(spread[name]) for name in ("median", "low", "high")]
@@ -63,7 +67,7 @@ def summary_of(spread: dict[str, Any]) -> list[float]:
 def written(cell: Any) -> str:
     """As Markdown."""
     if isinstance(cell, dict):
-        return "{} [{}, {}]".format(*map(number, summary_of(cell)))
+        return "{} [{}, {}]".format(*map(percentage if cell.get("percent") else number, summary_of(cell)))
     if isinstance(cell, str):
         return re.sub(r"[\\|*_<`\[$]", r"\\\g<0>", " ".join(cell.split()))
     return number(cell)
