@@ -17,3 +17,17 @@ def test_a_trainer_between_two_stacks_still_counts():
     with progress.training(stacks[0]), progress.training(stacks[1]):
         pass
     assert "about 40 min left" in log.getvalue()
+
+
+def test_a_log_tells_of_work_that_is_added_after_the_first_has_ended():
+    """The survey asks for its fresh seeds only when it has chosen their settings."""
+    recipe, log = Recipe(Experiment("slow", print, object, cost=600), None, "cpu"), io.StringIO()
+    first, *later = (Stack((Trial(recipe, seed),)) for seed in range(4))
+    progress = Progress(log, as_bar=False)
+    progress.add([first], "cpu")
+    with progress.training(first):
+        pass
+    progress.add(later, "cpu")
+    with progress.training(later[0]):
+        pass
+    assert "50%: trained 2 of 4 stacks" in log.getvalue()

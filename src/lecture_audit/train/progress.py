@@ -48,7 +48,7 @@ class Progress:
         listed = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
         with self._lock:
             self._waiting += stacks
-            self._where = where
+            self._where, self._tenths_told = where, 0  # The share that is done has just fallen.
             self.say(f"Training on {self._where}, as the cache lacks these settings, seeds or code: {listed}")
             if self._as_bar and self.bar is None:
                 shape = "{percentage:3.0f}% |{bar}| {desc}"
