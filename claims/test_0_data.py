@@ -49,6 +49,10 @@ def test_results_depend_on_the_seed(run):
     left of the data's mean on some seeds, and to the right of it on others."""
     s = run.settings
     judge.sometimes(
-        compare(run.last("mean"), "<", s.mixture.mean - 1, "final μ, against 1 left of the data's")
+        compare(
+            run.last("mean"), "<", s.mixture.mean - 1, "final μ, to the left of the data's mean by over 1"
+        )
     )
-    judge.sometimes(compare(run.last("mean"), ">", s.mixture.mean, "final μ, against the data's"))
+    judge.sometimes(
+        compare(run.last("mean"), ">", s.mixture.mean, "final μ, to the right of the data's mean")
+    )

@@ -28,6 +28,7 @@ NOISY = finding(
     correction="test_sampling_error_depends_on_the_divergence",
     weight="error",
     proof=(
+        "The text gives one error for the whole comparison. For five of the seven divergences it will do.",
         "For reverse KL the estimate averages T* = −q/p over samples of p, so its variance holds ∫ q²/p.",
         "In the tails q²/p grows like exp(x²·(1/(2·0.5²) − 1/1.9²)), so that integral is infinite.",
         "For Pearson the variance is finite, and 200,000 pairs leave a standard error of 0.009.",
@@ -62,7 +63,7 @@ def test_sampling_error_of_kl(error, s):
     [pytest.param(name, marks=NOISY) if name in ("reverse_kl", "pearson") else name for name in DIVERGENCES],
 )
 def test_sampling_error_of_each(error, s, name):
-    """The printed Monte Carlo error covers each divergence's bound, to within a factor of two."""
+    """The printed Monte Carlo error is that of each divergence's bound. We allow twice as much."""
     misses = np.array([bound.sampled(s, name, seed=seed) for seed in range(12)]) - bound.divergence(s, name)
     judge.exact(
         replace(error, high=MAGNITUDE.factor * error.high, sense="at most"),
@@ -115,8 +116,10 @@ def test_reverse_kl_bound_on_samples(s):
     judge.sampled(capped, bound.sampled(s, name, floor), error, "the sampled bound, with |T*| capped at 100")
     uncapped = [bound.sampled(s, name, seed=seed) for seed in range(10)]
     judge.needs(
-        "T* = −q/p is capped: otherwise the estimate has infinite variance and no error bar",
-        lambda: judge.sampled(bound.divergence(s, name), uncapped, error, "at T* itself, on ten seeds"),
+        "T* = −q/p is capped, which lowers the bound: at T* itself the estimate has infinite variance",
+        lambda: judge.sampled(
+            bound.divergence(s, name), uncapped, error, "the worst of ten estimates at T* itself"
+        ),
     )
 
 
@@ -132,7 +135,7 @@ def test_small_network_comes_close(runs, controls):
         judge.conclusion(comes_close(runs[name], name))
         judge.control("the network after ten steps", comes_close(controls[name], name))
     judge.needs(
-        "the best critic is smooth: for total variation, whose best critic is a step, the network stalls",
+        "total variation is left out too: there the network stalls well short",
         lambda: judge.conclusion(comes_close(runs["tv"], "tv")),
     )
 
@@ -142,7 +145,15 @@ def test_reverse_kl_is_hardest(runs):
     """The network falls furthest short for reverse KL."""
     shortfall = {name: bound.divergence(run.settings, name) - run["bound"] for name, run in runs.items()}
     others = np.max([shortfall[name] for name in OTHERS], axis=0)
-    judge.conclusion(compare(shortfall["reverse_kl"], ">", others, "divergence less the network's bound"))
+    judge.conclusion(
+        compare(
+            shortfall["reverse_kl"],
+            ">",
+            others,
+            "the network's shortfall for reverse KL",
+            to="its largest for any other divergence",
+        )
+    )
 
 
 @claim.identity("bound.reverse_critic", s=Pair)

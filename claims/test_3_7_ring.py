@@ -124,7 +124,14 @@ def test_kl_run_is_unstable(kl, reverse):
     judge.sometimes(compare(size, "<", 100, "reverse KL in nats, against a hundred"))
     kl_share, reverse_share = (np.mean(run["shares"][:, 1:].sum(-1), 1) for run in (kl, reverse))
     judge.conclusion(
-        compare(kl_share, "<", reverse_share, "share of good samples, over all checkpoints", percent=True)
+        compare(
+            kl_share,
+            "<",
+            reverse_share,
+            "the KL run's share of good samples, over all checkpoints",
+            to="the reverse-KL run's",
+            percent=True,
+        )
     )
 
 
@@ -144,6 +151,7 @@ def blob_reverse_kl(ring, radius):
         "At a distance d from the nearest mode, −log p is about d²/(2·0.25²) = 8d².",
         "Within twice the ring's radius d is at most 2.3, so samples there cost at most 42 nats.",
         "Thousands of nats need samples at d = 16 and more, far outside the ring.",
+        "The blob does explain why few samples are good. What gives the reverse KL, the text leaves out.",
     ),
 )
 @claim.exact("ring.explanation", printed="ring.reverse_kl", s=OnRing)
@@ -170,7 +178,9 @@ def test_such_a_reverse_kl_needs_distant_samples(s):
 def test_reverse_run_has_the_lowest_reverse_kl(kl, reverse, gan):
     """The reverse-KL run ends with the lowest reverse KL of the three."""
     others = np.minimum(kl.last("reverse_kl"), gan.last("reverse_kl"))
-    judge.conclusion(compare(reverse.last("reverse_kl"), "<", others, "final reverse KL"))
+    judge.conclusion(
+        compare(reverse.last("reverse_kl"), "<", others, "final reverse KL", to="the lower of the other two")
+    )
 
 
 @claim.trained("ring.reverse_seeks", reverse=REVERSE, gan=GAN, control=LIKELIHOOD)
@@ -178,7 +188,13 @@ def test_reverse_run_is_level_with_the_gan(reverse, gan, control):
     """The reverse-KL run and the plain GAN end level: their reverse KLs are within a factor of two."""
 
     def level(run):
-        return near(run.last("reverse_kl"), gan.last("reverse_kl"), MAGNITUDE, "final reverse KL")
+        return near(
+            run.last("reverse_kl"),
+            gan.last("reverse_kl"),
+            MAGNITUDE,
+            "final reverse KL",
+            to="the plain GAN's",
+        )
 
     judge.conclusion(level(reverse))
     judge.control("maximum likelihood", level(control))
@@ -204,27 +220,26 @@ def narrower_than(share, run):
     return compare(widths, "<", share * run.settings.sd, "median width of a peak")
 
 
-@finding("seed-dependent", correction="test_peaks_are_narrower_than_the_modes", weight="replication")
 @claim.trained("ring.sharp", reverse=REVERSE, control=LIKELIHOOD)
 def test_reverse_run_has_sharp_peaks(reverse, control):
-    """The reverse-KL run's peaks are sharp: across its narrowest direction, the typical one has under half of
-    a mode's σ."""
-    judge.conclusion(narrower_than(1 / 2, reverse))
-    judge.control("maximum likelihood", narrower_than(1 / 2, control))
-
-
-@claim.trained("ring.sharp", reverse=REVERSE, control=LIKELIHOOD)
-def test_peaks_are_narrower_than_the_modes(reverse, control):
-    """The reverse-KL run's typical peak is narrower than a mode, with under three quarters of its σ."""
+    """The reverse-KL run's peaks are sharp: across its narrowest direction, the typical one is clearly
+    narrower than a mode."""
+    # The text gives no width. Three quarters was chosen after seeing the runs, so the verdict is qualified.
     judge.conclusion(narrower_than(3 / 4, reverse))
     judge.control("maximum likelihood", narrower_than(3 / 4, control))
+    judge.needs(
+        "three quarters of a mode's σ counts as sharp: many runs do not get under half",
+        lambda: judge.conclusion(narrower_than(1 / 2, reverse)),
+    )
 
 
 @claim.trained("ring.forward_grows", reverse=REVERSE)
 def test_reverse_run_loses_forward_kl(reverse):
     """The reverse-KL run's forward KL grows as it trains."""
     early, late = (half.mean(1) for half in np.array_split(reverse["forward_kl"][:, 1:], 2, axis=1))
-    judge.conclusion(compare(late, ">", early, "forward KL, second half against first"))
+    judge.conclusion(
+        compare(late, ">", early, "forward KL in the second half of training", to="that in the first")
+    )
 
 
 @claim.trained("ring.gan_sides", "ring.seeking", reverse=REVERSE, gan=GAN, control=LIKELIHOOD)
@@ -235,7 +250,13 @@ def test_gan_sides_with_reverse_kl(reverse, gan, control):
     def seeks(run, name):
         return (
             near(good_share(run), 1, LARGE_SHARE, f"{name}: share of good samples"),
-            compare(run.last("forward_kl"), ">", 10 * run.last("reverse_kl"), f"{name}: final forward KL"),
+            compare(
+                run.last("forward_kl"),
+                ">",
+                10 * run.last("reverse_kl"),
+                f"{name}: final forward KL",
+                to="ten times the reverse KL",
+            ),
         )
 
     judge.conclusion(*seeks(gan, "GAN"), *seeks(reverse, "reverse KL"))
@@ -247,7 +268,11 @@ def test_none_comes_near_maximum_likelihood(runs):
     """No adversarial run comes within a factor of two of the forward KL that maximum likelihood reaches."""
     best = np.min([runs[name].last("forward_kl") for name in ("kl", "reverse_kl", "gan")], axis=0)
     likelihood = runs["likelihood"].last("forward_kl")
-    judge.conclusion(compare(best, ">", 2 * likelihood, "best adversarial forward KL"))
+    judge.conclusion(
+        compare(
+            best, ">", 2 * likelihood, "best adversarial forward KL", to="twice that of maximum likelihood"
+        )
+    )
     judge.control(
         "another seed of likelihood", compare(np.roll(likelihood, 1), ">", 2 * likelihood, "forward KL")
     )
@@ -262,12 +287,13 @@ def test_kl_run_errs_as_likelihood_does_but_more(kl, likelihood, control):
     def errs_so(run):
         reverse_kl = run.last("reverse_kl")
         return (
-            compare(reverse_kl, ">", run.last("forward_kl"), "the f-GAN's reverse KL against its forward"),
+            compare(reverse_kl, ">", run.last("forward_kl"), "the f-GAN's reverse KL", to="its forward KL"),
             compare(
                 reverse_kl,
                 ">",
                 2 * likelihood.last("reverse_kl"),
-                "the f-GAN's reverse KL against twice that of likelihood",
+                "the size of the f-GAN's reverse KL",
+                to="twice that of maximum likelihood",
             ),
         )
 
@@ -275,7 +301,8 @@ def test_kl_run_errs_as_likelihood_does_but_more(kl, likelihood, control):
         likelihood.last("reverse_kl"),
         ">",
         likelihood.last("forward_kl"),
-        "likelihood's reverse KL against its forward",
+        "maximum likelihood's reverse KL",
+        to="its forward KL",
     )
     judge.conclusion(*errs_so(kl), leaning)
     judge.control("the reverse-KL run", *errs_so(control))
@@ -286,7 +313,8 @@ def test_kl_run_errs_more_both_ways(kl, likelihood):
     """The KL f-GAN errs in both directions: each of its KLs is over twice that of maximum likelihood."""
     names = {"forward_kl": "final forward KL", "reverse_kl": "final reverse KL"}
     limits = {name: 2 * likelihood.last(name) for name in names}
-    judge.conclusion(*(compare(kl.last(name), ">", limits[name], names[name]) for name in names))
+    twice = "twice that of maximum likelihood"
+    judge.conclusion(*(compare(kl.last(name), ">", limits[name], names[name], to=twice) for name in names))
     judge.control(
         "another seed of likelihood",
         *(compare(np.roll(likelihood.last(name), 1), ">", limits[name], names[name]) for name in names),

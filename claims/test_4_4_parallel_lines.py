@@ -40,7 +40,13 @@ def test_minimax_gradient_vanishes(runs):
 
     def dies_off(name):
         size = abs(by_offset(runs, name)[1])
-        return compare(size[:, -1], "<", size[:, 0] / 100, "size of the gradient at the widest offset")
+        return compare(
+            size[:, -1],
+            "<",
+            size[:, 0] / 100,
+            "size of the gradient at the widest offset",
+            to="a hundredth of that at the nearest",
+        )
 
     judge.conclusion(dies_off("minimax"))
     judge.control("the non-saturating gradient", dies_off("non_saturating"))
@@ -63,7 +69,7 @@ def test_non_saturating_gradient_is_inverse_to_distance(runs):
             compare(
                 np.diff(gradient).max(1), "<", 0, "largest change of the gradient from one offset to the next"
             ),
-            compare(scaled.max(1), "<", 2 * scaled.min(1), "largest θ × gradient, against twice the least"),
+            compare(scaled.max(1), "<", 2 * scaled.min(1), "largest θ × gradient", to="twice the least"),
         )
 
     judge.conclusion(*inverse("non_saturating"))

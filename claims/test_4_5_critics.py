@@ -77,7 +77,7 @@ def test_tight_clip_scales_w1_down(runs, control):
     judge.needs(
         "the factor may differ from pair to pair: a clipped network cannot take every shape of its slope",
         lambda: judge.conclusion(
-            near(ratios.max(0), ratios.min(0), MAGNITUDE, "largest factor of the pairs")
+            near(ratios.max(0), ratios.min(0), MAGNITUDE, "largest factor of the pairs", to="the least")
         ),
     )
 
@@ -111,7 +111,9 @@ def test_clipped_critic_is_too_simple(clipped, penalised):
     """Clipping favours critics that are too simple: for its top slope, a clipped one finds less of W1 than a
     penalised one."""
     found = [run["estimate"] / run["top_slope"] for run in (clipped, penalised)]
-    judge.conclusion(compare(found[0], "<", found[1], "estimate for each unit of top slope"))
+    judge.conclusion(
+        compare(found[0], "<", found[1], "estimate for each unit of top slope", to="the penalised critic's")
+    )
 
 
 @claim.trained("one_sided.close", printed="one_sided.excess", runs=CRITICS["one-sided"])

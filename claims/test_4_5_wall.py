@@ -30,7 +30,12 @@ def miss(run):
 
 
 def drifts_left(run):
-    return compare(run.last("mean"), "<", run.settings.mixture.mean - 1, "final μ over 1 left of the data's")
+    return compare(
+        run.last("mean"),
+        "<",
+        run.settings.mixture.mean - 1,
+        "final μ, to the left of the data's mean by over 1",
+    )
 
 
 @claim.identity("wall.crossing", s=Penalty)

@@ -72,7 +72,9 @@ def test_strong_discriminator_collapses(run, control):
 def test_all_reported_seeds_collapse(printed, run, s):
     """The printed number of the lecture's seeds collapse: all of them."""
     collapsed = modes_covered(run.last("shares")) <= 2
-    judge.trained(printed, s.seeds * collapsed, COUNT, "how many would, if they went as this seed")
+    judge.trained(
+        printed, s.seeds * collapsed, COUNT, "the lecture's count of seeds, were they all like this run"
+    )
 
 
 @claim.trained(printed="collapse.sliced_w1", run=MANY)
@@ -103,7 +105,10 @@ def test_wgan_covers_the_printed_modes(modes, seeds, run, s):
     covered = modes_covered(run.last("shares"))
     judge.trained(modes, covered, COUNT, "modes covered")
     judge.trained(
-        seeds, s.seeds * (covered == run.settings.modes), COUNT, "how many would, if they went as this seed"
+        seeds,
+        s.seeds * (covered == run.settings.modes),
+        COUNT,
+        "the lecture's count of seeds, were they all like this run",
     )
 
 
@@ -111,7 +116,13 @@ def test_wgan_covers_the_printed_modes(modes, seeds, run, s):
 def test_wgan_does_not_collapse(wgan, gan):
     """For the same number of updates, WGAN-GP covers more modes than the GAN."""
     judge.conclusion(
-        compare(modes_covered(wgan.last("shares")), ">", modes_covered(gan.last("shares")), "modes covered")
+        compare(
+            modes_covered(wgan.last("shares")),
+            ">",
+            modes_covered(gan.last("shares")),
+            "modes that WGAN-GP covers",
+            to="the GAN's",
+        )
     )
 
 
@@ -147,7 +158,12 @@ def test_weak_discriminator_gives_more_good_samples(gan, wgan):
     """The one-step GAN has more samples of high quality than WGAN-GP."""
     judge.conclusion(
         compare(
-            gan.last("shares").sum(1), ">", wgan.last("shares").sum(1), "share of good samples", percent=True
+            gan.last("shares").sum(1),
+            ">",
+            wgan.last("shares").sum(1),
+            "share of good samples",
+            to="WGAN-GP's",
+            percent=True,
         )
     )
 
@@ -185,15 +201,16 @@ def test_discriminator_loss_does_not_track(gan, wgan):
             abs(rank_agreement(gan)),
             "<",
             rank_agreement(wgan),
-            "size of the GAN's rank correlation, against the critic's",
+            "size of the GAN's rank correlation",
+            to="the critic's",
         )
     )
 
 
 @claim.trained(step="collapse.rebound", run=WGAN)
 def test_sliced_w1_rebounds(step, run):
-    """On the lecture's one seed, sliced W1 rebounds at the printed step."""
+    """On the lecture's one seed, sliced W1 rebounds at about the printed step."""
     changes = np.diff(every_500(run, "sliced_w1"))
     steps = every_500(run, "step")[0, 1:]
     rebounds = compare(changes.max(1), ">", 0, "sliced W1 rises between two checkpoints")
-    judge.plausible(step, steps[changes.argmax(1)], MAGNITUDE, "step of the rebound", branch=rebounds)
+    judge.plausible(step, steps[changes.argmax(1)], MAGNITUDE, "step of the largest rebound", branch=rebounds)

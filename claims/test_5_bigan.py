@@ -50,12 +50,15 @@ def test_discriminator_learns_useful_features(run):
     error that the raw coordinates give, and with less than an untrained layer gives."""
     limit = run["raw_error"] / 2
     judge.conclusion(
-        compare(run.last("error"), "<", limit, "held-out squared error, against half that of raw x"),
+        compare(
+            run.last("error"), "<", limit, "held-out squared error", to="half that of the raw coordinates"
+        ),
         compare(
             run.last("error"),
             "<",
             run["error"][:, 0],
-            "held-out squared error, against the untrained layer's",
+            "the trained layer's error",
+            to="the untrained layer's",
         ),
     )
     judge.control(
@@ -164,7 +167,9 @@ def test_inference_is_looser_than_a_flows(run):
     """BiGAN's inference is looser than a flow's, which is exact."""
     data = torch.tensor(run["data"])
     judge.conclusion(
-        compare(run.last("error"), ">", distance(round_trip(data), data), "reconstruction error")
+        compare(
+            run.last("error"), ">", distance(round_trip(data), data), "reconstruction error", to="a flow's"
+        )
     )
 
 

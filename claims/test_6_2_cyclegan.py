@@ -12,7 +12,15 @@ from hypothesis import strategies as st
 from fixtures.chance import Batches, sliced_floor
 from fixtures.finite import best_discriminator, exactly, masses, numbers
 from fixtures.moons import TwoDomains, along_the_arcs
-from fixtures.translation import CYCLEGAN, TWO_GANS, distance_from_true_map, gap_closed, share_read_towards
+from fixtures.translation import (
+    CYCLEGAN,
+    GAP,
+    ON_THE_ARC,
+    TWO_GANS,
+    distance_from_true_map,
+    gap_closed,
+    share_read_towards,
+)
 from lecture_audit import judge
 from lecture_audit.claims import Claims, finding, headline
 from lecture_audit.judge import compare
@@ -20,7 +28,6 @@ from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.transport import w1_sliced
 
 claim = Claims("lecture10")
-GAP = "share closed of the gap from a Gaussian blob to the sampling floor"
 
 
 def arc_match(s, x, y):
@@ -129,7 +136,7 @@ def test_cycle_error_without_the_cycle_loss(printed, run):
 @claim.trained(printed="two_gans.arcs", run=TWO_GANS)
 def test_arcs_without_the_cycle_loss(printed, run):
     """Without the cycle loss, the lecture's seeds put the printed share of points on the right arc."""
-    judge.plausible(printed, share_read_towards(printed.low, run), LARGE_SHARE, "share on the right arc")
+    judge.plausible(printed, share_read_towards(printed.low, run), LARGE_SHARE, ON_THE_ARC)
 
 
 @claim.trained("two_gans.bias", run=TWO_GANS)
@@ -186,13 +193,18 @@ def test_arcs_with_the_cycle_loss(low, high, run):
     """With the cycle loss, the lecture's two seeds put the printed shares of points on the right arc."""
     for seed, printed in {"higher": high, "lower": low}.items():
         share = share_read_towards(printed.low, run)
-        judge.plausible(printed, share, LARGE_SHARE, f"share on the right arc, against the {seed}")
+        judge.plausible(printed, share, LARGE_SHARE, f"{ON_THE_ARC}, for the {seed} figure")
 
 
 @claim.trained(printed="cycle.map_error", run=CYCLEGAN)
 def test_distance_from_the_true_map(printed, run):
     """The learned map stays the printed distance from the true one."""
-    judge.trained(printed, distance_from_true_map(run), MAGNITUDE, "mean distance of G(x) from T(x)")
+    judge.trained(
+        printed,
+        distance_from_true_map(run),
+        MAGNITUDE,
+        "mean distance of G(x) from T(x), with T turning whichever way is nearer",
+    )
 
 
 @claim.trained("cycle.not_the_true_map", run=CYCLEGAN)
@@ -235,6 +247,6 @@ def test_a_second_map_does_as_well(s, change):
     from T that is as invertible and matches the target as well."""
     x = along_the_arcs(s.domains[0])
     other, true = s.true_map(change(x)), s.true_map(x)
-    judge.equal(change(change(x)), x, "the change, made twice")
+    judge.equal(change(change(x)), x, "x, after the change has been made twice")
     judge.equal(w1_sliced(other, true), 0, "sliced W1 from the target")
     judge.ordered((other - true).norm(dim=0).mean(), ">", s.size * s.scale / 2, "mean distance from T")

@@ -11,7 +11,7 @@ from fixtures.chance import random_flow, two_batches
 from fixtures.finite import exactly, numbers
 from fixtures.moons import TwoDomains, along_the_arcs, blob_kl
 from fixtures.stargan import STARGAN
-from fixtures.translation import ALIGNFLOW, TRANSLATORS, gap_closed, share_read_towards
+from fixtures.translation import ALIGNFLOW, GAP, ON_THE_ARC, TRANSLATORS, gap_closed, share_read_towards
 from lecture_audit import judge
 from lecture_audit.claims import Claims, finding
 from lecture_audit.judge import compare, near
@@ -23,7 +23,6 @@ from lib.transport import w1_sliced
 
 claim = Claims("lecture10")
 SEEDS = st.integers(0, 999)
-GAP = "share closed of the gap from a Gaussian blob to the sampling floor"
 
 
 def adversarial_loss(s, x, seed):
@@ -85,13 +84,15 @@ def test_alignflow_matches_the_target(run):
 def test_alignflow_matches_best(runs):
     """AlignFlow matches the target best of the three."""
     others = np.minimum(runs["two-gans"]["sliced_w1"], runs["cyclegan"]["sliced_w1"])
-    judge.conclusion(compare(runs["alignflow"]["sliced_w1"], "<", others, "sliced W1"))
+    judge.conclusion(
+        compare(runs["alignflow"]["sliced_w1"], "<", others, "sliced W1", to="the lower of the other two")
+    )
 
 
 @claim.trained(printed="alignflow.arcs", run=ALIGNFLOW)
 def test_arcs_of_alignflow(printed, run):
     """The lecture's run of AlignFlow puts the printed share of points on the right arc."""
-    judge.plausible(printed, share_read_towards(printed.low, run), LARGE_SHARE, "share on the right arc")
+    judge.plausible(printed, share_read_towards(printed.low, run), LARGE_SHARE, ON_THE_ARC)
 
 
 @claim.trained("alignflow.other_arc", run=ALIGNFLOW)
@@ -125,6 +126,7 @@ def test_rotated_latent_does_as_well(seed, angle, x):
         "An adversarial term is a mean of D(G(x)), so it depends on G only through the law of G(x).",
         "The moons look the same after a half-turn, so x ↦ T(−x) has the same law of outputs as T.",
         "That map sends every point to the wrong arc, yet every discriminator scores it as it scores T.",
+        "The sentence also credits the flows' shared structure. That half of it is not at issue.",
     ),
 )
 @claim.identity("alignflow.adversarial", s=TwoDomains)
@@ -155,11 +157,14 @@ def test_generators_for_all_pairs(domains):
 
 @claim.illustrated("stargan.one_generator", run=STARGAN)
 def test_one_generator_serves_all_domains(run):
-    """One generator, told the target, reaches every domain, matches it, and finds its way back."""
+    """One generator, told the target, reaches every domain, comes nearer to its samples than to a blob, and
+    finds its way back."""
     judge.conclusion(
         near(run["arrived"], 1, LARGE_SHARE, "share nearest to the domain asked for"),
         compare(gap_closed(run, run["sliced_w1"]), ">", 0.5, GAP, percent=True),
-        compare(run["cycle_error"], "<", run["moved"] / 10, "cycle error, against a tenth of the way out"),
+        compare(
+            run["cycle_error"], "<", run["moved"] / 10, "cycle error", to="a tenth of the distance translated"
+        ),
     )
     stayed = (run["home"] == run["target"]).mean(1)
     judge.control("a generator that changes nothing", near(stayed, 1, LARGE_SHARE, "share in the target"))

@@ -25,8 +25,14 @@ def test_samples_and_likelihood(seeking, likelihood):
     samples, and the worse likelihood."""
     good = [run.last("shares").sum(1) for run in (seeking, likelihood)]
     judge.conclusion(
-        compare(good[0], ">", good[1], "share of good samples, against maximum likelihood's", percent=True),
-        compare(seeking.last("forward_kl"), ">", likelihood.last("forward_kl"), "forward KL"),
+        compare(good[0], ">", good[1], "share of good samples", to="maximum likelihood's", percent=True),
+        compare(
+            seeking.last("forward_kl"),
+            ">",
+            likelihood.last("forward_kl"),
+            "forward KL",
+            to="maximum likelihood's",
+        ),
     )
 
 

@@ -33,13 +33,13 @@ def test_map_of_the_lecture(pointers):
 )
 @claim.exact("pointer.answer", pointers=Pointers(to=("ns.gradient",)))
 def test_pointer_to_the_non_saturating_loss(pointers):
-    """The section that §1 points to says what the non-saturating loss minimises."""
+    """What the non-saturating loss minimises is explained in the section named here, §3.5."""
     judge.leads_there(pointers)
 
 
 @claim.exact("pointer.answer", pointers=Pointers(to=("ns.gradient", "line.global")))
 def test_answer_is_one_section_on(pointers):
-    """The answer stands one section after the experiments with the minimax loss."""
+    """It is explained in §3.6, one section after the experiments with the minimax loss."""
     answer, experiments = (pointers.sections.index(section) for section in pointers.found_in.values())
     judge.equal(answer - experiments, 1, "sections from those experiments to the derivation")
 

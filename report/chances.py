@@ -31,7 +31,7 @@ def _deciding(claim: Claim) -> Check | None:
 
 
 def _ours(claim: Claim, check: Check) -> Bar:
-    counted = _bar("Our settings", *checks.together(check))
+    counted = _bar("With the condition" if claim["condition"] else "Our settings", *checks.together(check))
     if claim["share"] is None:  # Release 0.1.0 stored only the count.
         return counted
     count = counted.count if counted.share == claim["share"] else f"{claim['share']:.0%}"
@@ -79,6 +79,8 @@ def _which_settings(claim: Claim) -> str:
     survey = claim["survey"]
     if not survey or not survey["runs"]:
         return "no survey says how other settings would do"
+    if not survey["showing"]:
+        return f"none of the {survey['runs']} runs over the settings that we surveyed shows it"
     overall = (
         f"over all the settings that we surveyed, {survey['showing'] / survey['runs']:.0%} of runs show it"
     )
@@ -95,7 +97,15 @@ def sentence(claim: Claim) -> str:
     how_often = {"100%": f"nearly all {tries}", "0%": f"hardly any {tries}"}.get(
         share, f"about {share} of {tries}"
     )
-    return f"With our settings you would get this result in {how_often}; {_which_settings(claim)}."
+    opening = "Under that condition, and with our settings" if claim["condition"] else "With our settings"
+    if "branch" in check:
+        total = len(claim["seeds"]) + (
+            claim["survey"]["pooled"] if "recorded" in check and claim["survey"] else 0
+        )
+        opening += (
+            f", {len(checks.runs(check))} of {total} runs have the outcome that this is about. Of those,"
+        )
+    return f"{opening} you would get this result in {how_often}; {_which_settings(claim)}."
 
 
 def small_print(claim: Claim) -> str:
@@ -107,7 +117,12 @@ def small_print(claim: Claim) -> str:
         doubt = "" if claim["settled"] else ", so more runs could change the verdict"
         low, high = claim["interval"]
         parts.append(f"The line is the 90% interval, {low:.0%} to {high:.0%}{doubt}.")
-    if claim["survey"]:
+    if check and "recorded" in check and "summary" not in check:
+        own, recorded = (
+            f"{sum(each)} of {len(each)}" for each in (check["shown"], check["recorded"]["shown"])
+        )
+        parts.append(f"In this audit's own runs it is {own}, and in those of the survey's record {recorded}.")
+    elif claim["survey"]:
         parts.append(
             f"{claim['survey']['pooled']} runs from the survey's record are pooled with this audit's own."
         )

@@ -160,6 +160,8 @@ def _calculated(check: Check) -> str:
         closeness = (
             f"to within {number(gap, 1)}" if gap > 1e-15 * max(1, abs(expected)) else "to the last digit"
         )
+        if check["cases"] > 1:  # Each case has a value of its own, and one of them would only puzzle.
+            return f"we get what the claim needs {closeness}"
         return f"the claim needs {number(round(expected, 12))}, and we get that {closeness}"
     found = _value_against(check, expected)
     return f"the claim needs {number(round(expected, 12))}, {'and' if met else 'but'} we get {found}"
@@ -171,7 +173,8 @@ def _nearness(check: Check) -> str:
     if not check["passing"]:
         limits = [run.limit for run in runs(check) if run.limit is not None]
         size = f" (typically {amount(median(limits), percent, 3)})" if limits else ""
-        return f"were {relation(check) or 'near'} the value that each is compared with{size}"
+        other = check.get("compared_with", "the value that each is compared with")
+        return f"were {relation(check) or 'near'} {other}{size}"
     if bound := _bound(check):
         return f"were {bound[0]} {amount(bound[1], percent, 3)}"
     if percent and not check["target"]:

@@ -2,7 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import sub, truediv
+from statistics import median
 
 from lecture_audit.record.schema import Check
 
@@ -21,22 +24,29 @@ class Strip:
     target: list[float]  # the ends of the printed figure
     ends: list[str]  # the values at the two ends of the line
     log: bool
-    relative: bool  # Each run has a limit of its own, and its dot shows how far it is from that.
+    relative: str  # If each run has a limit of its own, its dot is "less" or "divided by" that limit.
 
 
 def strip(check: Check) -> Strip | None:
     runs, side = checks.runs(check), checks.relation(check)
     band, target = ([float(end) for end in ends or []] for ends in (check["passing"], check["target"]))
-    if relative := bool(side) and "limits" in check:
-        runs = [checks.Run(run.value - (run.limit or 0), run.shows, 0) for run in runs]
-        band = [-math.inf, 0] if side in ("below", "at most") else [0, math.inf]
-    runs = [run for run in runs if math.isfinite(run.value)]
+    runs, relative = [run for run in runs if math.isfinite(run.value + (run.limit or 0))], ""
     if not runs:
         return None
+    if side and "limits" in check:
+        # A ratio can take a logarithmic scale, where one huge difference would crowd out all the others.
+        is_ratio = all(run.value > 0 and (run.limit or 0) > 0 for run in runs) and not checks.is_percent(
+            check
+        )
+        relative, operation, level = ("divided by", truediv, 1) if is_ratio else ("less", sub, 0)
+        runs = [checks.Run(operation(run.value, run.limit), run.shows, level) for run in runs]
+        band = [-math.inf, level] if side in ("below", "at most") else [level, math.inf]
     finite = [each for each in (*(run.value for run in runs), *band, *target) if math.isfinite(each)]
     low, high = min(finite), max(finite)
     log = low > 0 and high > 30 * low
-    scale = math.log if log else float
+    scale: Callable[[float], float] = math.log if log else float
+    if low < 0 < high and (typical := median(map(abs, finite))) and max(-low, high) > 30 * typical:
+        log, scale = True, lambda value: math.asinh(value / typical)  # logarithmic on either side of zero
 
     def position(value: float) -> float:
         if math.isinf(value):

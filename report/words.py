@@ -13,7 +13,11 @@ class Sign(NamedTuple):
 SIGNS = {
     "holds": Sign("✓", "holds", "The evidence agrees."),
     "qualified": Sign("≈", "qualified", "True under a condition that the text omits."),
-    "seed-dependent": Sign("◐", "seed-dependent", "Some of our training runs show it, but too few."),
+    "seed-dependent": Sign(
+        "◐",
+        "seed-dependent",
+        "Too few of our training runs show it: a number needs half of them, and a statement four in five.",
+    ),
     "not-reproduced": Sign("∅", "not reproduced", "Hardly any of our training runs shows it."),
     "refuted": Sign("✗", "refuted", "False, by proof or counterexample."),
     "unverifiable": Sign("?", "unverifiable", "There is nothing to compute."),
@@ -31,7 +35,7 @@ SIGNS = {
 WEIGHTS = {
     "error": "A reader would be misled.",
     "slip": "False as written, but nearby lines put it right.",
-    "replication": "Our runs went otherwise. The text's own runs may have gone as it says.",
+    "replication": "Too many of our runs went otherwise. The text's own runs may have gone as it says.",
 }
 STANDINGS = {
     "calibration": "A setting was inferred from this figure, so its agreement confirms nothing.",

@@ -86,8 +86,9 @@ def test_ring(runs):
     picture(
         *(panel(TITLES[name], [image], x="x₁", y="x₂", square=True) for name, image in maps.items()),
         caption="The first seed's density, on one logarithmic scale. The data are eight round spots on a "
-        "ring, as maximum likelihood finds them. Blue elsewhere is mass spent off the data, and a pale gap "
-        "in the ring is a missed mode.",
+        "ring, as maximum likelihood finds them. Blue elsewhere is mass spent off the data. A thin, broken "
+        "line is a ridge too narrow for the picture's grid: it can cross every mode, yet cover little of "
+        "each. Other seeds look different, those of the KL run most of all.",
     )
     courses = []
     for name, run in runs.items():

@@ -81,17 +81,17 @@ def test_translation(runs):
         for title, points in (("The source X", x), ("The true map T(X)", s.true_map(x)))
     ]
     learned = [
-        [
-            coloured(f"{titles[method]}, seed {seed}", run["translated"][i], run["arc"][i], arc)
-            for method, run in runs.items()
-        ]
-        for i, seed in enumerate(runs["cyclegan"].seeds[:2])
+        coloured(f"{titles[method]}, seed {seed}", run["translated"][i], run["arc"][i], arc)
+        for method, run in runs.items()
+        for i, seed in enumerate(run.seeds[:2])
     ]
     picture(
         *truths,
-        *(each for row in learned for each in row),
+        *learned,
         caption="Compare each result with the true map T(X), in shape and in colour. The right shape with "
-        "the colours swapped or mixed matches the target, yet sends points to the wrong arc.",
+        "the colours swapped or mixed matches the target, yet sends points to the wrong arc. A bent shape "
+        "misses the target, and may lie no nearer to it than a Gaussian blob. The text does not say which "
+        "way T turns: the table takes one way, and the other would swap the arcs.",
     )
 
 
@@ -106,12 +106,14 @@ def test_stargan(run):
         "blob": "That of a Gaussian blob",
         "cycle_error": "Cycle error",
     }
-    table(list(names.values()), [[spread(run[name], percent=name == "arrived") for name in names]])
+    rows = [[title, spread(run[name], percent=name == "arrived")] for name, title in names.items()]
+    table(["Measure", "Value"], rows)
     domain = "domain {:.0f}".format
     picture(
         coloured("Data", run["data"][0], run["home"][0], domain),
         coloured("Translations, by target", run["translated"][0], run["target"][0], domain),
-        caption="If the one generator serves every domain, the two panels look alike, colour for colour.",
+        caption="If the one generator serves every domain, each colour lies in the same place in both "
+        "panels. Our small generator finds each domain's place and outline, but not its two clean arcs.",
     )
 
 

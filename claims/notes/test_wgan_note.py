@@ -303,7 +303,9 @@ def test_clipping_makes_the_critic_simple(runs):
     """Clipping makes the critic simple: for its top slope, it finds less of W1 than a penalised critic."""
     clipped, penalised = (runs[kind]["equal-means"] for kind in ("tight-clip", "one-sided"))
     found = [run["estimate"] / run["top_slope"] for run in (clipped, penalised)]
-    judge.conclusion(compare(found[0], "<", found[1], "estimate for each unit of top slope"))
+    judge.conclusion(
+        compare(found[0], "<", found[1], "estimate for each unit of top slope", to="the penalised critic's")
+    )
 
 
 @claim.unverifiable("advice", reason="Experience and advice, with no setting in which to measure them.")
@@ -319,8 +321,8 @@ def test_estimate_rises_then_falls(run, control):
     def rises_then_falls(run):
         half_peak = run["score"][:, 1:-1].max(1) / 2
         return (
-            compare(run["score"][:, 0], "<", half_peak, "estimate at the start, against half its peak"),
-            compare(run.last("score"), "<", half_peak, "estimate at the end, against half its peak"),
+            compare(run["score"][:, 0], "<", half_peak, "estimate at the start", to="half of its peak"),
+            compare(run.last("score"), "<", half_peak, "estimate at the end", to="half of its peak"),
         )
 
     judge.conclusion(*rises_then_falls(run))

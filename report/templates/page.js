@@ -41,6 +41,14 @@ function matches(entry, query, words) {
 
 const listed = () => all("li:not([hidden]) > a", found);
 
+// The reader's place in the list. It is kept while they follow a link elsewhere, or close the evidence.
+let place = { search: null, hash: null };
+
+function placeAmong(links) {
+  if (links.some((link) => link.hash === location.hash)) place = { search: location.search, hash: location.hash };
+  return place.search === location.search ? links.findIndex((link) => link.hash === place.hash) : -1;
+}
+
 function renderList() {
   const query = new URLSearchParams(location.search);
   for (const name of ["q", ...FILTERS]) {
@@ -54,18 +62,22 @@ function renderList() {
   menu.textContent = active ? "List" : "Contents";
 
   const links = active ? listed() : [];
-  const current = links.findIndex((link) => link.hash === location.hash);
+  const current = placeAmong(links);
   found.querySelector("[aria-current]")?.removeAttribute("aria-current");
   links[current]?.setAttribute("aria-current", "true");
   if (links[current]?.offsetParent) byId("finder").scrollTop = links[current].offsetTop - innerHeight / 3;
-  const count = current < 0 ? `${links.length || "Nothing"} found` : `${current + 1} of ${links.length}`;
+  let count = current < 0 ? `${links.length || "Nothing"} found` : `${current + 1} of ${links.length}`;
+  if (words.length && !links.length) {
+    const unfiltered = entries.filter((entry) => matches(entry, new URLSearchParams(), words)).length;
+    if (unfiltered) count = `The filters hide all ${unfiltered}`;
+  }
   stepper.querySelector("output").value = count;
   for (const button of all("[data-step]")) button.disabled = !links.length;
 }
 
 function step(by) {
   const links = listed();
-  const current = links.findIndex((link) => link.hash === location.hash);
+  const current = placeAmong(links);
   if (links.length) go(location.search, links.at((Math.max(current, by < 0 ? 0 : -1) + by) % links.length).hash, false);
 }
 
@@ -143,12 +155,12 @@ function keepInSight(mark) {
 }
 
 function moveToTarget(takesFocus) {
-  const place = openMark ? byId("panel-title") : target();
+  const goal = openMark ? byId("panel-title") : target();
   if (openMark) keepInSight(openMark);
-  else place?.scrollIntoView();
-  if (!place || !takesFocus) return;
-  if (!place.hasAttribute("tabindex")) place.tabIndex = -1;
-  place.focus({ preventScroll: true });
+  else goal?.scrollIntoView();
+  if (!goal || !takesFocus) return;
+  if (!goal.hasAttribute("tabindex")) goal.tabIndex = -1;
+  goal.focus({ preventScroll: true });
 }
 
 // The address

@@ -93,6 +93,20 @@ def test_one_click_lists_what_is_wrong_and_next_walks_through_it(dice, visit, si
     assert page.locator(".exhibit:visible").count() == 2
 
 
+@pytest.mark.parametrize("detour", ["#close", "#panel >> text=Back to this finding's card"])
+def test_next_goes_on_from_where_the_reader_left_the_list(dice, visit, detour):
+    page = visit(dice, "?show=wrong")
+    page.click("button:text('Next')")
+    page.click(detour)
+    page.click("button:text('Next')")
+    assert page.inner_text("output") == "2 of 2"
+
+
+def test_search_says_when_a_filter_hides_what_it_found(dice, visit):
+    assert visit(dice, "?show=wrong&q=sigma").inner_text("output").startswith("The filters hide all ")
+    assert visit(dice, "?show=wrong&q=zebra").inner_text("output") == "Nothing found"
+
+
 @pytest.mark.parametrize(
     "ending", ["#dice-guess_settles", "#at-dice-error", "?kind=trained#dice-guess_settles"]
 )

@@ -96,6 +96,19 @@ def test_search_finds_what_people_type(lecture, visit):
         assert words.lower() in page.inner_text("#found").lower(), typed
 
 
+def test_evidence_names_what_each_run_is_compared_with(lecture):
+    checks = [check for claim in lecture.results["claims"] for check in claim["checks"]]
+    assert [each["what"] for each in checks if "limits" in each and "compared_with" not in each] == []
+
+
+def test_a_claim_is_told_only_of_its_own_settings(lecture):
+    for claim in (each for each in lecture.results["claims"] if each["survey"]):
+        arms = {name.rpartition("/")[2] for name in claim["runs"]}
+        for setting in claim["survey"]["settings"]:
+            whose = re.findall(r"[\w-]+", setting["name"].partition("(")[2])
+            assert not whose or arms.intersection(whose), (claim["id"], setting["name"])
+
+
 def test_the_sampled_checks_keep_within_their_budget_of_false_alarms(lecture):
     checks = [check for claim in lecture.results["claims"] for check in claim["checks"]]
     sampled = [check["cases"] for check in checks if "standard errors" in check["tolerance"]]

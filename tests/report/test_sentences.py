@@ -1,7 +1,9 @@
 """Evidence in words, from checks that the judge itself has made."""
 
+import re
 from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from lecture_audit import judge
@@ -9,7 +11,7 @@ from lecture_audit.judge import evidence
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE
 from report import chances, checks
-from report.strips import WIDTH, strip
+from report.strips import DOT, WIDTH, strip
 
 NAN = float("nan")
 
@@ -28,6 +30,8 @@ def made(compare, seeds=4):
         "verdict": shown.verdict,
         "settled": shown.settled,
         "survey": None,
+        "condition": shown.condition,
+        "seeds": list(shown.seeds),
     } | counted
 
 
@@ -124,6 +128,42 @@ def test_the_plot_has_a_dot_for_each_run_that_ended():
     assert (plot.ends, plot.band[1]) == (["1", "300"], WIDTH)
 
 
+def test_a_run_with_a_limit_of_its_own_names_it_and_is_drawn_as_a_ratio():
+    ordering = judge.compare([1, 2, 30_000, 4], ">", [2, 1, 3, 1], "loss", to="the GAN's")
+    (check,) = made(lambda: judge.conclusion(ordering))["checks"]
+    assert checks.sentence(check).startswith("Loss: 3 of 4 runs were above the GAN's (typically 1.5)")
+    plot = strip(check)
+    assert (plot.relative, plot.ends, plot.log) == ("divided by", ["0.5", "10000"], True)
+
+
+def test_one_huge_value_does_not_crowd_the_others_into_a_blot():
+    (check,) = made(lambda: judge.conclusion(judge.compare([-1e5, -9, 5, 400], ">", 0, "lead")))["checks"]
+    plot = strip(check)
+    places = [float(each) for each in re.findall(r"M([\d.]+)", plot.missing + plot.showing)]
+    assert plot.log
+    assert min(np.diff(places)) > DOT
+
+
+def test_a_share_under_a_condition_says_so():
+    def qualified():
+        judge.conclusion(judge.compare([2, 2, 3, 4], ">", 1.5, "lead"))
+        judge.needs(
+            "it is warm", lambda: judge.conclusion(judge.compare([0, 0, 0, 1], ">", 1.5, "cold lead"))
+        )
+
+    claim = made(qualified)
+    assert chances.sentence(claim).startswith("Under that condition, and with our settings you would get")
+    assert chances.bars(claim)[0].label == "With the condition"
+
+
+def test_a_share_of_one_outcome_says_how_many_runs_have_that_outcome():
+    left = judge.compare([-1, -1, 1, 1], "<", 0, "drift")
+    claim = made(lambda: judge.trained(figure("2", 2), [2, 2, 9, 9], MAGNITUDE, "size", branch=left))
+    assert chances.sentence(claim).startswith(
+        "With our settings, 2 of 4 runs have the outcome that this is about. Of those, you would get"
+    )
+
+
 def test_a_range_that_our_runs_do_not_fill_says_which_end():
     loose = Figure("id", "0–100%", 0, 1, 0.01)
     claim = made(lambda: judge.trained(loose, [0.5, 0.6, 0.9, 1], LARGE_SHARE, "share"))
@@ -136,6 +176,8 @@ def test_the_recorded_runs_count_with_the_audits_own():
     (check,) = made(lambda: judge.conclusion(judge.compare([1, 2, 3, 4], ">", 1.5, "lead")))["checks"]
     pooled = check | {"recorded": {"values": [0, 9], "shown": [False, True]}, "showing": 4, "runs": 6}
     assert checks.sentence(pooled) == "Lead: 4 of 6 runs were above 1.5; they ranged from 0 to 9."
+    claim = {"checks": [pooled], "verdict": "seed-dependent", "interval": None}
+    assert "own runs it is 3 of 4, and in those of the survey's record 1 of 2" in chances.small_print(claim)
 
 
 def surveyed(matters):
@@ -151,6 +193,11 @@ def surveyed(matters):
     ("survey", "ending", "rows"),
     [
         (None, "no survey says how other settings would do.", []),
+        (
+            surveyed(False) | {"showing": 0},
+            "none of the 36 runs over the settings that we surveyed shows it.",
+            ["0 of 36"],
+        ),
         (surveyed(False), "58% of runs show it, and no single setting stands out.", ["21 of 36"]),
         (
             surveyed(True),

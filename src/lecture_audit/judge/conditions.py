@@ -37,6 +37,7 @@ class Condition:
     figure: Figure | None = None
     excluded: Literal["low", "high", None] = None  # A value on that limit does not pass.
     percent: bool = False  # The values are shares.
+    compared_with: str = ""  # what the references are, in words
 
     @property
     def ends(self) -> list[Floats]:
@@ -69,6 +70,8 @@ class Condition:
         )
         if self.percent:
             check["percent"] = True
+        if self.compared_with:
+            check["compared_with"] = self.compared_with
         return check
 
 
@@ -106,10 +109,18 @@ def level_with(values: Any, expected: Any, within: float, what: str, tolerance: 
 
 
 def compare(
-    left: Any, relation: Relation, right: Any, what: str, *, slack: float = 0.0, percent: bool = False
+    left: Any,
+    relation: Relation,
+    right: Any,
+    what: str,
+    *,
+    to: str = "",
+    slack: float = 0.0,
+    percent: bool = False,
 ) -> Condition:
     """An ordering, as a condition for `conclusion` or for a figure's `branch`.
 
+    `what` names the left side for the report, and `to` the right side if that differs from run to run.
     With `percent`, the report shows the values as percentages.
     """
     words = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}[relation]
@@ -120,16 +131,17 @@ def compare(
 
     tolerance = f"{words} the limit" + (f", with {abs(slack):g} for rounding" if slack else "")
     values, references = _side_by_side(left, right)
-    return Condition(
-        what, values, references, limits, tolerance, excluded=_EXCLUDED.get(relation), percent=percent
-    )
+    condition = Condition(what, values, references, limits, tolerance, excluded=_EXCLUDED.get(relation))
+    return dataclasses.replace(condition, percent=percent, compared_with=to)
 
 
-def near(values: Any, target: Any, quantity: Quantity, what: str) -> Condition:
-    """Closeness to a value that we computed, as a condition for `conclusion`."""
+def near(values: Any, target: Any, quantity: Quantity, what: str, *, to: str = "") -> Condition:
+    """Closeness to a value that we computed, as a condition for `conclusion`. `to` is as for `compare`."""
 
     def limits(target: Floats) -> tuple[Any, Any]:
         return np.vectorize(quantity.around, otypes=[float, float])(target, target)
 
     values, references = _side_by_side(values, target)
-    return Condition(what, values, references, limits, str(quantity), percent=quantity.is_share)
+    return Condition(
+        what, values, references, limits, str(quantity), percent=quantity.is_share, compared_with=to
+    )

@@ -62,7 +62,9 @@ def claim_entry(
         share=share.value if share else None,
         interval=[share.low, share.high] if share else None,
         settled=shown.settled if share else None,
-        survey=lessons.of_claim(shown, case.record) if share and case.record else None,
+        survey=lessons.of_claim(shown, case.record, case.declared.experiments)
+        if share and case.record
+        else None,
         headline=getattr(case.test, "headline", ""),
         failed=failed,
         message=message if judged else without_paths(message, case.audit),

@@ -36,6 +36,7 @@ class Check(TypedDict):
     values: NotRequired[list[Number]]
     shown: NotRequired[list[bool]]
     limits: NotRequired[list[Number]]
+    compared_with: NotRequired[str]  # what those limits are, in words
     recorded: NotRequired[Counted]  # the survey's confirming seeds, which were pooled with those
     showing: NotRequired[int]  # how many of the pooled runs meet this and the conditions beside it
     runs: NotRequired[int]

@@ -1,11 +1,13 @@
 """What the reader learns from a record: which settings a claim needs, and why a reading was chosen."""
 
+from collections.abc import Collection
 from statistics import fmean
 
 import numpy as np
 
 from lecture_audit.judge.evidence import Evidence
 from lecture_audit.record import schema
+from lecture_audit.settings import Experiment
 from lecture_audit.survey.record import StudyRecord
 
 MATTERS = 0.02  # the chance that a setting with no effect is said to matter
@@ -21,14 +23,15 @@ def matters(choices: list[schema.ChoiceCount]) -> bool:
     return bool(min(chances) * comparisons < MATTERS)
 
 
-def of_claim(shown: Evidence, record: StudyRecord) -> schema.Survey | None:
-    """None if the claim was judged without the record."""
+def of_claim(shown: Evidence, record: StudyRecord, arms: Collection[Experiment]) -> schema.Survey | None:
+    """None if the claim was judged without the record. Only the settings of its own `arms` are listed."""
     if not shown.pool.recorded or not shown.tallies:
         return None
     designs = [tally.design for tally in shown.main_tallies if tally.design]
     showing, counted = np.all(designs, axis=0) if designs else np.zeros((2, 0), dtype=bool)
     settings = []
-    for each in record.settings if designs else []:
+    used = [each for each in record.settings if any(each.choice.applies_to(arm) for arm in arms)]
+    for each in used if designs else []:
         had = [np.array(each.runs) == index for index in range(len(each.choices))]
         choices = [
             schema.ChoiceCount(value=value, showing=int(showing[runs].sum()), runs=int(counted[runs].sum()))
