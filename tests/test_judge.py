@@ -66,6 +66,21 @@ def test_an_exact_value_lies_within_the_printed_spread():
     assert verdicts == ["holds", "holds", "refuted"]
 
 
+@pytest.mark.parametrize(
+    ("printed", "value", "expected"),
+    [
+        ("3", 3.5, "refuted"),
+        ("-3", -3.5, "refuted"),
+        ("4", 3.5, "holds"),
+        ("3", 3.49, "holds"),
+        ("3", 2.5, "holds"),
+        ("2", 2.5, "holds"),
+    ],
+)
+def test_a_half_rounds_up_or_to_the_even_number(printed, value, expected):
+    assert verdict(judge.exact, figure(printed), value, "x") == expected
+
+
 def test_a_figure_from_a_grid_may_be_one_unit_off():
     verdicts = [verdict(judge.exact, figure("1.777"), each, "x", from_grid=True) for each in (1.7784, 1.7786)]
     assert verdicts == ["holds", "refuted"]

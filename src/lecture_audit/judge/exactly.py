@@ -59,6 +59,11 @@ def ordered(left: Any, relation: Relation, right: Any, what: str) -> None:
     _require(conditions.compare(left, relation, right, what, slack=slack))
 
 
+def _is_odd_whole_number(figure: Figure) -> bool:
+    is_plain = figure.sense == "equal" and figure.spread is None and figure.low == figure.high
+    return is_plain and figure.unit == 1 and figure.low % 2 == 1
+
+
 def exact(figure: Figure, measured: Any, what: str, *, from_grid: bool = False) -> None:
     """The true value rounds to the printed one, or lies within its bound, range, ± or "about".
 
@@ -71,7 +76,12 @@ def exact(figure: Figure, measured: Any, what: str, *, from_grid: bool = False) 
         slack, why = tolerances.ABOUT * abs(figure.high), f'"about": within {tolerances.ABOUT:.0%}'
     if figure.spread is not None:
         slack, why = figure.spread + figure.spread_unit / 2, "within the printed ±"
-    _require(against(figure, measured, figure.low - slack, figure.high + slack, what, why))
+    low, high = figure.low - slack, figure.high + slack
+    if slack < figure.unit and _is_odd_whole_number(figure):
+        # 3.5 rounds to 4, whether halves go up or to the even number. Nobody rounds it to 3.
+        margin = 2e-12 * abs(figure.high)
+        low, high = (low, high - margin) if figure.high > 0 else (low + margin, high)
+    _require(against(figure, measured, low, high, what, why))
 
 
 def sampled(expected: Figure | float, measured: Any, standard_error: float, what: str) -> None:
