@@ -10,7 +10,7 @@ from lecture_audit.record.schema import Claim, Mark, Results
 from lecture_audit.text.sentences import Text
 from lecture_audit.verdicts import AGAINST, Verdict
 
-from .outline import Document, anchor, state, worst, worst_first
+from .outline import Document, anchor, worst, worst_first
 
 
 @dataclass
@@ -36,7 +36,7 @@ def _sign_of(verdict: Verdict, claim: Claim) -> str:
 
 
 def sign(claim: Claim) -> str:
-    return "unconfirmed" if state(claim) == "unconfirmed" else _sign_of(claim["verdict"], claim)
+    return "unconfirmed" if tally.state(claim) == "unconfirmed" else _sign_of(claim["verdict"], claim)
 
 
 def _with_tables(entries: Sequence[str]) -> list[str]:

@@ -20,14 +20,9 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
     return min(verdicts, key=WORST_FIRST.index, default="not-run")
 
 
-def state(claim: Claim) -> str:
-    """Its verdict, unless that was reached for another wording than the text now has."""
-    return "unconfirmed" if claim["unconfirmed"] and not claim["failed"] else claim["verdict"]
-
-
 def counts(claims: Iterable[Claim]) -> dict[str, int]:
     """By state, the best first."""
-    found = Counter(map(state, claims))
+    found = Counter(map(tally.state, claims))
     return {each: found[each] for each in (*reversed(WORST_FIRST), "unconfirmed") if found[each]}
 
 

@@ -56,7 +56,7 @@ def templates(view: outline.Outline) -> Environment:
         "section_name": section_name,
         "sign": marks.sign,
         "standing": tally.standing,
-        "state": outline.state,
+        "state": tally.state,
     }
     environment.globals |= {
         "results": view.results,

@@ -1,15 +1,17 @@
 """How far a document can be trusted, in one line that is made from its results."""
 
 from lecture_audit.record.schema import Results
+from lecture_audit.record.tally import state
 
 from .figures import counted
-from .outline import Document, state
+from .outline import Document
 
 MOST = 0.75  # the share of a document's judged claims that have to hold before we say that most of it does
 
 
 def _has_gaps(name: str, results: Results) -> bool:
     differs = any(each["document"] == name and each["state"] != "changed" for each in results["differences"])
+    differs |= any(each["document"] == name and each["state"] == "unclaimed" for each in results["notes"])
     return differs or bool(name in results["documents"] and results["documents"][name]["unaudited"])
 
 

@@ -57,6 +57,7 @@ def _consequences(done: list[Difference], after: Reading) -> list[str]:
     is_retiring = any(each.state == "lost" and each.id and each.id not in mended for each in done)
     return [
         *([f"recorded as repaired: {', '.join(mended)}"] if mended else []),
+        *(["you vouch that its words say our correction; only its numbers are checked"] if mended else []),
         *(["claims that rest mainly on what is gone are retired until it returns"] if is_retiring else []),
     ]
 

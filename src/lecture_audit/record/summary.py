@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lecture_audit.record.schema import Claim, Results
-from lecture_audit.record.tally import TITLES, findings, standing, weight
+from lecture_audit.record.tally import TITLES, findings, standing, state, weight
 from lecture_audit.verdicts import AGAINST, WORST_FIRST, place_name
 
 
@@ -18,8 +18,10 @@ def _line(claim: Claim) -> str:
 def _counts(claims: list[Claim]) -> list[str]:
     lines = []
     for kind, title in TITLES.items():
-        tally = Counter(claim["verdict"] for claim in claims if standing(claim) == kind)
-        if counts := [f"{tally[verdict]} {verdict}" for verdict in reversed(WORST_FIRST) if tally[verdict]]:
+        tally = Counter(state(claim) for claim in claims if standing(claim) == kind)
+        if counts := [
+            f"{tally[each]} {each}" for each in (*reversed(WORST_FIRST), "unconfirmed") if tally[each]
+        ]:
             lines.append(f"{title}: {', '.join(counts)}")
     if weights := Counter(map(weight, findings(claims))):
         lines.append(f"Findings by weight: {', '.join(f'{count} {name}' for name, count in weights.items())}")
@@ -42,8 +44,8 @@ def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -
     claims = sorted(results["claims"], key=lambda claim: WORST_FIRST.index(claim["verdict"]))
     for claim in claims:
         if claim["verdict"] in AGAINST or claim["failed"]:
-            state = "FAILED, " if claim["failed"] else "" if claim["finding"] else "not on record, "
-            terminal.line(f"{state}{claim['verdict']}: {_line(claim)}", red=claim["failed"])
+            remark = "FAILED, " if claim["failed"] else "" if claim["finding"] else "not on record, "
+            terminal.line(f"{remark}{claim['verdict']}: {_line(claim)}", red=claim["failed"])
     for claim in claims:
         for each in (each for each in claim["sensitivity"] if each["verdict"] != claim["verdict"]):
             moved = f"{claim['verdict']} becomes {each['verdict']}"
@@ -53,10 +55,14 @@ def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -
             terminal.line(f"{name} diverged on seeds {run['diverged']}; they count against its claims")
     if states := Counter(each["state"] for each in results["differences"]):
         terminal.line(
-            f"Differences from the ledgers: {', '.join(f'{n} {state}' for state, n in states.items())}"
+            f"Differences from the ledgers: {', '.join(f'{n} {name}' for name, n in states.items())}"
         )
     for claim in (claim for claim in claims if claim["unconfirmed"]):
         terminal.line(f"wording changed since it was tested: {_line(claim)}", yellow=True)
+    for note in (each for each in results["notes"] if each["state"] == "unclaimed"):
+        terminal.line(f"{note['document']} line {note['line']}: {note['message']}", yellow=True)
+    if unread := [name for name, document in results["documents"].items() if not document["text"]]:
+        terminal.line(f"Judged as its ledger records it, since --lecture gave no text: {', '.join(unread)}")
     for name, counts in results["sentences"].items():
         if counts["unaudited"]:
             left = f"{counts['unaudited']} sentences and {results['coverage'][name]['unaudited']} numerals"

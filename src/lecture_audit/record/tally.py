@@ -18,6 +18,11 @@ TITLES: Final[dict[Standing, str]] = {
 }
 
 
+def state(claim: Claim) -> str:
+    """Its verdict, unless that was reached for another wording than the text now has."""
+    return "unconfirmed" if claim["unconfirmed"] and not claim["failed"] else claim["verdict"]
+
+
 def standing(claim: Claim) -> Standing:
     """A calibration or an anecdote that agrees confirms nothing. One that disagrees counts as any claim."""
     if claim["corrects"]:
