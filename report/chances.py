@@ -99,13 +99,21 @@ def sentence(claim: Claim) -> str:
     )
     opening = "Under that condition, and with our settings" if claim["condition"] else "With our settings"
     if "branch" in check:
-        total = len(claim["seeds"]) + (
-            claim["survey"]["pooled"] if "recorded" in check and claim["survey"] else 0
-        )
-        opening += (
-            f", {len(checks.runs(check))} of {total} runs have the outcome that this is about. Of those,"
-        )
+        recorded = claim["survey"]["pooled"] if claim["survey"] and "recorded" in check else 0
+        count = f"{len(checks.runs(check))} of {len(claim['seeds']) + recorded}"
+        opening += f", {count} runs have the outcome that this is about. Among those,"
     return f"{opening} you would get this result in {how_often}; {_which_settings(claim)}."
+
+
+def _own_and_recorded(check: Check) -> str:
+    """The two groups are counted apart only where this check alone gives the claim's count."""
+    own, recorded = check["shown"], check["recorded"]["shown"]
+    if "summary" in check or sum(own) + sum(recorded) != check["showing"]:
+        return f"{len(recorded)} runs from the survey's record are pooled with this audit's own."
+    return (
+        f"In this audit's own runs it is {sum(own)} of {len(own)}, "
+        f"and in those of the survey's record {sum(recorded)} of {len(recorded)}."
+    )
 
 
 def small_print(claim: Claim) -> str:
@@ -117,13 +125,6 @@ def small_print(claim: Claim) -> str:
         doubt = "" if claim["settled"] else ", so more runs could change the verdict"
         low, high = claim["interval"]
         parts.append(f"The line is the 90% interval, {low:.0%} to {high:.0%}{doubt}.")
-    if check and "recorded" in check and "summary" not in check:
-        own, recorded = (
-            f"{sum(each)} of {len(each)}" for each in (check["shown"], check["recorded"]["shown"])
-        )
-        parts.append(f"In this audit's own runs it is {own}, and in those of the survey's record {recorded}.")
-    elif claim["survey"]:
-        parts.append(
-            f"{claim['survey']['pooled']} runs from the survey's record are pooled with this audit's own."
-        )
+    if check and "recorded" in check:
+        parts.append(_own_and_recorded(check))
     return " ".join(parts)

@@ -160,7 +160,7 @@ def test_a_share_of_one_outcome_says_how_many_runs_have_that_outcome():
     left = judge.compare([-1, -1, 1, 1], "<", 0, "drift")
     claim = made(lambda: judge.trained(figure("2", 2), [2, 2, 9, 9], MAGNITUDE, "size", branch=left))
     assert chances.sentence(claim).startswith(
-        "With our settings, 2 of 4 runs have the outcome that this is about. Of those, you would get"
+        "With our settings, 2 of 4 runs have the outcome that this is about. Among those, you would get"
     )
 
 
