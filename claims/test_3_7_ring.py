@@ -109,7 +109,9 @@ def test_kl_run_is_one_blob(kl, control):
 
     def is_a_blob(run):
         on, between = (density_on_the_ring(run.settings, run["density"], turn) for turn in (0, 0.5))
-        return compare(between / on, ">=", 0.5, "density between the modes, over that on them")
+        with np.errstate(all="ignore"):  # A run with no density on the modes counts against the claim.
+            ratio = between / on
+        return compare(ratio, ">=", 0.5, "density between the modes, over that on them")
 
     judge.conclusion(is_a_blob(kl))
     judge.control("maximum likelihood", is_a_blob(control))

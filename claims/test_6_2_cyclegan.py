@@ -158,26 +158,11 @@ def test_small_networks_keep_neighbours_together(run):
     )
 
 
-@finding("seed-dependent", correction="test_cycle_error_is_a_few_hundredths", weight="replication")
 @headline("CycleGAN's cycle error")
 @claim.trained(printed="cycle.error", run=CYCLEGAN)
 def test_cycle_error(printed, run):
     """With the cycle loss, the cycle error falls to the printed value."""
     judge.trained(printed, run["cycle_error"], MAGNITUDE, "mean distance of F(G(x)) from x")
-
-
-@claim.trained("cycle.inverts", run=CYCLEGAN, control=TWO_GANS)
-def test_cycle_error_is_a_few_hundredths(run, control):
-    """With the cycle loss, the cycle error falls to a few hundredths: between 0.01 and 0.1."""
-
-    def a_few_hundredths(run):
-        error = run["cycle_error"]
-        return compare(error, ">", 0.01, "cycle error, against a hundredth"), compare(
-            error, "<", 0.1, "cycle error, against a tenth"
-        )
-
-    judge.conclusion(*a_few_hundredths(run))
-    judge.control("without the cycle loss", *a_few_hundredths(control))
 
 
 @claim.trained("cycle.inverts", run=CYCLEGAN, control=TWO_GANS)

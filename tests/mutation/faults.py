@@ -114,7 +114,7 @@ FAULTS = {
         "fixtures/translation.py",
         "if s.cycle_weight:",
         "if False:",
-        trained("test_cycle_error and not alignflow and not without and not hundredths"),
+        trained("test_cycle_error and not alignflow and not without"),
     ),
     "information term of the wrong sign": (
         "fixtures/infogan.py",
