@@ -11,12 +11,12 @@ from lecture_audit.train import code
 
 MODULES = {
     "toy_run": """
-from toy_lib import used
+from toy_lib import SIZES, doubled, used
 import toy_other
 def run():
     from toy_late import late
     from toy_installed import packaged
-    return used() + toy_other.far() + late() + packaged()
+    return used() + toy_other.far() + late() + packaged() + doubled(SIZES[0])
 def claim():
     return 1
 """,
@@ -33,6 +33,10 @@ def used():
     return TABLE["a"]
 def unused():
     return 4
+def doubled(value):
+    return 2 * value
+COSTS = [value + 10 for value in (0, 1)]
+SIZES = [value + 20 for value in (0, 1)]
 """,
     "toy_other": "def far():\n    return 5\n",
     "toy_late": "def late():\n    return 6\n",
@@ -50,6 +54,8 @@ def unused():
         ("return 6", "return 9", True),
         ("return 77", "return 9", True),
         ("return 8", "return 9", True),
+        ("value + 20", "value + 29", True),
+        ("value + 10", "value + 19", False),
         ("return 1", "return 9", False),
         ("return 4", "return 9", False),
         ('"Old words."', '"New words."  # and a comment', False),

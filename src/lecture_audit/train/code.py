@@ -78,7 +78,14 @@ def _names_bound(node: ast.stmt) -> list[str]:
             re.search("dataclass|cache|pytest", d) for d in decorators
         )
         return [node.name] if harmless else [node.name, _ALWAYS]
-    stored = [each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), ast.Store)]
+    # The variables of a comprehension are its own, and no names of the module.
+    loops = [each.target for each in ast.walk(node) if isinstance(each, ast.comprehension)]
+    local = {each for target in loops for each in ast.walk(target)}
+    stored = [
+        each
+        for each in ast.walk(node)
+        if isinstance(getattr(each, "ctx", None), ast.Store) and each not in local
+    ]
     names = [each.id for each in stored if isinstance(each, ast.Name)]
     return names if isinstance(node, ast.Assign | ast.AnnAssign) and len(names) == len(stored) else [_ALWAYS]
 
