@@ -24,7 +24,7 @@ class Reported:
 
 
 def every_500(run, name):
-    """The lecture's table is lost; it mentions a step that is a multiple of 500."""
+    """The text lacks its table, but mentions a step that is a multiple of 500."""
     return run[name][:, (run["step"][0] % 500 == 0) & (run["step"][0] > 0)]
 
 
