@@ -35,9 +35,8 @@ def strip(check: Check) -> Strip | None:
         return None
     if side and "limits" in check:
         # A ratio can take a logarithmic scale, where one huge difference would crowd out all the others.
-        is_ratio = all(run.value > 0 and (run.limit or 0) > 0 for run in runs) and not checks.is_percent(
-            check
-        )
+        are_positive = all(run.value > 0 and (run.limit or 0) > 0 for run in runs)
+        is_ratio = are_positive and not checks.is_percent(check)
         relative, operation, level = ("divided by", truediv, 1) if is_ratio else ("less", sub, 0)
         runs = [checks.Run(operation(run.value, run.limit), run.shows, level) for run in runs]
         band = [-math.inf, level] if side in ("below", "at most") else [level, math.inf]

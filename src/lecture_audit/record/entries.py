@@ -45,7 +45,7 @@ def claim_entry(
     shown, judged = examined.evidence, verdict not in ("error", "not-run", "unverifiable")
     deciding = shown.deciding if judged else []
     deciding = [check for check in deciding if check["figure"]] or deciding[:1]
-    share = shown.share if judged else None
+    share, arms = shown.share if judged else None, case.declared.experiments
     return schema.Claim(
         id=case.id,
         document=case.declared.document,
@@ -62,9 +62,7 @@ def claim_entry(
         share=share.value if share else None,
         interval=[share.low, share.high] if share else None,
         settled=shown.settled if share else None,
-        survey=lessons.of_claim(shown, case.record, case.declared.experiments)
-        if share and case.record
-        else None,
+        survey=lessons.of_claim(shown, case.record, arms) if share and case.record else None,
         headline=getattr(case.test, "headline", ""),
         failed=failed,
         message=message if judged else without_paths(message, case.audit),
