@@ -63,7 +63,7 @@ def test_sampling_error_of_kl(error, s):
     [pytest.param(name, marks=NOISY) if name in ("reverse_kl", "pearson") else name for name in DIVERGENCES],
 )
 def test_sampling_error_of_each(error, s, name):
-    """The printed Monte Carlo error is that of each divergence's bound. We allow twice as much."""
+    """For every divergence, the bound's Monte Carlo error is no more than about the printed one."""
     misses = np.array([bound.sampled(s, name, seed=seed) for seed in range(12)]) - bound.divergence(s, name)
     judge.exact(
         replace(error, high=MAGNITUDE.factor * error.high, sense="at most"),

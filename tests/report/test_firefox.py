@@ -22,9 +22,8 @@ def test_from_a_finding_to_its_sentence_and_on_by_search(dice, tmp_path):
             page.wait_for("document.body.matches('.ready')")
             page.click("#finding-dice-averaging_divides_by_n .where a")
             assert page.evaluate(SENTENCE_IN_SIGHT)
-            assert page.evaluate(
-                "document.querySelector('#shown blockquote math').getBoundingClientRect().width"
-            )
+            formula = "#shown blockquote math" if size == WIDE else ".lit math"  # A phone shows no quote.
+            assert page.evaluate(f"document.querySelector('{formula}').getBoundingClientRect().width")
             place = page.evaluate("scrollY")
 
             page.click("[name=q]")
