@@ -23,7 +23,7 @@ bench: .venv/installed-dev
 gpu: .venv/installed
 	$(BIN)/python -m benchmarks.gpu $(ARGS)
 
-mutate: falsify
+mutate: falsify .venv/installed-dev
 	$(BIN)/python -m tests.mutation.faults
 
 falsify: .venv/installed
