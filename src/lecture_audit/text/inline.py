@@ -34,6 +34,7 @@ _INLINE_TAGS = {
 }
 TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z0-9]*)(?=[\s/>])")
 
+_INEQUALITIES = re.compile(r"<[A-Za-z]\s+[A-Za-z][^=<>]{0,200}>")  # as in "a<b and c>d"
 _FOOTNOTE = re.compile(r"\[\^(?P<shown>[^\]\s]{1,40})\]")
 _ROLE = re.compile(r"(?:\{(?P<myst>[\w:+-]{1,30})\}|:(?P<sphinx>[a-z_]{1,30}):)`(?P<shown>[^`]{1,500})`")
 _POINTING_ROLES = re.compile(r"(?:\w+:)?(?:cite.*|\w*ref|eq|doc|download|func|class|mod|meth)")
@@ -89,6 +90,8 @@ def _role_text(state: StateInline, silent: bool, role: re.Match[str]) -> bool:
 
 def _html(state: StateInline, silent: bool) -> bool:
     """Only HTML's own tags are markup. The inner product <x, y> is text."""
+    if _INEQUALITIES.match(state.src, state.pos):
+        return False
     tag = TAG.match(state.src, state.pos)
     known = tag and (tag["name"].lower() in BLOCK_TAGS or tag["name"].lower() in _INLINE_TAGS)
     return bool(known or state.src.startswith("<!--", state.pos)) and rules_inline.html_inline(state, silent)

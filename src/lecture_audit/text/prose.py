@@ -9,6 +9,7 @@ from itertools import compress
 from markdown_it.token import Token
 
 from lecture_audit.text.inline import DISPLAYED, TAG
+from lecture_audit.text.signs import sign_positions
 from lecture_audit.text.values import plain_signs
 
 HAN = "\u2e80-\u9fff\uf900-\ufaff"
@@ -34,6 +35,7 @@ class Prose:
     formulas: list[int]  # for each character, where its formula starts in the source; -1 outside any
     closings: list[int]  # where each displayed formula ends, unless a comma carries the sentence on
     seams: frozenset[int]  # where a line break was closed up
+    signs: frozenset[int]  # the primes and stars of mathematics that is written without `$`
 
     def in_maths(self, index: int) -> bool:
         return 0 <= index < len(self.formulas) and self.formulas[index] >= 0
@@ -93,9 +95,11 @@ def prose(tokens: list[Token]) -> Prose:
             seams.append(gap.end())
         else:
             keep[gap.start()], offsets[gap.start()] = True, offsets[gap.start() - 1] + 1
+    in_formula = [start >= 0 for start in formulas]
+    signs = set(sign_positions(plain_signs(text), in_formula))
     for stray in _STRAY.finditer(text):
         for index in range(*stray.span()):
-            keep[index] &= formulas[index] >= 0
+            keep[index] &= in_formula[index] or index in signs
     kept = list(compress(range(len(text)), keep))
     shown = "".join(compress(text, keep)).replace("\n", " ")
     return Prose(
@@ -105,4 +109,5 @@ def prose(tokens: list[Token]) -> Prose:
         list(compress(formulas, keep)),
         [bisect_left(kept, end) for end in closings],
         frozenset(bisect_left(kept, seam) for seam in seams),
+        frozenset(bisect_left(kept, sign) for sign in signs),
     )

@@ -10,7 +10,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 from lecture_audit.text import labels, markdown, paragraphs
@@ -44,7 +44,7 @@ _SPELLINGS = {  # each pattern means the same as its sign
     "-": "-+",
 }
 _SIGNS = re.compile("|".join(f"({pattern})" for pattern in _SPELLINGS.values()))
-_PUNCTUATION = str.maketrans("。、—", ".,-")
+_PUNCTUATION = str.maketrans("。、—′", ".,-'")
 _WORD = re.compile(r"\\?[A-Za-z]+|\S")
 
 
@@ -119,6 +119,13 @@ class Sentence:
         return "".join(f"{min(column) % 16:x}" for column in zip(*rows, strict=True))
 
 
+@cache
+def _usual_form(character: str) -> str:
+    """Width and typeface mean nothing, but x² is not x₂."""
+    is_script = unicodedata.decomposition(character).startswith(("<super>", "<sub>"))
+    return character if is_script else unicodedata.normalize("NFKC", character)
+
+
 def _words(block: Prose, start: int, end: int, masked: list[Token]) -> list[str]:
     masks = {token.start: token for token in masked if token.role != "name"}
     characters, position = [], start
@@ -130,8 +137,11 @@ def _words(block: Prose, start: int, end: int, masked: list[Token]) -> list[str]
             character = block.text[position]
             if character not in _QUOTES or block.in_maths(position):
                 characters.append(character)
+            elif position in block.signs:
+                characters.append("'" if character in "'‘" else "''")
             position += 1
-    text = unicodedata.normalize("NFKC", "".join(characters)).translate(_PUNCTUATION)
+    composed = unicodedata.normalize("NFC", "".join(characters))
+    text = "".join(map(_usual_form, composed)).translate(_PUNCTUATION)
     return _WORD.findall(text.rstrip(" .:"))
 
 
