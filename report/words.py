@@ -24,7 +24,9 @@ SIGNS = {
     "error": Sign("!", "test error", "No evidence: the test crashed, or lost its place in the text."),
     "not-run": Sign("…", "not run", "No evidence: no test of it has been run."),
     "unconfirmed": Sign(
-        "✎", "wording changed", "Its wording has changed since it was tested, so the verdict may not apply."
+        "✎",
+        "wording changed",
+        "It has been reworded or moved since it was tested, so the verdict may not apply.",
     ),
     "consistent": Sign("○", "consistent", "It agrees with our runs, but that does not confirm it."),
     "setting": Sign("⚙", "setting", "Our experiments take a setting from here, and do not judge it."),

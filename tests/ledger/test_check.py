@@ -68,7 +68,9 @@ def test_swapped_cells_are_both_changed(project):
 @given(order=st.permutations(NOTE.split("\n\n")[2:]), width=st.integers(20, 120))
 def test_moving_and_rewrapping_need_no_review(order, width):
     paragraphs = [each.strip() if each[0] in "#|`" else textwrap.fill(each, width) for each in order]
-    assert compare(LEDGER, Text("\n\n".join(paragraphs))).differences == ()
+    reading = compare(LEDGER, Text("\n\n".join(paragraphs)))
+    assert reading.differences == ()
+    assert [each for each in reading.notes if each.state == "unconfirmed"] == []
 
 
 @pytest.mark.parametrize(("ledger", "source"), DOCUMENTS)

@@ -74,6 +74,15 @@ def test_the_second_edition_passes_and_a_wrong_number_fails_it(repository):
     assert failed == {"course": "not-reproduced", "averaging_divides_by_the_root": "refuted"}
 
 
+def test_the_review_lists_a_sentence_that_was_moved_into_another_paragraph(repository):
+    repository.edit(AVERAGING, "")
+    repository.edit("is 1.5.\n", f"is 1.5. {AVERAGING}")
+    statuses, summary = run_the_job(repository)
+    assert statuses == [0, 0]
+    assert "**Line 11**, which now follows another sentence" in summary
+    assert "wording changed since it was tested: Averaging n dice" in summary
+
+
 def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
     repository.edit("is 1.5", "is 1.6")
     repository.edit("a perfect match rarer:", "a perfect match ```` <img src=x> @all commoner:")

@@ -107,7 +107,9 @@ def summary(reading: Reading, entry: Sequence[Difference]) -> list[str]:
     said: list[tuple[Difference, str]] = []
     for each in entry:
         if each.state in ("reworded", "unconfirmed") and len(ids := _ids(entry, each.state)) > 1:
-            fate = "reads differently" if each.state == "reworded" else "has changed since it was tested"
+            fate = "reads differently"
+            if each.state == "unconfirmed":
+                fate = "has been reworded or moved since it was tested"
             if all(other.state != each.state for other, _ in said):
                 said.append((each, f"the sentence with {', '.join(ids)} {fate}"))
         elif each.state == "lost" and not each.quote and len(ids := _ids(entry, "lost")) > 1:

@@ -97,6 +97,8 @@ def _rests_on(case: "Case", document: str, ids: frozenset[str]) -> bool:
 
 def _place(change: Revised) -> str:
     place = f"Line {change.new[0].line}" if change.new else f"Removed from line {change.old[0].line}"
+    if change.moved:
+        return f"**{place}**, which now follows another sentence"
     return f"**{place}**" + (f", the table {_plain(change.table)}" if change.table else "")
 
 

@@ -89,7 +89,7 @@ class Account:
 
     def add_unconfirmed(self, record: Record, at: Difference) -> None:
         for id in record.unconfirmed:
-            message = f"the wording under {id} has changed since it was tested"
+            message = f"the sentence with {id} has been reworded or moved since it was tested"
             self.notes.append(replace(at, state="unconfirmed", id=id, message=message))
 
     def add_record(self, record: Record, unaudited: bool) -> None:

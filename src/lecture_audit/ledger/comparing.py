@@ -10,6 +10,7 @@ from lecture_audit.ledger import tables
 from lecture_audit.ledger.account import Account, standing_of
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.matching import Match, match
+from lecture_audit.ledger.moves import with_moves_unconfirmed
 from lecture_audit.ledger.reading import Accounted, Difference, Place, Reading, TableCell
 from lecture_audit.ledger.records import Ledger, Slot
 from lecture_audit.ledger.regrouping import regroup
@@ -226,7 +227,7 @@ def compare(
 ) -> Reading:
     """Without a text, the reading is the ledger's own word. `repaired` is as for `match`."""
     if text:
-        ledger = upgraded(ledger, text)
+        ledger = with_moves_unconfirmed(upgraded(ledger, text), text)
         matches = regroup(match(ledger, text, repaired), text)
         return _Comparison(ledger, text, matches).closed(text, path, matches)
     account, unaudited = Account(ledger), False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from lecture_audit.ledger import tables
+from lecture_audit.ledger.moves import moved_since
 from lecture_audit.ledger.reading import Accounted, Reading
 from lecture_audit.ledger.repairs import faulted_entry
 
@@ -21,6 +22,7 @@ class Revised:
     new: list[Accounted]
     ids: frozenset[str]  # the entries of either
     table: str = ""  # They are the cells that differ in this rebuilt table.
+    moved: bool = False  # The new sentence is an old one, which now follows another in its paragraph.
 
 
 def _content(each: Accounted) -> Hashable:
@@ -80,6 +82,15 @@ def _paired(olds: list[Accounted], news: list[Accounted]) -> list[tuple[list[Acc
     return pairs
 
 
+def _moved(before: Reading | None, after: Reading) -> list[Accounted]:
+    assert after.text
+    earlier = before.text.sentences if before and before.text else ()
+    moved = moved_since((each.fingerprint for each in earlier), after.text)
+    return [
+        each for each in after.sentences if each.ids and each.sentence and each.sentence.fingerprint in moved
+    ]
+
+
 def revised(before: Reading | None, after: Reading) -> list[Revised]:
     """`before` is None for a text that is new."""
     olds, news = _only_in(before, after), _only_in(after, before)
@@ -89,6 +100,11 @@ def revised(before: Reading | None, after: Reading) -> list[Revised]:
         for old, new in _paired(
             *([each for each in side if each.sentence not in table_of] for side in (olds, news))
         )
+    ]
+    found += [
+        Revised([], [each], frozenset(_entries(each)), moved=True)
+        for each in _moved(before, after)
+        if each not in news
     ]
     for table in dict.fromkeys(table_of.values()):
         old, new = ([each for each in side if table_of.get(each.sentence) == table] for side in (olds, news))

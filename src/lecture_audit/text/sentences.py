@@ -92,6 +92,7 @@ class Sentence:
     start: int
     end: int
     heading: int = field(default=0, kw_only=True)  # the level of the heading that it opens, if it does
+    continues: bool = field(default=False, kw_only=True)  # another sentence of its paragraph comes before it
     cell: Cell | None = field(default=None, kw_only=True)
     structural: int = field(default=0, kw_only=True)  # how many numerals are labels, years or parts of names
     refers: tuple[str, ...] = field(default=(), kw_only=True)  # the text's own sections that it points to
@@ -237,7 +238,7 @@ def _read(blocks: list[Block], heading_labels: set[tuple[int, ...]]) -> Iterator
                 and (number or (not cell and paragraphs.looks_like_heading(content.text)))
             ):
                 sentence = _doubting_first(sentence)
-            yield replace(sentence, cell=cell) if cell else sentence
+            yield replace(sentence, cell=cell, continues=index > 0)
 
 
 class Text:

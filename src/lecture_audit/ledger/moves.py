@@ -1,0 +1,41 @@
+"""A sentence takes part of its meaning from the one before it: "It is unbiased." may be true after one only.
+
+Whole paragraphs, items and rows move freely. Within a paragraph, a claimed sentence that has come to follow a
+different one of the old sentences is unconfirmed until it is accepted by name.
+"""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from lecture_audit.ledger.records import Ledger
+from lecture_audit.text.sentences import Text
+
+
+def moved_since(earlier: Iterable[str], text: Text) -> set[str]:
+    """Sentences go by their fingerprints. What is new, reworded or cut is no move, and is passed over."""
+    present = {each.fingerprint for each in text.sentences}
+    kept = [each for each in earlier if each in present]
+    known, neighbours = set(kept), set(pairwise(kept))
+    found, previous = set(), ""
+    for sentence in text.sentences:
+        if not sentence.continues:
+            previous = ""
+        if sentence.fingerprint in known:
+            if previous and (previous, sentence.fingerprint) not in neighbours:
+                found.add(sentence.fingerprint)
+            previous = sentence.fingerprint
+    return found
+
+
+def with_moves_unconfirmed(ledger: Ledger, text: Text) -> Ledger:
+    """The doubt goes into the records, since a ledger that is saved takes on the text's order."""
+    moved = moved_since((each.fingerprint for each in ledger.records if not each.removed), text)
+    records = tuple(
+        replace(each, unconfirmed=tuple(dict.fromkeys(each.ids)))
+        if each.fingerprint in moved and not each.removed
+        else each
+        for each in ledger.records
+    )
+    return replace(ledger, records=records) if moved else ledger
