@@ -75,6 +75,12 @@ def bars(claim: Claim) -> list[Bar]:
     return rows
 
 
+def needed(claim: Claim) -> list[str]:
+    """The best choices of each setting that matters to this claim."""
+    settings = claim["survey"]["settings"] if claim["survey"] else []
+    return [_best(setting) for setting in settings if setting["matters"]]
+
+
 def _which_settings(claim: Claim) -> str:
     survey = claim["survey"]
     if not survey or not survey["runs"]:
@@ -84,8 +90,8 @@ def _which_settings(claim: Claim) -> str:
     overall = (
         f"over all the settings that we surveyed, {survey['showing'] / survey['runs']:.0%} of runs show it"
     )
-    if needed := [_best(setting) for setting in survey["settings"] if setting["matters"]]:
-        return f"{overall}, most often with {' and '.join(needed)}"
+    if choices := needed(claim):
+        return f"{overall}, most often with {' and '.join(choices)}"
     return f"{overall}, and no single setting stands out"
 
 
@@ -119,8 +125,8 @@ def _own_and_recorded(check: Check) -> str:
 def small_print(claim: Claim) -> str:
     """How sure that share is, and how much of it the verdict takes."""
     check, parts = _deciding(claim), []
-    if check and (needed := re.search(r"(\d+%) needed", check["tally"])):
-        parts.append(f"It holds from {needed[1]} up.")
+    if check and (threshold := re.search(r"(\d+%) needed", check["tally"])):
+        parts.append(f"It holds from {threshold[1]} up.")
     if claim["interval"]:
         doubt = "" if claim["settled"] else ", so more runs could change the verdict"
         low, high = claim["interval"]

@@ -24,6 +24,7 @@ function plainly(text) {
     .replace(/(?:([\d.]+)\s*(?:\\times|x|\*)\s*)?10\^[{(]?(-?\d+)[})]?/g, (_, factor, power) => `${factor ?? 1}e${power}`)
     .replace(/(\de-?)0+(?=\d)/g, "$1")
     .replace(/[- ]?squared?\b/g, "2")
+    .replace(/(?<![a-z])lr(?![a-z])|learning-rate/g, "learning rate")
     .replace(/[\\{}$^_]|(?<=[a-z])-(?=[a-z])|(?<=\d),(?=\d{3})/g, "");
 }
 

@@ -1,5 +1,6 @@
 """The lecture's own page. Set AUDIT_REPORT to a report's folder to try these on a whole audit."""
 
+import os
 import re
 from collections import Counter
 
@@ -9,7 +10,7 @@ from lecture_audit.record import tally
 from lecture_audit.text.sentences import Text
 from lecture_audit.tolerances import SAMPLED_CHECKS
 from report import plots
-from report.outline import Outline
+from report.outline import Outline, anchor
 from tests.report.conftest import NARROW
 from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
 
@@ -90,10 +91,29 @@ def test_search_finds_what_people_type(lecture, visit):
         "KL(q||p) negative": "not a divergence",
         "chi^2": "pearson",
         "conjugates domain": "Table or picture",
+        "earth mover": "§4.2",
     }
     for typed, words in wanted.items():
         page.fill("[name=q]", typed)
         assert words.lower() in page.inner_text("#found").lower(), typed
+
+
+@pytest.mark.skipif("AUDIT_REPORT" not in os.environ, reason="it needs the report of a whole audit")
+@pytest.mark.parametrize(
+    ("typed", "setting"), [("learning rate", "lr"), ("Learning-rate", "lr"), ("lr", "lr"), ("betas", "betas")]
+)
+def test_search_finds_the_claims_that_hang_on_a_setting(lecture, visit, typed, setting):
+    hanging = {
+        claim["id"]
+        for claim in lecture.results["claims"]
+        if claim["survey"]
+        and any(each["matters"] and each["name"] == setting for each in claim["survey"]["settings"])
+    }
+    page = visit(lecture)
+    page.fill("[name=q]", typed)
+    listed = page.eval_on_selector_all("#found li:not([hidden]) > a", "links => links.map(a => a.hash)")
+    assert hanging
+    assert {f"#{anchor(id)}" for id in hanging} <= set(listed)
 
 
 def test_evidence_names_what_each_run_is_compared_with(lecture):
