@@ -28,6 +28,12 @@ def test_a_displayed_formula_may_be_quoted_and_may_start_a_line_with_its_relatio
     assert reading(textwrap.indent(formula, "> ")) == reading(formula) == reading("$$x + 1 > y$$")
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u00a0 ", "\u2009", "\u3000"])
+def test_any_space_may_follow_a_full_stop(space):
+    source = "The mean is 3.5. See Fig. 2 for more. It holds."
+    assert reading(source.replace(". ", f".{space}")) == reading(source)
+
+
 def test_a_wrapped_number_is_no_list_item():
     assert reading("这不唯一（练习\n9）；见表\n1、表 2。") == reading("这不唯一（练习 9）；见表 1、表 2。")
 

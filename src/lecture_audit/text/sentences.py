@@ -152,7 +152,7 @@ def _is_full_stop(block: Prose, start: int, end: int) -> bool:
     if _ABBREVIATION.search(before) or not following:
         return False
     fresh_start = not following.islower() or block.in_maths(end + after.index(following))
-    return bool(_HAN.search(before.rstrip(") ")[-1:] + following)) or (after[0] == " " and fresh_start)
+    return bool(_HAN.search(before.rstrip(") ")[-1:] + following)) or (after[0].isspace() and fresh_start)
 
 
 def _cuts(block: Prose) -> Iterator[int]:
