@@ -10,7 +10,7 @@ from lecture_audit.record import tally
 from lecture_audit.text.sentences import Text
 from lecture_audit.tolerances import SAMPLED_CHECKS
 from report import plots
-from report.outline import Outline, anchor
+from report.outline import Outline
 from tests.report.conftest import NARROW
 from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
 
@@ -113,7 +113,8 @@ def test_search_finds_the_claims_that_hang_on_a_setting(lecture, visit, typed, s
     page.fill("[name=q]", typed)
     listed = page.eval_on_selector_all("#found li:not([hidden]) > a", "links => links.map(a => a.hash)")
     assert hanging
-    assert {f"#{anchor(id)}" for id in hanging} <= set(listed)
+    anchors = Outline(lecture.results, lecture.page).anchors
+    assert {f"#{anchors[id]}" for id in hanging} <= set(listed)
 
 
 def test_evidence_names_what_each_run_is_compared_with(lecture):

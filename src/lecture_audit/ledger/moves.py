@@ -1,4 +1,4 @@
-"""A sentence takes part of its meaning from the one before it: "It is unbiased." may be true after one only.
+"""A sentence takes part of its meaning from the one before it: "It is unbiased" depends on what "it" is.
 
 Whole paragraphs, items and rows move freely. Within a paragraph, a claimed sentence that has come to follow a
 different one of the old sentences is unconfirmed until it is accepted by name.
@@ -14,7 +14,10 @@ from lecture_audit.text.sentences import Text
 
 
 def moved_since(earlier: Iterable[str], text: Text) -> set[str]:
-    """Sentences go by their fingerprints. What is new, reworded or cut is no move, and is passed over."""
+    """The fingerprints of the sentences that now follow a different one within their paragraph.
+
+    `earlier` has the old text's fingerprints, in order. New, reworded and cut sentences are passed over.
+    """
     present = {each.fingerprint for each in text.sentences}
     kept = [each for each in earlier if each in present]
     known, neighbours = set(kept), set(pairwise(kept))
@@ -30,12 +33,14 @@ def moved_since(earlier: Iterable[str], text: Text) -> set[str]:
 
 
 def with_moves_unconfirmed(ledger: Ledger, text: Text) -> Ledger:
-    """The doubt goes into the records, since a ledger that is saved takes on the text's order."""
+    """The records themselves are marked: saving puts them in the text's order, which would hide the move."""
     moved = moved_since((each.fingerprint for each in ledger.records if not each.removed), text)
+    if not moved:
+        return ledger
     records = tuple(
         replace(each, unconfirmed=tuple(dict.fromkeys(each.ids)))
         if each.fingerprint in moved and not each.removed
         else each
         for each in ledger.records
     )
-    return replace(ledger, records=records) if moved else ledger
+    return replace(ledger, records=records)

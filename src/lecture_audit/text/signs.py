@@ -14,10 +14,6 @@ _AFTER_A_WORD = re.compile(r"[A-Za-z]{2}$")
 _GOES_ON = re.compile(r"[A-Za-z0-9]")  # as after the apostrophe of "it's", which closes nothing
 
 
-def _follows_a_name(text: str, start: int, in_formula: Sequence[bool]) -> bool:
-    return bool(_AFTER_A_NAME.search(text[max(0, start - 2) : start])) and not in_formula[start - 1]
-
-
 def sign_positions(text: str, in_formula: Sequence[bool]) -> Iterator[int]:
     """Where the primes, stars and double equals signs of bare mathematics are, outside any `$…$`."""
     opened: set[str] = set()
@@ -26,7 +22,7 @@ def sign_positions(text: str, in_formula: Sequence[bool]) -> Iterator[int]:
         if in_formula[start]:
             continue
         before, after = text[max(0, start - 2) : start], text[end : end + 1]
-        follows_a_name = _follows_a_name(text, start, in_formula)
+        follows_a_name = bool(_AFTER_A_NAME.search(before)) and not in_formula[start - 1]
         # Chinese puts no space between an English word and the quote or emphasis that opens after it.
         may_open = not follows_a_name or bool(
             _AFTER_A_WORD.search(before) and after.isalpha() and not after.isascii()
