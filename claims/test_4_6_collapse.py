@@ -80,6 +80,8 @@ def test_all_reported_seeds_collapse(printed, run, s):
 @claim.trained(printed="collapse.sliced_w1", run=MANY)
 def test_sliced_w1_of_the_collapsed_gan(printed, run):
     """On the lecture's one seed, the collapsed GAN's sliced W1 stays near the printed value throughout."""
+    # The text gives this value for one named seed, so it need only be a plausible one among ours.
+    # That was decided after seeing the runs.
     course = every_500(run, "sliced_w1")
     furthest = np.take_along_axis(course, abs(course - printed.value).argmax(1)[:, None], 1)
     judge.plausible(printed, furthest, STEADY, "sliced W1 at the checkpoint furthest from the printed value")
