@@ -119,7 +119,7 @@ class Reading:
         return all(id in place.record.repaired and not place.reworded for place in self.where(id))
 
     def unconfirmed(self, id: str) -> bool:
-        """Its wording has changed since it was tested, and nobody has accepted it by name."""
+        """It has been reworded or moved since it was tested, and nobody has accepted it by name."""
         return any(id in place.record.unconfirmed and not place.gone for place in self.where(id))
 
     def troubles(self, id: str) -> list[Difference]:

@@ -156,7 +156,7 @@ class Claim(TypedDict):
     condition: str  # for `qualified`: what the text omits
     entries: list[str]  # ids in the document's ledger
     edited: bool
-    unconfirmed: bool  # its wording has changed since it was tested, and nobody has accepted it by name
+    unconfirmed: bool  # it was reworded or moved since it was tested, and nobody has accepted it by name
     repairs: list[str]  # entries that were repaired to say this correction; they are among `entries`
     table: str  # the id of the table in the text whose cells it judges, or ""
     checks: list[Check]
