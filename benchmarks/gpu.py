@@ -16,8 +16,8 @@ import torch
 from scipy.stats import ks_2samp
 
 from benchmarks import plain
-from lecture_audit.plan.device import why_no_cuda
-from lecture_audit.record import results
+from lecture_audit.model import results
+from lecture_audit.train.device import why_no_cuda
 from tests.fixtures.catalogue import EXPERIMENTS, settings_of
 
 FALSE_ALARMS = 0.01  # the chance that two devices which agree are said to differ, over all the checks

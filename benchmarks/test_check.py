@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from lecture_audit.ledger import documents
-from lecture_audit.plan.suite import Suite
+from lecture_audit.model.suite import Suite
 from lecture_audit.text.files import read_text
 from tests.conftest import COMMAND, ROOT, TEXTS
 

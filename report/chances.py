@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from lecture_audit.record.schema import Check, ChoiceCount, Claim, SurveyedSetting
+from lecture_audit.model.schema import Check, ChoiceCount, Claim, SurveyedSetting
 
 from . import checks
 

@@ -7,7 +7,7 @@ from statistics import pstdev
 from typing import Any
 
 from lecture_audit.judge.evidence import median
-from lecture_audit.record.schema import Check, Claim
+from lecture_audit.model.schema import Check, Claim
 
 from .figures import amount, counted, number
 

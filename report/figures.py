@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from lecture_audit.record.schema import Table
+from lecture_audit.model.schema import Table
 
 
 def number(value: Any, digits: int = 4) -> str:

@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-from lecture_audit.record import results
+from lecture_audit.model import results
 
 from .outline import Outline
 from .page import templates

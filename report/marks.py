@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lecture_audit.record import tally
-from lecture_audit.record.schema import Claim, Mark, Results
+from lecture_audit.model import tally
+from lecture_audit.model.schema import Claim, Mark, Results
+from lecture_audit.model.verdicts import AGAINST, Verdict
 from lecture_audit.text.sentences import Text
-from lecture_audit.verdicts import AGAINST, Verdict
 
 from .outline import Document, anchor, worst, worst_first
 

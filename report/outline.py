@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, get_args
 
-from lecture_audit.record import tally
-from lecture_audit.record.schema import Claim, Page, Results, Setting
-from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict, Weight, weight_of
+from lecture_audit.model import tally
+from lecture_audit.model.schema import Claim, Page, Results, Setting
+from lecture_audit.model.verdicts import AGAINST, WORST_FIRST, Verdict, Weight, weight_of
 
 
 def anchor(claim_id: str) -> str:

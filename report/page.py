@@ -12,12 +12,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
-from lecture_audit.errors import Unusable
-from lecture_audit.record import results, tally
-from lecture_audit.record.schema import MarkedText, Page, Results
-from lecture_audit.saving import write_whole
+from lecture_audit.model import results, tally
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.saving import write_whole
+from lecture_audit.model.schema import MarkedText, Page, Results
+from lecture_audit.model.verdicts import AGAINST, place_name, section_name
 from lecture_audit.text.sentences import Text
-from lecture_audit.verdicts import AGAINST, place_name, section_name
 
 from . import chances, checks, figures, marks, maths, outline, plots, strips, trust, words
 from .annotate import Annotated, annotate

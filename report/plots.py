@@ -6,7 +6,7 @@ import io
 import re
 from typing import Any, NamedTuple
 
-from lecture_audit.record.schema import Layer, Panel, Picture
+from lecture_audit.model.schema import Layer, Panel, Picture
 
 from .figures import number
 

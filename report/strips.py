@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import sub, truediv
 from statistics import median
 
-from lecture_audit.record.schema import Check
+from lecture_audit.model.schema import Check
 
 from . import checks
 from .figures import amount

@@ -1,7 +1,7 @@
 """How far a document can be trusted, in one line that is made from its results."""
 
-from lecture_audit.record.schema import Results
-from lecture_audit.record.tally import state
+from lecture_audit.model.schema import Results
+from lecture_audit.model.tally import state
 
 from .figures import counted
 from .outline import Document

@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from lecture_audit.ledger import documents
-from lecture_audit.plan.suite import Suite
+from lecture_audit.model.suite import Suite
 from tests.conftest import ROOT
 
 

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from lecture_audit.judge.outcome import Ending, decide
-from lecture_audit.verdicts import AGAINST, Kind
+from lecture_audit.model.verdicts import AGAINST, Kind
 
 PASS, FAIL, XFAIL = "passed", "failed", "xfailed"
 # What the evidence shows and what is on record; then the outcome as it is, with --runxfail, and once edited.

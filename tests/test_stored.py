@@ -7,8 +7,8 @@ import msgspec
 
 from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.record import results
-from lecture_audit.survey.record import records_in
+from lecture_audit.model import results
+from lecture_audit.model.survey_record import records_in
 from lecture_audit.text.files import read_text
 from report.page import render
 

@@ -27,8 +27,8 @@ from typing import Any, Literal, get_args
 
 import pytest
 
+from lecture_audit.model.verdicts import Kind, Weight, weight_of
 from lecture_audit.settings import Experiment, Origin, origins
-from lecture_audit.verdicts import Kind, Weight, weight_of
 
 Test = Callable[..., None]
 Decorator = Callable[[Test], Test]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lecture_audit.judge import evidence
-from lecture_audit.record.schema import Layer, Panel
+from lecture_audit.model.schema import Layer, Panel
 
 
 def spread(values: Any, *, percent: bool = False) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import importlib.util
 from functools import cache
 
-from lecture_audit.plan.audit import Audit
-from lecture_audit.plan.case import Case
-from lecture_audit.plan.edition import as_edited
-from lecture_audit.plan.plan import Plan
-from lecture_audit.plan.suite import Suite
+from lecture_audit.model.suite import Suite
+from lecture_audit.plugin.audit import Audit
+from lecture_audit.plugin.case import Case
+from lecture_audit.plugin.edition import as_edited
+from lecture_audit.plugin.plan import Plan
 from tests.conftest import ROOT
 
 

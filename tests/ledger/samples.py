@@ -3,7 +3,7 @@
 import pytest
 
 from lecture_audit.ledger import documents, storage
-from lecture_audit.plan.suite import Suite
+from lecture_audit.model.suite import Suite
 from lecture_audit.text.files import read_text
 from tests.conftest import ROOT, TEXTS
 

@@ -5,7 +5,7 @@ import pytest
 
 from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.record.coverage import marks_of, numeral_coverage
+from lecture_audit.plugin.coverage import marks_of, numeral_coverage
 from lecture_audit.text.files import read_text
 from tests.ledger.planning import plan_of, standing
 from tests.ledger.samples import AVERAGING, NOTE

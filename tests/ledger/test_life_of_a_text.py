@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from msgspec.structs import replace
 
-from lecture_audit.cli.explain import by_sentence, explain_entry
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import accepting, repairs, storage
 from lecture_audit.ledger.comparing import compare
+from lecture_audit.ledger.explain import by_sentence, explain_entry
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
 from tests.ledger.planning import plan_of, standing

@@ -6,14 +6,14 @@ import pytest
 
 from lecture_audit import judge
 from lecture_audit.judge import evidence
-from lecture_audit.judge.edition import judge_quotation
 from lecture_audit.judge.pooling import Pool
 from lecture_audit.ledger import documents
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.repairing import offered_numerals
 from lecture_audit.ledger.repairs import BLANK
-from lecture_audit.plan.suite import Suite
-from lecture_audit.survey.record import ClaimRecord, Series
+from lecture_audit.model.suite import Suite
+from lecture_audit.model.survey_record import ClaimRecord, Series
+from lecture_audit.plugin.additions import judge_quotation
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
 from tests.ledger.planning import claims_in, plan_of, standing

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lecture_audit.cli.tables import splices_for
-from lecture_audit.errors import Unusable
+from lecture_audit.cli.table_writing import splices_for
 from lecture_audit.exhibits import spread
 from lecture_audit.judge import evidence
-from lecture_audit.judge.tables import judge_table
+from lecture_audit.judge.cells import judge_table
 from lecture_audit.ledger import accepting, storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.rebuilt import Rebuilt
 from lecture_audit.ledger.tables import marked_tables
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text import files
 from lecture_audit.text.splicing import spliced
 from tests.ledger.planning import plan_of

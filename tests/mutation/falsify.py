@@ -13,10 +13,10 @@ import pytest
 
 from lecture_audit import judge, tolerances
 from lecture_audit.judge import conditions, evidence
-from lecture_audit.judge.arguments import Arguments
-from lecture_audit.judge.examination import attempt
-from lecture_audit.judge.hooks import EXAMINED, bound_test
 from lecture_audit.ledger.figure import Figure
+from lecture_audit.plugin.arguments import Arguments
+from lecture_audit.plugin.examination import attempt
+from lecture_audit.plugin.judging_hooks import EXAMINED, bound_test
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Where every claim on a figure is a trained finding, a gross change may land on the truth. Such figures

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 import torch
 
-from lecture_audit.record import results
+from lecture_audit.model import results
 from tests.conftest import ROOT
 
 QUICK = ("-m", "not slow")

@@ -1,6 +1,6 @@
 """Weights, proofs, calibrations, illustrations, pointers and the count of sentences, on the example note."""
 
-from lecture_audit.record import results, tally
+from lecture_audit.model import results, tally
 
 CLAIMS = '''
 

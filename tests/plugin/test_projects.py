@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from lecture_audit import BUILT_IN
-from lecture_audit.errors import Unusable
-from lecture_audit.plan.device import has_kernels
-from lecture_audit.plan.options import asks_for_sweep
-from lecture_audit.plan.suite import find_suite, suite_named_by
-from lecture_audit.record import results
+from lecture_audit.model import results
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import find_suite, suite_named_by
+from lecture_audit.plugin.options import asks_for_sweep
+from lecture_audit.train.device import has_kernels
 from tests.conftest import COMMAND
 
 QUICK = ("-m", "not slow")

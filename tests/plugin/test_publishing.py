@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit.record import results
+from lecture_audit.model import results
 
 QUICK = ("-m", "not slow")
 OPENS_A_FILE = '''

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit.record import results
+from lecture_audit.model import results
 from report.page import render
 from tests.conftest import COMMAND, ROOT, TEXTS, Project
 

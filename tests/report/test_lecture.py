@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from lecture_audit.record import tally
+from lecture_audit.model import tally
 from lecture_audit.text.sentences import Text
 from lecture_audit.tolerances import SAMPLED_CHECKS
 from report import plots

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lecture_audit.record import results
+from lecture_audit.model import results
 from lecture_audit.text.sentences import Text
 from report.marks import Marks
 from report.outline import Outline

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from markupsafe import Markup
 
 from lecture_audit.exhibits import density, layer, panel
-from lecture_audit.record import results
+from lecture_audit.model import results
 from lecture_audit.text.sentences import Text
 from report import figures, plots
 from report.annotate import annotate

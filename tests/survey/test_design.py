@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lecture_audit.survey.design import balanced, fit
+from lecture_audit.plugin.survey.design import balanced, fit
 
 COUNTS, BY_ROW = [3, 2, 3, 3, 2], [False, False, True, True, False]
 ROWS = np.array(balanced(COUNTS, BY_ROW, 36))

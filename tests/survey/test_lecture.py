@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from lecture_audit.judge.pooling import COMPARISONS, FALSE_ALARMS, OWN_SEEDS, chance_of_such_a_gap
-from lecture_audit.survey.design import fit
-from lecture_audit.survey.record import records_in
+from lecture_audit.model.survey_record import records_in
+from lecture_audit.plugin.survey.design import fit
 from tests.conftest import COMMAND, ROOT
 
 RECORDS = records_in(ROOT / "claims")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lecture_audit.survey.lessons import MATTERS, matters
+from lecture_audit.plugin.survey.lessons import MATTERS, matters
 
 
 def choices(*showing, runs=12):

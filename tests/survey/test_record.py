@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from lecture_audit.errors import Unusable
-from lecture_audit.survey import record
+from lecture_audit.model import survey_record as record
+from lecture_audit.model.errors import Unusable
 from tests.conftest import Project
 
 CLAIM = "claims/test_dice.py::test_guess_settles"

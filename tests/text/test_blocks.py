@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.markdown import DEEPEST
 from lecture_audit.text.sentences import Text
 from report.annotate import annotate

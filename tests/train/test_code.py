@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train import code
 
 MODULES = {

@@ -5,8 +5,8 @@ import io
 import os
 import sys
 
-from lecture_audit.cli import adopting, audit, editing, housekeeping, repairs, review, tables
-from lecture_audit.errors import Unusable
+from lecture_audit.cli import adopting, auditing, editing, findings, housekeeping, review, table_writing
+from lecture_audit.model.errors import Unusable
 
 
 def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
@@ -14,12 +14,12 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
         "lecture-audit",
         usage="%(prog)s [pytest options]\n       %(prog)s COMMAND ...",
         description="Test what a text says, and show the evidence beside it.",
-        epilog=audit.HELP,
+        epilog=auditing.HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="lecture-audit")
-    for module in (editing, repairs, tables, review, adopting, housekeeping):
+    for module in (editing, findings, table_writing, review, adopting, housekeeping):
         module.add_commands(commands)
     return parser, set(commands.choices)
 
@@ -27,7 +27,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
 def _run(arguments: list[str]) -> int:
     parser, commands = _parser()
     if not arguments or arguments[0] not in (*commands, "-h", "--help", "--version"):
-        return audit.run(arguments)
+        return auditing.run(arguments)
     options = parser.parse_args(arguments)
     if options.version:
         from importlib.metadata import version

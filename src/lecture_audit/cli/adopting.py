@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit.cli import texts
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import parts, rewriting, storage
 from lecture_audit.ledger.binding import Binder
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import SUFFIX
-from lecture_audit.plan.suite import Suite, find_suite, suite_around
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import Suite, find_suite, suite_around
 from lecture_audit.text.files import read_text
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit.cli import texts
-from lecture_audit.cli.explain import advice, by_sentence, explain_entry, summary
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import accepting, documents, storage
 from lecture_audit.ledger.comparing import compare
+from lecture_audit.ledger.explain import advice, by_sentence, explain_entry, summary
 from lecture_audit.ledger.reading import Difference, Reading
 from lecture_audit.ledger.repairs import faulted_entry, stand_in
-from lecture_audit.plan.suite import Suite, find_suite
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import Suite, find_suite
 
 
 def _as_json(reading: Reading, each: Difference, suite: Suite) -> dict[str, Any]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit import BUILT_IN
-from lecture_audit.errors import Unusable
-from lecture_audit.plan.suite import KEPT_LEDGERS
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import KEPT_LEDGERS
 
 
 def report(options: argparse.Namespace) -> int:
-    from lecture_audit.record.results import write_page
+    from lecture_audit.model.results import write_page
 
     print(write_page(options.folder))
     return 0

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lecture_audit.cli import running, texts
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.reading import Accounted, Reading
 from lecture_audit.ledger.revision import Revised, revised
-from lecture_audit.plan.suite import find_suite
-from lecture_audit.record.schema import Claim
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.schema import Claim
+from lecture_audit.model.suite import find_suite
+from lecture_audit.model.verdicts import AGAINST
 from lecture_audit.text import files
-from lecture_audit.verdicts import AGAINST
 
 if TYPE_CHECKING:
-    from lecture_audit.plan.case import Case
+    from lecture_audit.plugin.case import Case
 
 MOST_CHECKS = 5  # that are listed for one claim
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lecture_audit.cli import audit
-from lecture_audit.errors import Unusable
-from lecture_audit.plan.suite import Suite
-from lecture_audit.record.schema import Results
+from lecture_audit.cli import auditing
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.schema import Results
+from lecture_audit.model.suite import Suite
 
 if TYPE_CHECKING:  # These load pytest, which `check` does without.
-    from lecture_audit.plan.case import Case
-    from lecture_audit.plan.plan import Plan
+    from lecture_audit.plugin.case import Case
+    from lecture_audit.plugin.plan import Plan
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
@@ -53,14 +53,14 @@ def judged(
     """pytest's own output goes to stderr."""
     import pytest
 
-    from lecture_audit.record import results
+    from lecture_audit.model import results
 
     given = {"seeds": options.seeds, "first-seed": options.first_seed, "device": options.device}
     arguments = [f"--{name}={value}" for name, value in given.items() if value is not None]
     arguments += ["-q", "--no-summary", f"--claims={suite.claims}", f"--lecture={path}"]
     selection = _Selection(is_wanted)
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
-        status = audit.run([*arguments, f"--report-dir={folder}"], plugins=[selection])
+        status = auditing.run([*arguments, f"--report-dir={folder}"], plugins=[selection])
         ended = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
         if status not in ended or not selection.planning:
             raise Unusable("the claims did not run to their end; an audit will say why")

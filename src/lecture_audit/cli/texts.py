@@ -7,11 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import documents, storage
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import Ledger
-from lecture_audit.plan.suite import Suite
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import Suite
 
 
 def add_command(

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lecture_audit import tolerances
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.record.schema import Check
+from lecture_audit.model.schema import Check
 from lecture_audit.tolerances import Quantity
 
 Floats = NDArray[np.float64]

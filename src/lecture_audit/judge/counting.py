@@ -15,7 +15,7 @@ from lecture_audit.judge.evidence import Tally
 from lecture_audit.judge.pooling import Runs
 from lecture_audit.judge.shares import Bands, Share
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.record.schema import Check, Counted
+from lecture_audit.model.schema import Check, Counted
 from lecture_audit.tolerances import Quantity
 
 UNSTATED_SEEDS = 5  # A range is taken to be over this many seeds, if the text does not say.

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from lecture_audit.judge.pooling import Pool
 from lecture_audit.judge.shares import Share
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.record.schema import Cells, Check, Number, Panels
-from lecture_audit.verdicts import AGAINST, WORST_FIRST, Verdict
+from lecture_audit.model.schema import Cells, Check, Number, Panels
+from lecture_audit.model.verdicts import AGAINST, WORST_FIRST, Verdict
 
 
 class Refuted(AssertionError):

@@ -12,7 +12,7 @@ from lecture_audit.judge.conditions import Condition, Relation, against, between
 from lecture_audit.judge.evidence import Refuted
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.pointers import Pointing
-from lecture_audit.verdicts import section_name
+from lecture_audit.model.verdicts import section_name
 
 
 def _require(condition: Condition) -> None:

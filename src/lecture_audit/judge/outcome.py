@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lecture_audit.verdicts import AGAINST, Kind, Verdict
+from lecture_audit.model.verdicts import AGAINST, Kind, Verdict
 
 Ending = Literal["finished", "skipped", "crashed"]
 Outcome = Literal["passed", "failed", "xfailed", "skipped"]

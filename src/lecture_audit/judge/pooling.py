@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from lecture_audit.errors import Unusable
 from lecture_audit.judge.conditions import Condition, Floats, floats
-from lecture_audit.survey.record import ClaimRecord, Series, rounded
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.survey_record import ClaimRecord, Series, rounded
 
 OWN_SEEDS = 5  # With fewer, a fault could not show against the record, so the record is not used.
 # Bonferroni: a clean audit of up to so many recorded comparisons raises a false alarm under 1% of the time.

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from lecture_audit.judge import evidence
 from lecture_audit.judge.evidence import Evidence, Refuted
-from lecture_audit.verdicts import AGAINST
+from lecture_audit.model.verdicts import AGAINST
 
 
 def needs(condition: str, counterexample: Callable[[], object]) -> None:

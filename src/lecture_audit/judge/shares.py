@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scipy.special import betaincinv
 
-from lecture_audit.verdicts import Verdict
+from lecture_audit.model.verdicts import Verdict
 
 CONFIDENCE = 0.9
 MOST_SEEDS = 64  # A verdict that is still unsettled on this many of the audit's own seeds stands.

@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import repairing, tables
 from lecture_audit.ledger.comparing import understood
 from lecture_audit.ledger.matching import Match
@@ -13,6 +12,7 @@ from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import Ledger, Record, Slot
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.ledger.rewriting import rewritten
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 from lecture_audit.text.values import value_of
 

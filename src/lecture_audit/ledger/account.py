@@ -11,7 +11,7 @@ from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.reading import Accounted, Difference, Place, Reading, Standing, TableCell
 from lecture_audit.ledger.records import Ledger, Record, Slot
-from lecture_audit.record import schema
+from lecture_audit.model import schema
 from lecture_audit.text.senses import Meaning
 from lecture_audit.text.sentences import Text
 from lecture_audit.text.values import Value, value_of

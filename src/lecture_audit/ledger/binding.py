@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import parts
 from lecture_audit.ledger.accepting import renewed
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import ID, Ledger, Record, Slot
 from lecture_audit.ledger.rewriting import rewritten
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 from lecture_audit.text.values import value_of
 

@@ -15,7 +15,7 @@ from lecture_audit.ledger.reading import Accounted, Difference, Place, Reading, 
 from lecture_audit.ledger.records import Ledger, Slot
 from lecture_audit.ledger.regrouping import regroup
 from lecture_audit.ledger.repairs import faulted_entry
-from lecture_audit.record import schema
+from lecture_audit.model import schema
 from lecture_audit.text.numerals import BROKEN_BY_LINE
 from lecture_audit.text.senses import Meaning
 from lecture_audit.text.sentences import Numeral, Sentence, Text

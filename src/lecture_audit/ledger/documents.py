@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger import repairs
 from lecture_audit.ledger.comparing import compare, upgraded
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.records import SUFFIX, Ledger
 from lecture_audit.ledger.storage import load
-from lecture_audit.plan.suite import Suite
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import Suite
 from lecture_audit.text import files
 from lecture_audit.text.sentences import Text
 

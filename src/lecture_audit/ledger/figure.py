@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.senses import Meaning, Sense, Statistic
 from lecture_audit.text.values import Value
 

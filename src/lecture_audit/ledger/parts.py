@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from itertools import takewhile
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.records import Ledger, Record
-from lecture_audit.record import schema
+from lecture_audit.model import schema
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.senses import Meaning
 from lecture_audit.text.sentences import Sentence, Text
 from lecture_audit.text.values import Value

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lecture_audit.ledger.tables import HEAD
-from lecture_audit.record.schema import Cells
+from lecture_audit.model.schema import Cells
 
 OF_SEEDS = " (median and range)"
 ROUNDING_ERROR = 1e-9  # Below this, digits differ from machine to machine, so only the bound is printed.

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 
 SUFFIX = ".repairs.toml"
 BLANK = re.compile(r"\{\{([A-Za-z][\w.-]*)\}\}")

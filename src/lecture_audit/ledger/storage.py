@@ -18,9 +18,9 @@ from typing import Any
 
 import msgspec
 
-from lecture_audit.errors import Unusable
 from lecture_audit.ledger.records import FORMAT, ID, Comment, Ledger, Record
-from lecture_audit.saving import write_whole
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.saving import write_whole
 from lecture_audit.text.sentences import SKETCH
 from lecture_audit.text.values import value_of
 

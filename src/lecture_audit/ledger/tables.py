@@ -14,8 +14,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lecture_audit.ledger.records import Ledger
+from lecture_audit.text.rows import Row, row_at
 from lecture_audit.text.sentences import AuditMark, Sentence, Text
-from lecture_audit.text.tables import Row, row_at
 
 HEAD = "head"
 

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.footnote.index import footnote_def
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text import paragraphs
 from lecture_audit.text.directives import directive
 from lecture_audit.text.inline import MATHS, parse_inline

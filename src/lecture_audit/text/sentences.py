@@ -16,9 +16,9 @@ from itertools import pairwise
 from lecture_audit.text import labels, markdown, paragraphs
 from lecture_audit.text.blocks import Block, blocks_of
 from lecture_audit.text.numerals import Token, tokens
+from lecture_audit.text.over_runs import with_summaries
 from lecture_audit.text.prose import HAN, Prose, prose
 from lecture_audit.text.senses import Meaning
-from lecture_audit.text.summaries import with_summaries
 from lecture_audit.text.values import Value
 
 SKETCH = 48  # min-hashes, of which four bits each are kept

@@ -19,8 +19,8 @@ from filelock import BaseFileLock, FileLock
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
-from lecture_audit.errors import Unusable
-from lecture_audit.saving import write_whole
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.saving import write_whole
 from lecture_audit.train import data_files
 from lecture_audit.train.trial import Trial
 

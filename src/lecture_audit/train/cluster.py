@@ -1,6 +1,6 @@
 """Training on a Dask cluster. Results come back over the connection, so no disk is shared."""
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train.trainer import Delivery, Order, carry_out
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit import BUILT_IN
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train.data_files import fingerprint, is_installed
 
 _KNOWN_BY_VERSION = ("torch", "numpy", "scipy")

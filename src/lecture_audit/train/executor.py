@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from filelock import Timeout
 
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train.cache import Cache
 from lecture_audit.train.cluster import Cluster
 from lecture_audit.train.processes import Processes

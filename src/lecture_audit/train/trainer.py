@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from lecture_audit import BUILT_IN
-from lecture_audit.errors import Unusable
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train.code import software
 from lecture_audit.train.data_files import FileWatch
 from lecture_audit.train.trial import Stack

@@ -1,0 +1,67 @@
+"""The suite that a command works on. A suite is a folder that holds `claims/`."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lecture_audit import BUILT_IN
+from lecture_audit.model.errors import Unusable
+
+INSTALLED = BUILT_IN.name == "suite" and BUILT_IN.parent.name == "lecture_audit"
+KEPT_LEDGERS = Path("ledgers")  # An installed ledger is never written to, so its edited copy is kept here.
+
+
+@dataclass(frozen=True)
+class Suite:
+    claims: Path  # the folder of claims and ledgers, as an absolute path
+
+    @property
+    def root(self) -> Path:
+        """The folder from which the suite's own packages are imported."""
+        return self.claims.parent
+
+    @property
+    def is_installed(self) -> bool:
+        return INSTALLED and self.root == BUILT_IN
+
+    def writable(self, ledger: Path) -> Path:
+        """Where changes to one of the suite's ledgers are kept."""
+        return KEPT_LEDGERS / ledger.name if self.is_installed else ledger
+
+
+def _holds_claims(folder: Path) -> bool:
+    """An unrelated folder may be named `claims` too."""
+    return folder.name == "claims" and (any(folder.glob("test_*.py")) or any(folder.rglob("*.ledger.toml")))
+
+
+def suite_around(path: Path) -> Suite | None:
+    """The nearest suite in or above a path."""
+    path = Path(os.path.abspath(path))
+    folders = (folder / "claims" for folder in (path, *path.parents))
+    return next((Suite(folder) for folder in folders if _holds_claims(folder)), None)
+
+
+def suite_named_by(arguments: Iterable[str]) -> Suite | None:
+    """The suite that pytest's arguments point at: by its folder, or by anything in its `claims/`."""
+    named = set()
+    for argument in (each for each in arguments if each and not each.startswith("-")):
+        path = Path(os.path.abspath(argument.partition("::")[0]))
+        suite = suite_around(path) if os.path.exists(path) else None
+        if suite and (path == suite.root or path.is_relative_to(suite.claims)):
+            named.add(suite)
+    if len(named) > 1:
+        raise Unusable(
+            f"audit one suite at a time: {' or '.join(sorted(str(each.claims) for each in named))}"
+        )
+    return named.pop() if named else None
+
+
+def find_suite(named: str | None = None) -> Suite:
+    """The suite that is named, else the one in or above the working folder, else the built-in one."""
+    if not named:
+        return suite_around(Path.cwd()) or Suite(BUILT_IN / "claims")
+    folder = Path(os.path.abspath(os.path.expanduser(named)))
+    if not folder.is_dir():
+        raise Unusable(f"{named}: there is no such folder of claims")
+    return Suite(folder / "claims" if (folder / "claims").is_dir() else folder)

@@ -1,0 +1,108 @@
+"""The pytest plugin. It acts only when pytest is pointed at a suite, and then sets up the four phases."""
+
+import os
+import signal
+import sys
+from collections.abc import Generator
+from functools import partial
+
+import pytest
+
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import Suite, find_suite, suite_named_by
+from lecture_audit.plugin.options import Options, add_options
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_options(parser)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers() -> Generator[None, int, int]:
+    """With psutil installed, xdist counts the cores of the machine and not those that we may use."""
+    workers = yield
+    if hasattr(os, "sched_getaffinity") and "PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ:
+        return min(workers, len(os.sched_getaffinity(0)))
+    return workers
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "slow: trains networks")
+    config.addinivalue_line("markers", "gpu: the wide sweep; -m gpu judges the trained claims on many seeds")
+    config.addinivalue_line("markers", "finding: a verdict against the text that is on record")
+    try:
+        suite = find_suite(config.option.claims) if config.option.claims else None
+        if suite and config.args_source is not pytest.Config.ArgsSource.ARGS:
+            config.args = [str(suite.claims)]
+        suite = suite or suite_named_by(config.args)
+        if suite and not config.option.help:
+            _prepare_process(config, suite)
+            _register_phases(config, suite)
+    except Unusable as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+def _prepare_process(config: pytest.Config, suite: Suite) -> None:
+    """All of this is undone when pytest ends."""
+    import hypothesis
+    from hypothesis.internal.conjecture import providers
+
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        patch.setenv(name, "1")  # before numpy and torch load
+    # pytest names a test's module from its rootdir, and a training process imports it by that name.
+    patch.setattr(sys, "path", [str(suite.root), *sys.path, str(suite.claims), str(config.rootpath)])
+
+    config.add_cleanup(
+        partial(hypothesis.settings.load_profile, hypothesis.settings.get_current_profile_name())
+    )
+    hypothesis.settings.register_profile(
+        "audit",
+        max_examples=40,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        report_multiple_bugs=False,
+        print_blob=False,
+        suppress_health_check=[hypothesis.HealthCheck.too_slow],
+    )
+    hypothesis.settings.load_profile("audit")
+    # Hypothesis draws from the constants of whatever modules are loaded, and has no setting against it.
+    # A claim's examples would then depend on what else was run.
+    patch.setattr(providers, "_get_local_constants", lambda: providers._local_constants, raising=False)
+
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # It ends the audit as Ctrl-C does.
+
+    def restore_handler() -> None:
+        signal.signal(signal.SIGTERM, earlier)
+
+    config.add_cleanup(restore_handler)
+
+
+def _register_phases(config: pytest.Config, suite: Suite) -> None:
+    from lecture_audit.plugin.audit import Audit
+    from lecture_audit.plugin.judging_hooks import Judging
+    from lecture_audit.plugin.planning_hooks import Planning
+    from lecture_audit.plugin.recording_hooks import Recording
+    from lecture_audit.plugin.training_hooks import Training
+    from lecture_audit.train import link
+
+    register = config.pluginmanager.register
+    planning = Planning(Audit.read(suite, Options.of(config)))
+    register(planning, "audit-planning")
+    if worker := getattr(config, "workerinput", None):
+        register(Judging(planning, partial(link.wait_at, worker["audit_executor"])), "audit-judging")
+        return
+    training = Training(config, planning)
+    register(training, "audit-training")
+    if planning.audit.options.survey is not None:
+        from lecture_audit.plugin.survey.surveying import Surveying
+
+        config.option.dist = "no"  # -n says how many processes train. The tests are called in this one.
+        register(Surveying(planning, training), "audit-surveying")
+        return
+    register(Judging(planning, training.executor.wait_for), "audit-judging")
+    words = list(config.invocation_params.args)
+    command = ["lecture-audit", *sys.argv[1:]] if "--noconftest" in words[:1] else ["pytest", *words]
+    register(Recording(planning, training, command), "audit-recording")

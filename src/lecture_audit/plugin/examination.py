@@ -1,0 +1,74 @@
+"""Running a case's test: once, again on more seeds if the rule says so, and under `--sensitivity`."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from lecture_audit.judge import evidence
+from lecture_audit.judge.evidence import Evidence, Refuted
+from lecture_audit.judge.pooling import Pool
+from lecture_audit.judge.shares import more_seeds
+from lecture_audit.model.errors import Unusable
+from lecture_audit.model.schema import Sensitivity, UsedRun
+from lecture_audit.plugin.additions import judge_what_was_added
+from lecture_audit.plugin.arguments import Arguments
+
+Test = Callable[..., object]
+
+
+@dataclass(frozen=True)
+class Examination:
+    evidence: Evidence = field(default_factory=Evidence)
+    runs: dict[str, UsedRun] = field(default_factory=dict)
+    refutation: Refuted | None = None  # what ended the test, with Hypothesis's example in its notes
+    sensitivity: list[Sensitivity] = field(default_factory=list)
+
+
+def attempt(test: Test, arguments: Arguments) -> Examination:
+    """Call the test once. A refutation is a result, and any other exception is a crash."""
+    __tracebackhide__ = True
+    case, runs = arguments.case, dict[str, UsedRun]()
+    shown = Evidence(arguments.seeds or case.seeds(), Pool(arguments.recorded))
+    filled = arguments.fill(case.declared.inputs, runs)
+    try:
+        with evidence.collecting(shown):
+            test(**filled)
+            judge_what_was_added(case)
+    except Refuted as refutation:
+        if shown.verdict != "refuted" or not case.declared.kind:
+            raise
+        return Examination(shown, runs, refutation)
+    return Examination(shown, runs)
+
+
+def _varied(test: Test, arguments: Arguments) -> Sensitivity:
+    """Whatever happens under another setting is reported, and fails nothing."""
+    ((setting, _, value),) = arguments.choices
+    try:
+        shown = attempt(test, arguments).evidence
+    except Exception as error:
+        return Sensitivity(setting=setting, value=value, verdict="error", measured=str(error))
+    measured = [f"{evidence.show(each['measured'], 4)} ({each.get('tally')})" for each in shown.deciding]
+    return Sensitivity(setting=setting, value=value, verdict=shown.verdict, measured="".join(measured[:1]))
+
+
+def examine(test: Test, arguments: Arguments) -> Examination:
+    __tracebackhide__ = True
+    case = arguments.case
+    for reading, id in map(case.audit.entry, case.declared.references):
+        reading.where(id)  # This raises if the ledger has no such entry.
+    if case.troubles:
+        lines = [f"{reading.locate(each)}: {each.state}: {each.message}" for reading, each in case.troubles]
+        raise Unusable("; ".join(dict.fromkeys(lines)))
+    if case.declared.kind == "unverifiable":
+        return Examination()
+    result = attempt(test, arguments)
+    # A finding on record fails nothing. A claim touched by an edit has to hold, which more seeds are not
+    # there to bring about.
+    while not (case.recorded or case.edited or case.table):
+        shown = result.evidence
+        if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds))):
+            break
+        result = attempt(test, dataclasses.replace(arguments, seeds=case.audit.seeds(count)))
+    varied = [_varied(test, dataclasses.replace(arguments, choices=[each])) for each in case.variations]
+    return dataclasses.replace(result, sensitivity=varied)

@@ -1,0 +1,77 @@
+"""A report gets passed on, so its commands and messages name no folder outside the project."""
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from lecture_audit.plugin.audit import Audit
+from lecture_audit.plugin.case import Case
+
+_FOLDERS = re.compile(r"""(?<![^\s'"=(\[])(?:~|\.\.|[A-Za-z]:)?(?:[/\\]+[^\s/\\'"]+)*[/\\]+(?=[^\s/\\])""")
+
+
+def _quoted(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _home(audit: Audit) -> Path:
+    """The folder that the report's commands are for: the working one, unless the suite lies elsewhere."""
+    here, suite = Path.cwd(), audit.suite
+    return (
+        here
+        if suite.is_installed or suite.root.is_relative_to(here) or here.is_relative_to(suite.root)
+        else suite.root
+    )
+
+
+def without_paths(message: str, audit: Audit) -> str:
+    """Of a path outside the project, only the last part is kept."""
+    for folder in (_home(audit), audit.suite.root):
+        if folder != folder.parent:
+            message = message.replace(f"{folder}{os.sep}", "")
+    # These are known, and so are found even if they hold a space.
+    given = [audit.options.text, audit.options.report, audit.cache.folder]
+    for path in filter(None, given):
+        if path.is_absolute() or ".." in path.parts:
+            message = message.replace(str(path), path.name)
+    message = message.replace(str(Path.home()), "~") if len(Path.home().parts) > 1 else message
+    if audit.options.scheduler:
+        message = message.replace(audit.options.scheduler, "ADDRESS")
+    return _FOLDERS.sub("", message)
+
+
+def audit_command(words: Sequence[str], audit: Audit) -> str:
+    """The command as it was typed, in which any word may be a path."""
+    shown = []
+    for word in words:
+        option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+        path = Path(os.path.abspath(os.path.expanduser(value)))
+        if value.startswith(("~", "..")) or os.path.isabs(value):
+            value = str(path.relative_to(_home(audit))) if path.is_relative_to(_home(audit)) else path.name
+        shown.append(option + equals + ("ADDRESS" if value == audit.options.scheduler else value))
+    return _quoted(shown)
+
+
+def rerun_command(case: Case) -> str:
+    """The command that gives this case's evidence again, and leaves the full report alone."""
+    audit, options, home = case.audit, case.audit.options, _home(case.audit)
+    file, _, name = case.id.partition("::")
+    if not audit.suite.is_installed:
+        file = Path(os.path.relpath(audit.suite.root / file, home)).as_posix()
+    words = ["lecture-audit", f"{file}::{name}"]
+    if options.text:
+        text = Path(os.path.abspath(options.text))
+        if text.is_relative_to(home):
+            words.append(f"--lecture={text.relative_to(home).as_posix()}")
+        elif case.touched:  # For any other case the ledger has the same figures.
+            words.append("--last-lecture")
+    if case.declared.experiments:
+        given = {"seeds": options.seeds, "first-seed": options.first_seed, "device": audit.device}
+        words += [f"--{name}={value}" for name, value in given.items() if value]
+        words += ["--ignore-record"] if options.ignore_record else []
+    if options.sensitivity and case.declared.experiments:
+        words.append("--sensitivity")
+    return _quoted([*words, "--report-dir=build/rerun"])

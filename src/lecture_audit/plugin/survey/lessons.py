@@ -1,0 +1,74 @@
+"""What the reader learns from a record: which settings a claim needs, and why a reading was chosen."""
+
+from collections.abc import Collection
+from statistics import fmean
+
+import numpy as np
+
+from lecture_audit.judge.evidence import Evidence
+from lecture_audit.model import schema
+from lecture_audit.model.survey_record import StudyRecord
+from lecture_audit.settings import Experiment
+
+MATTERS = 0.02  # the chance that a setting with no effect is said to matter
+
+
+def matters(choices: list[schema.ChoiceCount]) -> bool:
+    """Whether one of a setting's choices differs from all the others together by more than chance."""
+    from scipy.stats import fisher_exact
+
+    counts = np.array([[each["showing"], each["runs"] - each["showing"]] for each in choices])
+    chances = [fisher_exact([own, counts.sum(0) - own]).pvalue for own in counts]
+    comparisons = len(choices) if len(choices) > 2 else 1  # Two choices make only one comparison.
+    return bool(min(chances) * comparisons < MATTERS)
+
+
+def of_claim(shown: Evidence, record: StudyRecord, arms: Collection[Experiment]) -> schema.Survey | None:
+    """None if the claim was judged without the record. Only the settings of its own `arms` are listed."""
+    if not shown.pool.recorded or not shown.tallies:
+        return None
+    designs = [tally.design for tally in shown.main_tallies if tally.design]
+    showing, counted = np.all(designs, axis=0) if designs else np.zeros((2, 0), dtype=bool)
+    settings = []
+    used = [each for each in record.settings if any(each.choice.applies_to(arm) for arm in arms)]
+    for each in used if designs else []:
+        had = [np.array(each.runs) == index for index in range(len(each.choices))]
+        choices = [
+            schema.ChoiceCount(value=value, showing=int(showing[runs].sum()), runs=int(counted[runs].sum()))
+            for value, runs in zip(each.choices, had, strict=True)
+        ]
+        chosen = each.choices[each.chosen]
+        settings.append(
+            schema.SurveyedSetting(name=each.name, chosen=chosen, matters=matters(choices), choices=choices)
+        )
+    return schema.Survey(
+        study=record.study,
+        pooled=len(record.confirming_agreement),
+        showing=int(showing.sum()),
+        runs=int(counted.sum()),
+        settings=settings,
+    )
+
+
+def of_study(record: StudyRecord) -> schema.Study:
+    return schema.Study(
+        commit=record.commit,
+        device=record.device,
+        figures=record.figures,
+        runs=len(record.design_agreement),
+        agreement=fmean(record.design_agreement or [0]),
+        declared_agreement=record.declared_agreement,
+        unconfirmed_agreement=fmean(record.unconfirmed_agreement) if record.unconfirmed_agreement else None,
+        confirming_runs=len(record.confirming_agreement),
+        confirming_agreement=fmean(record.confirming_agreement),
+        settings=[
+            schema.Rivals(
+                name=each.name,
+                choices=each.choices,
+                gains=each.gains,
+                margins=each.margins,
+                chosen=each.chosen,
+            )
+            for each in record.settings
+        ],
+    )

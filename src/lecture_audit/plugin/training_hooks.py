@@ -1,0 +1,61 @@
+"""The pytest hooks that start and stop the executor. They act in the main process."""
+
+import os
+from collections.abc import Generator
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from lecture_audit.model.errors import Unusable
+from lecture_audit.plugin.planning_hooks import Planning
+from lecture_audit.train import link
+from lecture_audit.train.executor import Executor
+from lecture_audit.train.progress import Progress
+
+
+class Training:
+    def __init__(self, config: pytest.Config, planning: Planning) -> None:
+        self.config, self.planning = config, planning
+        # pytest redirects the real stream while a test runs, and that is when progress is made.
+        stream = open(os.dup(2), "w", errors="backslashreplace")  # noqa: SIM115
+        self.progress = Progress(stream, as_bar=stream.isatty() and config.option.verbose <= 0)
+        self.executor = Executor(planning.audit.cache, planning.audit.options.scheduler, self.progress)
+        self.failures = 0
+
+    @cached_property
+    def address(self) -> link.Address:
+        return link.serve(self.executor)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["audit_executor"] = self.address
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, Any, Any]:
+        terminal: Any = self.config.pluginmanager.get_plugin("terminalreporter")
+        try:
+            audit, plan = self.planning.audit, self.planning.plan
+            if any(case.declared.experiments for case in plan.to_run):
+                self.executor.open(audit.device, processes=max(1, len(self.config.getoption("tx", []))))
+            if audit.options.survey is None:
+                self.executor.submit(plan.trials())
+            if terminal and self.progress.bar is not None:
+                terminal.showfspath = False
+            return (yield)
+        except Unusable as error:
+            raise pytest.UsageError(str(error)) from None
+        finally:
+            self.executor.stop()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Under `-x`, release the other workers from waiting for their runs."""
+        self.failures += report.failed
+        if self.failures and self.failures == self.config.option.maxfail:
+            self.executor.stop()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_report_teststatus(self) -> Generator[None, Any, Any]:
+        """The bar takes the place of pytest's dots."""
+        category, letter, word = yield
+        return category, letter if self.progress.bar is None else "", word

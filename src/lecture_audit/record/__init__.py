@@ -1,1 +1,0 @@
-"""Phase 4: gather the verdicts, store them and summarise them."""
