@@ -58,10 +58,10 @@ def disagreements(first, second):
     """The checks whose values over seeds differ by a Kolmogorov–Smirnov test, and how many were compared."""
     ours, theirs = (
         {
-            f"{claim['id']}: {check['what']}": [float(value) for value in check["values"]]
-            for claim in each["claims"]
-            for check in claim["checks"]
-            if check.get("values")
+            f"{claim.id}: {check.what}": [run.value for run in check.runs if run.seed is not None]
+            for claim in each.claims
+            for check in claim.checks
+            if check.runs
         }
         for each in (first, second)
     )
@@ -83,7 +83,7 @@ def main():
     failed = pytest("tests/fixtures", "-k", "cuda") != 0
 
     _, on_cpu = sweep("cpu", options.cpu_seeds, options.k, first_seed=100_000)
-    names = [name for name, run in on_cpu["runs"].items() if run["seeds"]]
+    names = [name for name, run in on_cpu.runs.items() if run.seeds]
     plain_here, plain_on_cpu = plain_seconds(options.device, names), plain_seconds("cpu", names)
     lines = [
         torch.cuda.get_device_name() if options.device == "cuda" else "No card: this is the CPU.",
@@ -95,8 +95,8 @@ def main():
     for seeds, graphs in [(options.seeds[0], False), *((seeds, True) for seeds in options.seeds)]:
         seconds, stored = sweep(options.device, seeds, options.k, graphs=graphs)
         differing, compared = disagreements(stored, on_cpu)
-        failures = sum(claim["failed"] for claim in stored["claims"])
-        failed |= bool(differing or failures or not compared or not stored["complete"])
+        failures = sum(claim.failed for claim in stored.claims)
+        failed |= bool(differing or failures or not compared or not stored.complete)
         ratios = " | ".join(f"{each * seeds / seconds:.1f}×" for each in (plain_here, plain_on_cpu))
         lines.append(
             f"| {seeds} | {'yes' if graphs else 'no'} | {seconds:.0f} | {ratios} | {failures} "

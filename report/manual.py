@@ -26,7 +26,7 @@ def main() -> int:
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
     stored = results.load(options.report)
-    if stored["partial"]:
+    if stored.partial:
         sys.exit("the manual needs a whole audit")
     environment = templates(Outline(stored, results.load_page(options.report)))
     environment.filters["prose"] = lambda text: re.sub(r"[*|_]", r"\\\g<0>", text)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from lecture_audit.model import tally
 from lecture_audit.model.schema import Claim, Mark, Results
-from lecture_audit.model.verdicts import AGAINST, Verdict
+from lecture_audit.model.verdicts import AGAINST, AGREEING, Verdict, worst
 from lecture_audit.text.sentences import Text
 
-from .outline import Document, anchor, worst, worst_first
+from .outline import Document, anchor, worst_first
 
 
 @dataclass
@@ -30,29 +30,29 @@ class Spot:
 
 
 def _sign_of(verdict: Verdict, claim: Claim) -> str:
-    """Agreement that confirms nothing is not shown as a pass."""
-    is_apart = tally.standing(claim) in ("calibration", "anecdote", "illustration")
-    return "consistent" if verdict == "holds" and is_apart else verdict
+    """Give the sign for what a claim says. Agreement that is no test of the text's words is no pass."""
+    if verdict in AGREEING and claim.repairs:
+        return "repaired"
+    return "consistent" if verdict == "holds" and tally.group_of(claim) == "confirms-nothing" else verdict
 
 
 def sign(claim: Claim) -> str:
-    return "unconfirmed" if tally.state(claim) == "unconfirmed" else _sign_of(claim["verdict"], claim)
+    """Give a claim's own sign."""
+    return _sign_of(claim.verdict, claim)
 
 
 def _with_tables(entries: Sequence[str]) -> list[str]:
-    """The entry of a cell, "table/row/column", also stands for its table."""
+    """Give some entries, and for each cell among them, "table/row/column", its table too."""
     return list(dict.fromkeys([*entries, *(entry.partition("/")[0] for entry in entries)]))
 
 
 class Marks:
     def __init__(self, document: Document, text: Text, marks: Sequence[Mark], results: Results) -> None:
         self.document, self.text, self.results = document, text, results
-        notes = (each for each in results["notes"] if each["document"] == document.name)
-        self.reworded = {each["id"] for each in notes if each["state"] == "unconfirmed"}
         self.naming: dict[str, list[Claim]] = defaultdict(list)  # by entry: the claims that name it,
         self.judging: dict[str, list[tuple[Claim, Verdict]]] = defaultdict(list)  # what its checks say,
         self.at: dict[str, list[Spot]] = defaultdict(list)  # and where it stands
-        for claim in (each for each in document.claims if not each["corrects"]):
+        for claim in (each for each in document.claims if each.repairs or not each.corrects):
             self._note(claim)
         self.spots = self._place(marks)
 
@@ -64,24 +64,24 @@ class Marks:
             self._judge_sentence(spot, [each for number in spot.sentences for each in figures[number]])
 
     def _note(self, claim: Claim) -> None:
-        for entry in claim["entries"]:
+        for entry in claim.repairs if claim.corrects else claim.entries:
             self.naming[entry].append(claim)
-        for check in claim["checks"]:
-            if check["figure"] and "control" not in check:
-                is_qualified = check["verdict"] == "holds" and claim["condition"]
-                verdict = "qualified" if is_qualified else check["verdict"]
-                self.judging[check["figure"]].append((claim, verdict))
+        for check in claim.checks:
+            if check.figure and not check.control:
+                is_qualified = check.verdict == "holds" and claim.condition
+                verdict = "qualified" if is_qualified else check.verdict
+                self.judging[check.figure].append((claim, verdict))
 
     def _place(self, marks: Sequence[Mark]) -> list[Spot]:
         together: dict[tuple[int, bool], list[Mark]] = defaultdict(list)
         for mark in marks:
-            together[mark["end"], mark["role"] == "statement"].append(mark)
+            together[mark.end, mark.role == "statement"].append(mark)
         starts = [sentence.start for sentence in self.text.sentences]
         spots, taken = [], Counter[str]()
         for (end, is_statement), here in sorted(together.items()):
-            start, role = min(mark["start"] for mark in here), here[0]["role"]
+            start, role = min(mark.start for mark in here), here[0].role
             first, last = (max(0, bisect_right(starts, offset) - 1) for offset in (start, end - 1))
-            entries = [mark["entry"] for mark in here if mark["entry"]]
+            entries = [mark.entry for mark in here if mark.entry]
             name = anchor(f"{self.document.name}-{role if role in ('open', 'excused') else entries[0]}")
             taken[name] += 1
             id = f"at-{name}~{taken[name]}" if taken[name] > 1 else f"at-{name}"
@@ -95,41 +95,41 @@ class Marks:
         return spots
 
     def _stands_in(self, entry: str | None, spot: Spot) -> bool:
-        """The entry stands in the spot's sentence, or in another place where that figure is printed."""
+        """Say whether an entry stands in the spot's sentence, or wherever else its figure is printed."""
         homes = {number for own in spot.entries for each in self.at[own] for number in each.sentences}
         return any(homes.intersection(each.sentences) for each in self.at.get(entry or "", []))
 
     def _naming(self, spot: Spot) -> list[Claim]:
         claims = (claim for entry in _with_tables(spot.entries) for claim in self.naming[entry])
-        return list({claim["id"]: claim for claim in claims}.values())
+        return list({claim.id: claim for claim in claims}.values())
 
     def _fails_elsewhere(self, claim: Claim, spot: Spot) -> bool:
-        """All that is wrong with the claim is a figure which is not this one, or not in this sentence."""
-        failing = [check["figure"] for check in claim["checks"] if check["verdict"] in AGAINST]
+        """Say whether all that is wrong with a claim is another figure, or one in another sentence."""
+        failing = [check.figure for check in claim.checks if check.verdict in AGAINST]
         if spot.is_figure:
             return bool(failing) and all(id and id not in spot.entries for id in failing)
         return bool(failing) and all(id and not self._stands_in(id, spot) for id in failing)
 
     def _judge_figure(self, spot: Spot) -> None:
-        """By the checks of this very figure. Without any, by the claims about its sentence that use it."""
+        """Give a figure the sign of its own checks, or else of the claims about its sentence that use it."""
         named = self._naming(spot)
         said = [each for entry in spot.entries for each in self.judging[entry]]
-        about = [claim for claim in named if self._stands_in(claim["entries"][0], spot)]
+        about = [claim for claim in named if self._stands_in(claim.entries[0], spot)]
         if said:  # A claim that has given no evidence yet may be another judge of it.
-            said += [(claim, claim["verdict"]) for claim in about if claim["verdict"] in ("error", "not-run")]
+            said += [(claim, claim.verdict) for claim in about if claim.verdict in ("error", "not-run")]
         else:
-            about = [claim for claim in about if claim["entries"][0] in spot.entries] or about
-            said = [(claim, claim["verdict"]) for claim in about if not self._fails_elsewhere(claim, spot)]
+            about = [claim for claim in about if claim.entries[0] in spot.entries] or about
+            said = [(claim, claim.verdict) for claim in about if not self._fails_elsewhere(claim, spot)]
         self._settle(spot, said, named)
 
     def _judge_sentence(self, spot: Spot, figures: list[Spot]) -> None:
-        """A sentence that another claim merely leans on takes none of that claim's blame."""
+        """Give a sentence its sign. It takes no blame for a claim that merely leans on it."""
         named = self._naming(spot)
         said = [
-            (claim, claim["verdict"])
+            (claim, claim.verdict)
             for claim in named
-            if claim["verdict"] in ("holds", "unverifiable", "not-run", "error")
-            or (self._stands_in(claim["entries"][0], spot) and not self._fails_elsewhere(claim, spot))
+            if claim.verdict in ("holds", "unverifiable", "not-run", "error")
+            or (self._stands_in(claim.entries[0], spot) and not self._fails_elsewhere(claim, spot))
         ]
         said += [  # A sentence with a false figure in it does not hold.
             (figure.claims[0], verdict) for figure in figures for verdict in AGAINST if figure.sign == verdict
@@ -137,40 +137,38 @@ class Marks:
         self._settle(spot, said, named)
 
     def _settle(self, spot: Spot, said: Sequence[tuple[Claim, Verdict]], named: list[Claim]) -> None:
-        spot.claims = worst_first({claim["id"]: claim for claim, _ in said}.values())
+        spot.claims = worst_first({claim.id: claim for claim, _ in said}.values())
         spot.users = [claim for claim in named if claim not in spot.claims]
         if said:
             verdict = worst(verdict for _, verdict in said)
             deciding = (claim for claim, its in said if its == verdict)
-            first = min(deciding, key=lambda claim: _sign_of(verdict, claim) == "consistent")
+            first = min(deciding, key=lambda claim: _sign_of(verdict, claim) != verdict)
+            if verdict in AGREEING:  # Other claims on a repaired sentence do not vouch for the repair.
+                first = next((claim for claim in spot.claims if {*claim.repairs} & {*spot.entries}), first)
             spot.sign = _sign_of(verdict, first)
             spot.claims.sort(key=lambda claim: claim is not first)
         else:
             runs = self.runs_reading(spot).keys()
-            spot.sign = "setting" if runs else "context" if named else "not-run"
-            spot.users = named or [each for each in self.results["claims"] if runs & {*each["runs"]}]
-        if self.reworded.intersection(spot.entries) and not any(claim["failed"] for claim in spot.claims):
-            spot.sign = "unconfirmed"
+            spot.sign = "relied-on" if runs or named else "not-run"
+            spot.users = named or [each for each in self.results.claims if runs & {*each.runs}]
 
     def runs_reading(self, spot: Spot) -> dict[str, str]:
-        """The runs that take a setting from this place, each with that setting's name."""
+        """Give the runs that take a setting from this place, each with that setting's name."""
         references = {f"{self.document.name}:{entry}" for entry in spot.entries}
         return {
-            name: setting["name"]
-            for name, run in self.results["runs"].items()
-            for setting in run["settings"]
-            if setting["figure"] in references
+            name: setting.name
+            for name, run in self.results.runs.items()
+            for setting in run.settings
+            if setting.figure in references
         }
 
     def home(self, claim: Claim) -> Spot | None:
-        """The place of a claim: the figure that decided it, or else where its main entry first stands."""
-        deciding = [
-            check["figure"] or "" for check in claim["checks"] if check["verdict"] == claim["verdict"]
-        ]
-        spots = [spot for entry in (*deciding, *claim["entries"]) for spot in self.at.get(entry, [])]
+        """Give a claim's place: the figure that decided it, or else where its main entry first stands."""
+        deciding = [check.figure or "" for check in claim.checks if check.verdict == claim.verdict]
+        spots = [spot for entry in (*deciding, *claim.entries) for spot in self.at.get(entry, [])]
         return next((spot for spot in spots if claim in spot.claims), spots[0] if spots else None)
 
     def words(self, spot: Spot) -> str:
-        """The source of the spot's sentences."""
+        """Give the source of the spot's sentences."""
         sentences = self.text.sentences[spot.sentences.start : spot.sentences.stop]
         return " ".join(self.text.visible[each.start : each.end] for each in sentences)

@@ -12,7 +12,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
-from lecture_audit.model import results, tally
+from lecture_audit.model import results, tally, wording
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.model.schema import MarkedText, Page, Results
@@ -43,30 +43,29 @@ def templates(view: outline.Outline) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "anchor": lambda claim: view.anchors[claim["id"]],
-        "as_printed": checks.as_printed,
+        "anchor": lambda claim: view.anchors[claim.id],
+        "as_printed": wording.printed,
         "case_name": words.case_name,
         "cell": figures.cell,
-        "counted": figures.counted,
-        "counts": outline.counts,
+        "counted": wording.counted,
+        "counts": tally.counts,
         "markdown": figures.markdown,
-        "number": figures.number,
         "printed": maths.printed,
         "with_maths": maths.with_maths,
         "section_name": section_name,
         "sign": marks.sign,
-        "standing": tally.standing,
-        "state": tally.state,
+        "capitalised": checks.capitalised,
+        "group": tally.group_of,
     }
     environment.globals |= {
         "results": view.results,
         "view": view,
         "AGAINST": AGAINST,
+        "GROUPS": tally.TITLES,
         "KINDS": words.KINDS,
         "SIGNS": words.SIGNS,
-        "STANDINGS": words.STANDINGS,
         "WEIGHTS": words.WEIGHTS,
-        "amount": figures.amount,
+        "wording": wording,
         "chances": chances,
         "checks": checks,
         "place_name": place_name,
@@ -81,11 +80,11 @@ def _show(
     document: outline.Document, stored: Results, source: MarkedText, environment: Environment
 ) -> ShownText:
     parts: Any = environment.get_template("parts.html").module
-    text = Text(source["source"], str(stored["documents"][document.name]["text"]).lower().endswith(".txt"))
-    marked = marks.Marks(document, text, source["marks"], stored)
+    text = Text(source.source, str(stored.documents[document.name].text).lower().endswith(".txt"))
+    marked = marks.Marks(document, text, source.marks, stored)
     exhibits: dict[int, Markup] = defaultdict(Markup)
-    for part in stored["documents"][document.name]["unaudited"]:
-        exhibits[part["line"]] += parts.unaudited(part)
+    for part in stored.documents[document.name].unaudited:
+        exhibits[part.line] += parts.unaudited(part)
     for each in document.exhibits:
         exhibits[each.line] += parts.exhibit(each)
     annotated = annotate(
@@ -100,12 +99,13 @@ def _show(
 
 
 def render(stored: Results, page: Page) -> str:
+    """Give the whole page as HTML."""
     view = outline.Outline(stored, page)
     environment = templates(view)
     texts = {
-        each.name: _show(each, stored, page["texts"][each.name], environment)
+        each.name: _show(each, stored, page.texts[each.name], environment)
         for each in view.documents
-        if each.name in page["texts"]
+        if each.name in page.texts
     }
     script, style = (
         Markup((TEMPLATES / name).read_text(encoding="utf-8")) for name in ("page.js", "page.css")
@@ -116,11 +116,17 @@ def render(stored: Results, page: Page) -> str:
     )
 
 
-def write_page(folder: Path) -> Path:
+def write_page(folder: Path, stored: Results, page: Page) -> Path:
+    """Write `index.html`, and give its path."""
     path = folder / "index.html"
-    html = render(results.load(folder), results.load_page(folder))
     try:
-        write_whole(path, html.encode(errors="replace"))
+        write_whole(path, render(stored, page).encode(errors="replace"))
     except OSError as error:
         raise Unusable(f"cannot write {path}: {error.strerror}") from None
     return path
+
+
+def rebuild(folder: Path) -> Path:
+    """Make the page again from what is stored in a folder."""
+    results.refuse_to_replace_a_stranger(folder)
+    return write_page(folder, results.load(folder), results.load_page(folder))

@@ -7,8 +7,7 @@ import re
 from typing import Any, NamedTuple
 
 from lecture_audit.model.schema import Layer, Panel, Picture
-
-from .figures import number
+from lecture_audit.model.wording import number
 
 # Readable on white and on near-black, and apart for most colour-blind readers.
 COLOURS = ["#2f8fd6", "#e8862a", "#1fa880", "#cc6fae", "#b8a200", "#8c78e8", "#e0534a", "#4fb8c9"]
@@ -25,7 +24,7 @@ class Key(NamedTuple):
 
 
 def _colours(count: int) -> list[str]:
-    """No two alike: past the palette, hues are spread evenly."""
+    """Give so many colours, no two alike. Past the palette, hues are spread evenly."""
     if count <= len(COLOURS):
         return COLOURS[:count]
     hues = (colorsys.hls_to_rgb(index / count, 0.4 + 0.2 * (index % 2), 0.65) for index in range(count))
@@ -33,8 +32,8 @@ def _colours(count: int) -> list[str]:
 
 
 def legend(picture: Picture) -> dict[str, Key]:
-    layers = (layer for panel in picture["panels"] for layer in panel["layers"])
-    styles = {layer["label"]: layer["style"] for layer in layers if layer["label"] and "z" not in layer}
+    layers = (layer for panel in picture.panels for layer in panel.layers)
+    styles = {layer.label: layer.style for layer in layers if layer.label and layer.z is None}
     return dict(zip(styles, map(Key, _colours(len(styles)), styles.values()), strict=True))
 
 
@@ -46,18 +45,18 @@ def _density(figure: Any, axes: Any, layer: Layer) -> None:
     import numpy as np
     from matplotlib.colors import LogNorm
 
-    values, scale = np.array(layer["z"], float), layer.get("log_range")
+    values, scale = np.array(layer.z, float), layer.log_range
     image = axes.imshow(
         values.clip(scale[0], scale[1]) if scale else values,
         "YlGnBu",
         LogNorm(scale[0], scale[1]) if scale else None,
         origin="lower",
-        extent=(*layer["x"], *layer["y"]),
+        extent=(*layer.x, *layer.y),
         interpolation="none",
     )
     axes.set_position((0.17, 0.2, 0.53, 0.76))
     bar = figure.colorbar(
-        image, figure.add_axes((0.73, 0.25, 0.03, 0.66)), label=layer["label"], format=_formatter()
+        image, figure.add_axes((0.73, 0.25, 0.03, 0.66)), label=layer.label, format=_formatter()
     )
     bar.minorticks_off()
     bar.ax.tick_params(labelsize=8)
@@ -70,7 +69,7 @@ def _formatter() -> Any:
 
 
 def _ticks(axis: Any, log: bool) -> None:
-    """A logarithmic axis that spans few decades gets ticks between them, so that it always has several."""
+    """Put ticks on an axis. A logarithmic one that spans few decades gets some between them."""
     from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
     low, high = axis.get_view_interval()
@@ -83,40 +82,38 @@ def _ticks(axis: Any, log: bool) -> None:
 
 
 def drawn(panel: Panel, keys: dict[str, Key]) -> Any:
-    """As a matplotlib figure."""
+    """Give a panel as a matplotlib figure."""
     import numpy as np
     from matplotlib.figure import Figure
 
     figure = Figure((2.9, 2.3))
     axes = figure.add_axes((0.27, 0.2, 0.67, 0.76))
-    for layer in panel["layers"]:
-        x, y = np.array(layer["x"], float), np.array(layer["y"], float)
-        colour = keys[layer["label"]].colour if layer["label"] in keys else GREY
-        if layer["style"] == "density":
+    for layer in panel.layers:
+        x, y = np.array(layer.x, float), np.array(layer.y, float)
+        colour = keys[layer.label].colour if layer.label in keys else GREY
+        if layer.style == "density":
             _density(figure, axes, layer)
-        elif layer["style"] == "dots":
+        elif layer.style == "dots":
             axes.plot(x, y, ".", color=colour, markersize=4, markeredgewidth=0, alpha=0.7)
         else:
-            axes.plot(
-                x, y, "--" if layer["style"] == "dashed" else "-", color=colour, linewidth=1.2, alpha=0.85
-            )
+            axes.plot(x, y, "--" if layer.style == "dashed" else "-", color=colour, linewidth=1.2, alpha=0.85)
     for axis, scale, label, log in (
-        (axes.xaxis, axes.set_xscale, panel["x_label"], panel["log_x"]),
-        (axes.yaxis, axes.set_yscale, panel["y_label"], panel["log_y"]),
+        (axes.xaxis, axes.set_xscale, panel.x_label, panel.log_x),
+        (axes.yaxis, axes.set_yscale, panel.y_label, panel.log_y),
     ):
         scale("log" if log else "linear")
         axis.set_label_text(f"{label} (log scale)" if log else label)
-    if panel["y_range"]:
-        axes.set_ylim(panel["y_range"][0], panel["y_range"][1])
-    if panel["square"]:
+    if panel.y_range:
+        axes.set_ylim(panel.y_range[0], panel.y_range[1])
+    if panel.square:
         axes.set_aspect("equal", "box" if axes.images else "datalim")
-    _ticks(axes.xaxis, panel["log_x"])
-    _ticks(axes.yaxis, panel["log_y"])
+    _ticks(axes.xaxis, panel.log_x)
+    _ticks(axes.yaxis, panel.log_y)
     return figure
 
 
 def _compact(svg: str) -> str:
-    """matplotlib writes six decimals, and repeats a style on every dot. Two thirds of the bytes can go."""
+    """Give an SVG in a third of its bytes. matplotlib writes six decimals, and a style on every dot."""
     svg = re.sub(
         r' [dxy]="[^"]*"', lambda place: re.sub(r"(\.\d)\d+", r"\1", place[0]), re.sub(r"\s+", " ", svg)
     )

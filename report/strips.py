@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from operator import sub, truediv
 from statistics import median
 
-from lecture_audit.model.schema import Check
-
-from . import checks
-from .figures import amount
+from lecture_audit.model.schema import Check, CountedRun
+from lecture_audit.model.wording import amount
 
 WIDTH, MARGIN = 360, 12  # of the drawing, in its own units
 FLOOR, HEADROOM, DOT = 42, 34, 8  # Dots that would overlap are piled up from the floor.
@@ -28,18 +26,17 @@ class Strip:
 
 
 def strip(check: Check) -> Strip | None:
-    runs, side = checks.runs(check), checks.relation(check)
-    band, target = ([float(end) for end in ends or []] for ends in (check["passing"], check["target"]))
-    runs, relative = [run for run in runs if math.isfinite(run.value + (run.limit or 0))], ""
+    """Give the plot of a check, or None if it has no run to draw."""
+    band, target, relative = list(check.limits or ()), list(check.target or ()) if check.printed else [], ""
+    runs = [run for run in check.runs or [] if math.isfinite(run.value + (run.target or 0))]
     if not runs:
         return None
-    if side and "limits" in check:
+    if check.relation != "=" and runs[0].target is not None:
         # A ratio can take a logarithmic scale, where one huge difference would crowd out all the others.
-        are_positive = all(run.value > 0 and (run.limit or 0) > 0 for run in runs)
-        is_ratio = are_positive and not checks.is_percent(check)
+        is_ratio = all(run.value > 0 and (run.target or 0) > 0 for run in runs) and not check.percent
         relative, operation, level = ("divided by", truediv, 1) if is_ratio else ("less", sub, 0)
-        runs = [checks.Run(operation(run.value, run.limit), run.shows, level) for run in runs]
-        band = [-math.inf, level] if side in ("below", "at most") else [level, math.inf]
+        runs = [CountedRun(operation(run.value, run.target), run.passes) for run in runs]
+        band = [-math.inf, level] if check.relation.startswith("<") else [level, math.inf]
     finite = [each for each in (*(run.value for run in runs), *band, *target) if math.isfinite(each)]
     low, high = min(finite), max(finite)
     log = low > 0 and high > 30 * low
@@ -58,9 +55,9 @@ def strip(check: Check) -> Strip | None:
     piled: Counter[int] = Counter()
     dots = {True: "", False: ""}
     for run, column in zip(runs, columns, strict=True):
-        dots[run.shows] += f"M{position(run.value)} {FLOOR - rise * piled[column]:.0f}h0"
+        dots[run.passes] += f"M{position(run.value)} {FLOOR - rise * piled[column]:.0f}h0"
         piled[column] += 1
-    ends = [amount(end, checks.is_percent(check), 3) for end in (low, high)]
+    ends = [amount(end, check.percent, 3) for end in (low, high)]
     return Strip(
         dots[True], dots[False], [*map(position, band)], [*map(position, target)], ends, log, relative
     )

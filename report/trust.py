@@ -1,28 +1,29 @@
 """How far a document can be trusted, in one line that is made from its results."""
 
 from lecture_audit.model.schema import Results
-from lecture_audit.model.tally import state
+from lecture_audit.model.wording import counted
 
-from .figures import counted
 from .outline import Document
 
 MOST = 0.75  # the share of a document's judged claims that have to hold before we say that most of it does
 
 
 def _has_gaps(name: str, results: Results) -> bool:
-    differs = any(each["document"] == name and each["state"] != "changed" for each in results["differences"])
-    differs |= any(each["document"] == name and each["state"] == "unclaimed" for each in results["notes"])
-    return differs or bool(name in results["documents"] and results["documents"][name]["unaudited"])
+    differs = any(each.document == name and each.state != "changed" for each in results.differences)
+    differs |= any(each.document == name and each.state == "unclaimed" for each in results.notes)
+    return differs or bool(name in results.documents and results.documents[name].unaudited)
 
 
 def verdict_in_words(document: Document, results: Results) -> str:
-    """It never speaks of the whole while a claim lacks evidence, or part of the text lacks claims."""
-    claims = [claim for claim in document.of_standing("claim") if claim["verdict"] != "unverifiable"]
-    judged = [claim for claim in claims if state(claim) not in ("not-run", "error", "unconfirmed")]
+    """Give the line. It never speaks of the whole while a claim lacks evidence, or a sentence a claim."""
+    claims = [claim for claim in document.in_group("claim") if claim.verdict != "unverifiable"]
+    judged = [claim for claim in claims if claim.verdict not in ("not-run", "error")]
     if not judged:
         return "Nothing in this text has been judged, so the audit gives no reason to trust it."
-    holding = sum(claim["verdict"] == "holds" for claim in judged)
-    is_whole = len(judged) == len(claims) and not _has_gaps(document.name, results)
+    holding = sum(claim.verdict == "holds" for claim in judged)
+    is_whole = len(judged) == len(claims) and not (
+        _has_gaps(document.name, results) or document.in_group("repaired")
+    )
     scope = "what we checked" if is_whole else "what we could check so far"
     if holding == len(judged):
         return f"All of {scope} holds."

@@ -23,14 +23,13 @@ SIGNS = {
     "unverifiable": Sign("?", "unverifiable", "There is nothing to compute."),
     "error": Sign("!", "test error", "No evidence: the test crashed, or lost its place in the text."),
     "not-run": Sign("…", "not run", "No evidence: no test of it has been run."),
-    "unconfirmed": Sign(
-        "✎",
-        "wording changed",
-        "It has been reworded or moved since it was tested, so the verdict may not apply.",
+    "repaired": Sign(
+        "✎", "repaired", "The author says that it now states our correction. Its words are not tested."
     ),
     "consistent": Sign("○", "consistent", "It agrees with our runs, but that does not confirm it."),
-    "setting": Sign("⚙", "setting", "Our experiments take a setting from here, and do not judge it."),
-    "context": Sign("↗", "relied on", "It has no verdict of its own. A test of something else relies on it."),
+    "relied-on": Sign(
+        "↗", "relied on", "It is not judged. An experiment or a test of something else relies on it."
+    ),
     "excused": Sign("†", "excused", "This numeral is not checked, for a stated reason."),
     "open": Sign("!", "unchecked", "No claim or excuse covers this numeral."),
 }
@@ -38,12 +37,6 @@ WEIGHTS = {
     "error": "A reader would be misled.",
     "slip": "False as written, but nearby lines put it right.",
     "replication": "Too many of our runs went otherwise. The text's own runs may have gone as it says.",
-}
-STANDINGS = {
-    "calibration": "A setting was inferred from this figure, so its agreement confirms nothing.",
-    "anecdote": "The text speaks of single runs, so it need only be a plausible one among ours.",
-    "illustration": "The text reports no such experiment: it is our own, and is never held against the text.",
-    "correction": "This is our statement, not the text's: it says what is true in place of a finding.",
 }
 KINDS = {
     "identity": "A general statement, tried on many examples",
@@ -55,6 +48,6 @@ KINDS = {
 
 
 def case_name(case: str) -> str:
-    """pytest writes a parameter that is not ASCII as escapes."""
+    """Give a case's name in its own letters. pytest writes what is not ASCII as escapes."""
     escape = r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}))"
     return re.sub(escape, lambda found: chr(int(found[found.lastindex or 1], 16)), case)

@@ -1,12 +1,18 @@
 """A copy of the example note and its claims, to edit and audit as a user would."""
 
+import importlib
 import json
+import linecache
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import tempfile
+import warnings
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import hypothesis
 import pytest
@@ -24,6 +30,91 @@ hypothesis.settings.load_profile("tests")
 def _heed_ctrl_c():
     """A job in the background inherits an ignored SIGINT, which one in a terminal does not."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def _is_of_a_suite(name, module):
+    """Say whether a module belongs to some suite, and so must not pass from one audit to the next."""
+    if name.partition(".")[0] in ("claims", "fixtures", "lib"):
+        return True
+    file = str(vars(module).get("__file__")) if module else ""
+    return file.startswith((tempfile.gettempdir(), os.getcwd())) and not file.startswith(
+        (str(ROOT), sys.prefix)
+    )
+
+
+def _forget_what_was_read():
+    for name, module in list(sys.modules.items()):
+        for each in list(vars(module).values()) if name.startswith("lecture_audit.") else []:
+            if hasattr(each, "cache_clear"):
+                each.cache_clear()
+    linecache.clearcache()
+    sys.path_importer_cache.clear()
+    importlib.invalidate_caches()
+
+
+@contextmanager
+def as_in_a_fresh_process(words):
+    """Hide the suites that this process has imported, and afterwards undo all that a command has changed.
+
+    Libraries stay loaded, unlike under pytester, since numpy and torch cannot be imported twice.
+    """
+
+    def take_out_suites():
+        return {
+            name: sys.modules.pop(name) for name, each in [*sys.modules.items()] if _is_of_a_suite(name, each)
+        }
+
+    hidden = take_out_suites()
+    _forget_what_was_read()
+    path = [each for each in sys.path if each and Path(each) != ROOT]
+    try:
+        with (
+            patch.dict(os.environ, PYTEST_ADDOPTS="-W ignore::pytest.PytestAssertRewriteWarning"),
+            patch.multiple(sys, path=path, argv=[COMMAND, *words], dont_write_bytecode=True),
+            warnings.catch_warnings(),
+        ):
+            yield
+    finally:
+        take_out_suites()
+        sys.modules.update(hidden)
+        _forget_what_was_read()
+
+
+@contextmanager
+def _redirected(descriptor, name, file):
+    """Send one of the standard streams to a file, for Python and for the processes that it starts."""
+    saved = os.dup(descriptor)
+    os.dup2(file.fileno(), descriptor)
+    try:
+        with open(descriptor, "w", 1, "utf-8", closefd=False) as stream, patch.object(sys, name, stream):
+            yield
+    finally:
+        os.dup2(saved, descriptor)
+        os.close(saved)
+
+
+def run_command(*words, fresh=False, merged=False):
+    """Run `lecture-audit` in this process, unless it is to be `fresh` or needs workers.
+
+    Gives a `CompletedProcess`. With `merged`, what goes to stderr is in its `stdout`.
+    """
+    if fresh or "-n" in words:
+        errors = subprocess.STDOUT if merged else subprocess.PIPE
+        return subprocess.run([COMMAND, *words], stdout=subprocess.PIPE, stderr=errors, timeout=300)
+    with ExitStack() as files:
+        out, err = (files.enter_context(tempfile.TemporaryFile()) for _ in range(2))
+        with (
+            as_in_a_fresh_process(words),
+            _redirected(1, "stdout", out),
+            _redirected(2, "stderr", out if merged else err),
+        ):
+            try:
+                status = int(cli.main(list(words)))
+            except SystemExit as ending:
+                status = ending.code
+        out.seek(0)
+        err.seek(0)
+        return subprocess.CompletedProcess(words, status, out.read(), err.read())
 
 
 class Project:
@@ -53,10 +144,11 @@ class Project:
         assert status == bool(found)
         return [(each["state"], each["id"]) for each in found]
 
-    def run(self, *words):
-        return subprocess.run([COMMAND, *words], capture_output=True)
+    def run(self, *words, fresh=False):
+        return run_command(*map(str, words), fresh=fresh)
 
     def start(self, *options):
+        """Start an audit in a process of its own, which a test can watch, signal or kill."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
         return subprocess.Popen(
             [COMMAND, "claims", "--device=cpu", *options],
@@ -65,9 +157,10 @@ class Project:
             **pipes,
         )
 
-    def audit(self, *options):
-        process = self.start(*options)
-        return process.communicate(timeout=300)[0], process.returncode
+    def audit(self, *options, fresh=False):
+        """Gives all that the audit printed, and its exit status."""
+        done = run_command("claims", "--device=cpu", *options, fresh=fresh, merged=True)
+        return done.stdout.decode(), done.returncode
 
     @property
     def results(self):
@@ -86,11 +179,16 @@ class Project:
         return {name: claim["verdict"] for name, claim in self.by_name.items()}
 
 
+def work_in(folder, cache, monkeypatch):
+    """Make commands run in a folder, with a run cache of their own and none of this pytest's environment."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("LECTURE_AUDIT_CACHE", str(cache))
+    for name in [name for name in os.environ if name.startswith("PYTEST_") or name == "LECTURE_AUDIT_TEXT"]:
+        monkeypatch.delenv(name)
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch, capsys):
     made = Project(tmp_path / "我的 notes", capsys)
-    monkeypatch.chdir(made.folder)
-    monkeypatch.setenv("LECTURE_AUDIT_CACHE", str(tmp_path / "cache"))
-    for name in [name for name in os.environ if name.startswith("PYTEST_") or name == "LECTURE_AUDIT_TEXT"]:
-        monkeypatch.delenv(name)
+    work_in(made.folder, tmp_path / "cache", monkeypatch)
     return made

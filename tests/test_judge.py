@@ -195,9 +195,9 @@ def test_a_claim_is_an_anecdote_only_if_all_of_it_is():
     with collecting(Evidence(range(2))) as shown:
         judge.sometimes(judge.compare([0, 1], ">", 0.5, "x"))
         judge.control("nothing", judge.compare([0, 0], ">", 0.5, "x"))
-        assert shown.is_anecdote
+        assert shown.of_single_seeds
         judge.conclusion(judge.compare([1, 1], ">", 0.5, "y"))
-        assert not shown.is_anecdote
+        assert not shown.of_single_seeds
 
 
 @pytest.mark.parametrize("values", [[1, 1, 1], [1, 0], [nan, nan, 0], []])

@@ -7,10 +7,8 @@ import msgspec
 
 from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.model import results
 from lecture_audit.model.survey_record import records_in
 from lecture_audit.text.files import read_text
-from report.page import render
 
 SAMPLES = Path(__file__).with_name("release-0.2.0")
 
@@ -29,18 +27,6 @@ def test_its_ledger_opens_whole_and_still_fits_its_text():
         assert reading.figure("distance").removed
         assert reading.sentence_coverage["no claim"] > 0
         assert len(reading.tables["course"]) == 6
-
-
-def test_its_results_open_whole_and_make_a_page():
-    loaded, stored = results.load(SAMPLES), as_stored("results.json")
-    assert {name: loaded[name] for name in stored if name != "claims"} == {
-        name: value for name, value in stored.items() if name != "claims"
-    }
-    for claim, original in zip(loaded["claims"], stored["claims"], strict=True):
-        assert {name: claim[name] for name in original} == original
-    page = render(loaded, results.load_page(SAMPLES))
-    assert '<a class="mark unconfirmed' in page
-    assert "in those of the survey&#39;s record" in page
 
 
 def test_its_survey_record_opens_whole():

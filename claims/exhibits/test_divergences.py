@@ -34,7 +34,8 @@ def test_generators():
 def test_fits(s):
     """The single Gaussian that is best under each divergence."""
     fits = {name: best_fit(s.mixture, name, s.starts) for name in TITLES}
-    table(["Divergence", "μ", "σ", "Least value"], [[TITLES[name], *fit] for name, fit in fits.items()])
+    columns = ["Divergence", "μ", "σ", "Least value"]
+    table(columns, [[TITLES[name], *fit] for name, fit in fits.items()], from_grid=columns[1:])
     data = layer("line", X, s.mixture.log_density(X).exp(), "data")
     curves = {name: Mixture.gaussian(fit.mean, fit.sd).log_density(X).exp() for name, fit in fits.items()}
     picture(
@@ -102,7 +103,8 @@ def test_exact_optima(s, fitting):
         "Descent σ",
         "Descent value",
     ]
-    table(columns, [[TITLES[name], *end] for name, end in zip(names, ends, strict=True)])
+    rows = [[TITLES[name], *end] for name, end in zip(names, ends, strict=True)]
+    table(columns, rows, from_grid=columns[1:])
 
 
 @claim.exhibit("gradient.error", s=Points)

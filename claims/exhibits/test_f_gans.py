@@ -8,6 +8,7 @@ from fixtures.fgan_ring import EDGE, RING_FLOWS
 from fixtures.learned_bound import LEARNED_BOUND
 from lecture_audit.claims import Claims
 from lecture_audit.exhibits import density, layer, panel, picture, seed_lines, spread, table
+from lecture_audit.tolerances import POSITION
 from lib.divergences import DIVERGENCES
 
 claim = Claims("lecture10")
@@ -49,7 +50,10 @@ def test_gaussian_generators(runs, non_saturating):
     runs = runs | {"ns": non_saturating}
     table(
         ["Objective", "μ", "σ"],
-        [[TITLES[name], spread(run.last("mean")), spread(run.last("sd"))] for name, run in runs.items()],
+        [
+            [TITLES[name], *(spread(run.last(each), POSITION) for each in ("mean", "sd"))]
+            for name, run in runs.items()
+        ],
     )
     picture(
         *(

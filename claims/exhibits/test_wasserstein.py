@@ -9,6 +9,7 @@ from fixtures.parallel_lines import LINES
 from fixtures.wall import IN_THE_PLANE, ONE_SIDED, TWO_SIDED
 from lecture_audit.claims import Claims
 from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, table
+from lecture_audit.tolerances import COUNT, MAGNITUDE, POSITION
 
 claim = Claims("lecture10")
 
@@ -81,8 +82,9 @@ def test_wall(two_sided, one_sided, plane):
     path."""
     runs = {"Two-sided": two_sided, "Two-sided, in the plane": plane}
     runs |= {f"One-sided, {start.replace('-', ' ')}": run for start, run in one_sided.items()}
+    columns = {"mean": POSITION, "sd": POSITION, "estimate": MAGNITUDE, "slope": POSITION}
     rows = [
-        [name, *(spread(run.last(each)) for each in ("mean", "sd", "estimate", "slope"))]
+        [name, *(spread(run.last(each), quantity) for each, quantity in columns.items())]
         for name, run in runs.items()
     ]
     table(["Penalty", "μ", "σ", "Critic's estimate", "Critic's mean slope"], rows)
@@ -128,7 +130,7 @@ def test_collapse(runs):
     rows = [
         [
             name,
-            spread(modes_covered(run.last("shares"))),
+            spread(modes_covered(run.last("shares")), COUNT),
             spread(run.last("shares").sum(1), percent=True),
             spread(run.last("sliced_w1")),
         ]

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from lecture_audit import exhibits, judge
     from lecture_audit.claims import Claims, Pointers, finding, headline
 
+__version__ = "0.2.0"
+
 __all__ = [
     "COUNT",
     "LARGE_SHARE",

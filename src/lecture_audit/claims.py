@@ -35,6 +35,7 @@ Decorator = Callable[[Test], Test]
 
 
 def leaves(wanted: Any) -> Iterator[Any]:
+    """Give the values in a keyword's value, however deep in dicts and tuples they lie."""
     if isinstance(wanted, dict | tuple):
         for each in wanted.values() if isinstance(wanted, dict) else wanted:
             yield from leaves(each)
@@ -93,7 +94,7 @@ class Declared:
 
     @property
     def calibration(self) -> bool:
-        """It judges a figure from which one of its own settings was inferred."""
+        """Whether it judges a figure from which one of its own settings was inferred."""
         inferred_from = {origin.from_figure for origin in self._origins()}
         return any(f"{self.document}:{id}" in inferred_from for id in self.entries)
 
@@ -110,34 +111,34 @@ class Claims:
         self.document = document
 
     def identity(self, /, *statements: str, **inputs: Any) -> Decorator:
-        """A general statement, attacked with Hypothesis in float64."""
+        """Declare a general statement, attacked with Hypothesis in float64."""
         return _decorator(Declared(self.document, "identity", statements, inputs))
 
     def exact(self, /, *statements: str, **inputs: Any) -> Decorator:
-        """A value or a fact that can be computed."""
+        """Declare a value or a fact that can be computed."""
         return _decorator(Declared(self.document, "exact", statements, inputs))
 
     def sampled(self, /, *statements: str, **inputs: Any) -> Decorator:
-        """A Monte Carlo estimate, judged by its standard error."""
+        """Declare a Monte Carlo estimate, judged by its standard error."""
         return _decorator(Declared(self.document, "sampled", statements, inputs))
 
     def trained(self, /, *statements: str, **inputs: Any) -> Decorator:
-        """An outcome of training, judged by counting seeds."""
+        """Declare an outcome of training, judged by counting seeds."""
         return _decorator(Declared(self.document, "trained", statements, inputs))
 
     def illustrated(self, /, *statements: str, **inputs: Any) -> Decorator:
-        """A statement shown on an experiment of our own, which the text does not report.
+        """Declare a statement shown on an experiment of our own, which the text does not report.
 
-        It is counted apart, and its failure is never a finding against the text.
+        It confirms nothing, and its failure is never a finding against the text.
         """
         return _decorator(Declared(self.document, "trained", statements, inputs, illustration=True))
 
     def unverifiable(self, /, *statements: str, reason: str) -> Decorator:
-        """Nothing to compute. The function is its docstring alone, and is listed, never run."""
+        """Declare a statement with nothing to compute. The function is its docstring alone."""
         return _decorator(Declared(self.document, "unverifiable", statements, {}, reason))
 
     def exhibit(self, after: str, /, **inputs: Any) -> Decorator:
-        """A table or picture (see `exhibits`) that stands after the given entry. It gets no verdict."""
+        """Declare a table or picture (see `exhibits`) that stands after an entry. It gets no verdict."""
         return _decorator(Declared(self.document, None, (after,), inputs))
 
 
@@ -154,7 +155,7 @@ def _decorator(declared: Declared) -> Decorator:
         signature = inspect.signature(test)
         left = [each for name, each in signature.parameters.items() if name not in declared.inputs]
         run.__dict__.update(__signature__=signature.replace(parameters=left), declared=declared)
-        return pytest.mark.slow(run) if declared.experiments else run
+        return pytest.mark.gpu(pytest.mark.slow(run)) if declared.experiments else run
 
     return decorate
 
@@ -182,7 +183,7 @@ def finding(
     name the same correction show the same mistake, and count as one finding.
     `weight` is "error" if a reader would be misled, "slip" if nearby lines put it right, and "replication"
     if our runs went otherwise. `proof` is the argument or the counterexample, a sentence for each step.
-    The record lapses when the author changes a figure that the claim rests on.
+    The finding lapses when the author changes a figure that the claim rests on.
     """
     if weight not in (None, *get_args(Weight)):
         raise ValueError(f"a finding's weight is one of {', '.join(get_args(Weight))}, not {weight!r}")

@@ -6,37 +6,46 @@ from typing import Any, Literal
 import numpy as np
 
 from lecture_audit.judge import evidence
-from lecture_audit.model.schema import Layer, Panel
+from lecture_audit.judge.conditions import floats
+from lecture_audit.model.schema import Cells, Layer, Panel, Picture, Spread
+from lecture_audit.tolerances import Quantity, usual_quantity
 
 
-def spread(values: Any, *, percent: bool = False) -> dict[str, Any]:
-    """A table cell for one value per seed. With `percent`, the values are shares, and are shown as such."""
-    values = np.asarray(values, dtype=float).tolist()
-    numbers = [value for value in values if not np.isnan(value)] or [np.nan]
-    cell = {"median": evidence.median(values), "low": min(numbers), "high": max(numbers), "values": values}
-    return cell | {"percent": True} if percent else cell
+def spread(values: Any, quantity: Quantity | None = None, *, percent: bool = False) -> Spread:
+    """Give a table's cell for one value per seed. With `percent`, the values are shares, shown as such.
+
+    `quantity` is the tolerance for a text's copy of the cell, as in `judge.trained`. If none is given, it is
+    `LARGE_SHARE` for shares from a quarter up, and `MAGNITUDE` for anything else.
+    """
+    quantity = quantity or usual_quantity(evidence.median(values), percent)
+    return Spread(floats(values).tolist(), quantity, percent or quantity.is_share)
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Cells are text, unrounded numbers or spreads."""
-    cells = [[cell if isinstance(cell, str | dict | int) else float(cell) for cell in row] for row in rows]
+def table(columns: Sequence[str], rows: Iterable[Sequence[Any]], *, from_grid: Sequence[str] = ()) -> None:
+    """Add a table, whose cells are text, unrounded numbers or spreads.
+
+    `from_grid` names the columns in which a text's last digit may be one off, as in `judge.exact`.
+    """
+    cells = [[cell if isinstance(cell, str | int | Spread) else float(cell) for cell in row] for row in rows]
     if not cells or any(len(row) != len(columns) for row in cells):
         raise ValueError(f"a table needs rows of {len(columns)} cells")
-    evidence.current().tables.append({"columns": list(columns), "rows": cells})
+    if not {*from_grid} <= {*columns}:
+        raise ValueError(f"from_grid must name some of the columns {', '.join(columns)}")
+    evidence.current().tables.append(Cells(list(columns), cells, list(from_grid)))
 
 
 def _drawn(values: Any) -> Any:
-    """Five digits are more than a picture shows."""
-    return np.char.mod("%.5g", np.asarray(values, dtype=float)).astype(float).tolist()
+    """Give values to five digits, which is more than a picture shows."""
+    return np.char.mod("%.5g", floats(values)).astype(float).tolist()
 
 
 def layer(style: Literal["line", "dashed", "dots"], x: Any, y: Any, label: str = "") -> Layer:
-    """Layers of one label share a colour and a legend entry. Unlabelled ones are grey."""
+    """Give a line or dots. Layers of one label share a colour and a legend entry; the unlabelled are grey."""
     return Layer(style=style, x=_drawn(x), y=_drawn(y), label=label)
 
 
 def seed_lines(x: Any, y: Any, label: str = "") -> list[Layer]:
-    """A line for each row, of the first 16 seeds."""
+    """Give a line for each row, of the first 16 seeds."""
     return [layer("line", *row, label) for row in zip(x[:16], y[:16], strict=True)]
 
 
@@ -47,16 +56,14 @@ def density(
     label: str = "",
     log_range: tuple[float, float] | None = None,
 ) -> Layer:
-    """An image between the given [low, high] edges, bottom row first. `label` names its scale of colours.
+    """Give an image between these [low, high] edges, bottom row first. `label` names its scale of colours.
 
     With `log_range` that scale is logarithmic between these two values, so that images can share it.
     """
-    image = Layer(style="density", x=_drawn(x_edges), y=_drawn(y_edges), z=_drawn(rows), label=label)
-    if log_range:
-        if not 0 < log_range[0] < log_range[1]:
-            raise ValueError(f"log_range needs two positive values, the lower first, not {log_range}")
-        image["log_range"] = [*map(float, log_range)]
-    return image
+    if log_range and not 0 < log_range[0] < log_range[1]:
+        raise ValueError(f"log_range needs two positive values, the lower first, not {log_range}")
+    ends = tuple(_drawn(log_range)) if log_range else None
+    return Layer("density", _drawn(x_edges), _drawn(y_edges), label, _drawn(rows), ends)
 
 
 def panel(
@@ -70,18 +77,10 @@ def panel(
     square: bool = False,
     y_range: tuple[float, float] | None = None,
 ) -> Panel:
-    return Panel(
-        title=title,
-        x_label=x,
-        y_label=y,
-        log_x=log_x,
-        log_y=log_y,
-        square=square,
-        y_range=list(y_range) if y_range else None,
-        layers=list(layers),
-    )
+    """Give one pair of axes, which `x` and `y` name. With `square`, both have the same scale."""
+    return Panel(title, list(layers), x, y, log_x, log_y, square, tuple(_drawn(y_range)) if y_range else None)
 
 
 def picture(*panels: Panel, caption: str = "") -> None:
-    """Up to about eight panels, laid out in rows, with one legend. `caption` says what to see in them."""
-    evidence.current().pictures.append({"panels": list(panels), "caption": caption})
+    """Add a picture of up to about eight panels, with one legend. `caption` says what to see in them."""
+    evidence.current().pictures.append(Picture(list(panels), caption))

@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Any
 
 FLOAT64 = 1e-9  # an identity's allowance for rounding, relative to max(1, |value|)
 ABOUT = 0.2  # how far, relatively, an exact figure printed with "about" may be off
@@ -14,7 +15,7 @@ STANDARD_ERRORS = NormalDist().inv_cdf(1 - FALSE_ALARMS / SAMPLED_CHECKS / 2)
 
 @dataclass(frozen=True)
 class Quantity:
-    """A kind of trained quantity, and how far a seed may fall from the figure."""
+    """A tolerance: a kind of value, and how far one may fall from its target. The widest size counts."""
 
     name: str
     absolute: float = 0.0
@@ -23,28 +24,32 @@ class Quantity:
     reason: str = ""
     is_share: bool = False  # The report shows its values as percentages.
 
-    def around(self, low: float, high: float) -> tuple[float, float]:
-        """The values that count as showing a figure, or a range of them."""
-        below = min(low - self._slack(low), low / self.factor, low * self.factor)
-        above = max(high + self._slack(high), high / self.factor, high * self.factor)
-        return below, above
+    def around(self, low: Any, high: Any) -> tuple[Any, Any]:
+        """Give the least and the most that agree with a target from `low` to `high`, which may be arrays."""
+        return self._lowest(low), -self._lowest(-high)
 
-    def _slack(self, value: float) -> float:
-        return max(self.absolute, self.relative * abs(value))
+    def _lowest(self, target: Any) -> Any:
+        import numpy as np  # `lecture-audit check` loads this module, and starts without numpy.
 
-    def overridden(self, reason: str, **tolerance: float) -> "Quantity":
-        """Another tolerance for one claim. The report shows the reason."""
-        return dataclasses.replace(self, name=self.name, is_share=self.is_share, reason=reason, **tolerance)
+        slack = np.maximum(self.absolute, self.relative * np.abs(np.where(np.isfinite(target), target, 0)))
+        return np.minimum(target - slack, np.minimum(target / self.factor, target * self.factor))
 
-    def __str__(self) -> str:
-        parts = [f"±{self.absolute:g}"] if self.absolute else []
-        parts += [f"±{self.relative:.0%}"] if self.relative else []
-        parts += [f"a factor of {self.factor:g}"] if self.factor != 1 else []
-        override = f" (overridden: {self.reason})" if self.reason else ""
-        return f"{self.name}: {' or '.join(parts) or 'exactly'}{override}"
+    def overridden(self, reason: str, **sizes: Any) -> "Quantity":
+        """Give another tolerance for one claim. The report shows the reason."""
+        return dataclasses.replace(self, reason=reason, **sizes)
+
+    def __post_init__(self) -> None:
+        """Make each size a plain float, as it may come from numpy and has to be stored."""
+        for size in ("absolute", "relative", "factor"):
+            object.__setattr__(self, size, float(getattr(self, size)))
 
 
 LARGE_SHARE = Quantity("a large share", absolute=0.10, is_share=True)
 MAGNITUDE = Quantity("an error, distance, gradient or small share", factor=2)
 POSITION = Quantity("a position or slope", absolute=0.05, relative=0.05)
 COUNT = Quantity("a count")
+
+
+def usual_quantity(typical: float, is_share: bool) -> Quantity:
+    """Give the tolerance for a trained value of which nobody has said what it is."""
+    return LARGE_SHARE if is_share and typical >= 0.25 else MAGNITUDE

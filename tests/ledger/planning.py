@@ -3,6 +3,7 @@
 import importlib.util
 from functools import cache
 
+from lecture_audit.model.schema import Finding
 from lecture_audit.model.suite import Suite
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
@@ -35,7 +36,7 @@ def plan_of(reading):
     corrections = {each["correction"] for _, findings in tests.values() for each in findings}
     cases = {}
     for name, (test, findings) in tests.items():
-        finding = findings[0] | {"corrected_by": [findings[0]["correction"]]} if findings else None
+        finding = Finding(**findings[0], corrected_by=[findings[0]["correction"]]) if findings else None
         cases[name] = Case(audit, name, test, test.declared, "", finding, name in corrections)
     return Plan(audit, as_edited(cases))
 

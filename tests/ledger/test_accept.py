@@ -110,7 +110,7 @@ def test_a_repair_retires_the_finding_only_once_the_sentence_has_changed(project
 
 def test_rewording_alone_keeps_the_finding(project):
     project.edit("divides the", "cuts the")
-    project.command("accept", project.text)
+    project.command("accept", project.text, "averaging")
     assert project.audit("--lecture=dice.md", "-m", "not slow")[1] == 0
     assert project.verdicts["averaging_divides_by_n"] == "refuted"
 
@@ -210,8 +210,8 @@ def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing
     reading = plan.audit.readings["dice"]
     assert plan.differences(reading) == []
     assert {each.id for each in plan.notes(reading) if each.state == "unchecked"} == {"rate", "rolls"}
-    assert numeral_coverage(plan, reading)["excused"] == 1
-    assert not {"rate", "rolls"} & {mark["entry"] for mark in marks_of(plan, reading)}
+    assert numeral_coverage(plan, reading).excused == 1
+    assert not {"rate", "rolls"} & {mark.entry for mark in marks_of(plan, reading)}
 
 
 def test_an_audit_that_is_left_with_no_claims_fails(project):

@@ -92,7 +92,7 @@ def test_a_table_and_a_formula_in_one_command_each(chapter):
     assert (status, "left open: 18:15" in output) == (1, True)
     assert readings(chapter)[0].figures == {"t.1.2": "0.25", "t.1.3": "50%", "t.2.2": "0.125"}
     chapter.command("bind", chapter.text, "--formula", "7:35", "--excuse", "an axiom")
-    assert [mark["entry"] for mark in readings(chapter)[0].marks if mark["role"] == "excused"] == ["an axiom"]
+    assert [mark.entry for mark in readings(chapter)[0].marks if mark.role == "excused"] == ["an axiom"]
 
 
 def test_an_unclear_numeral_is_no_figure_until_it_is_settled(chapter):

@@ -30,8 +30,8 @@ def test_it_opens_whole_without_its_text(path):
     reading, data = compare(storage.load(path)), tomllib.loads(path.read_text(encoding="utf-8"))
     assert (set(reading.places), set(reading.figures)) == (statements | figures, figures)
     assert (reading.sections, reading.differences) == (data["sections"], ())
-    assert reading.coverage["numerals"] == data["structural"] + len(slots)
-    assert reading.coverage["excused"] == sum("excuse" in slot for slot in slots)
+    assert reading.coverage.numerals == data["structural"] + len(slots)
+    assert reading.coverage.excused == sum("excuse" in slot for slot in slots)
 
 
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.name)

@@ -18,8 +18,8 @@ def unconfirmed(ledger, source):
 def test_a_sentence_in_another_paragraph_does_not_hold_until_it_is_confirmed(project):
     project.edit(NOTE, MOVED)
     assert project.differences() == []
-    assert project.audit("--lecture=dice.md", "--changed")[1] == 0
-    assert [name for name, claim in project.by_name.items() if claim["unconfirmed"]] == ["one_roll"]
+    assert project.audit("--lecture=dice.md", "--changed")[1] == 1
+    assert [name for name, claim in project.by_name.items() if claim["failed"]] == ["one_roll"]
     assert project.command("accept", "dice.md", "distance")[0] == 0
     assert project.command("check", "dice.md") == (0, "")
 

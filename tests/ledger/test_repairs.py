@@ -88,7 +88,7 @@ def test_a_quoted_measurement_is_the_median_of_our_runs_and_the_records(printed,
     with evidence.collecting(evidence.Evidence(range(5), Pool(record))) as shown:
         judge.conclusion(judge.compare([0.1, 0.2, 0.3, 0.8, 0.9], "<", 5, "error"))
         judge_quotation(Figure("x.repaired.error", str(printed), printed, printed, 0.1), shown.checks[0])
-    assert (shown.verdict == "holds", shown.checks[-1]["runs"]) == (holds, 17 if on_record else 5)
+    assert (shown.verdict == "holds", len(shown.checks[-1].runs)) == (holds, 17 if on_record else 5)
 
 
 def test_a_repair_accepts_no_other_rewording(project):

@@ -66,7 +66,7 @@ def test_the_second_edition_passes_and_a_wrong_number_fails_it(repository):
     assert set(project.verdicts.values()) == {"holds"}
     assert project.by_name["course"]["table"] == "course"
 
-    project.edit("3.50 [", "3.60 [")
+    project.edit("3.50 [", "36.0 [")
     project.edit("1.4 for", "1.5 for")
     assert project.command("accept", "dice.md")[0] == 0
     assert project.audit("--lecture=dice.md", "--changed")[1] == 1
@@ -78,9 +78,9 @@ def test_the_review_lists_a_sentence_that_was_moved_into_another_paragraph(repos
     repository.edit(AVERAGING, "")
     repository.edit("is 1.5.\n", f"is 1.5. {AVERAGING}")
     statuses, summary = run_the_job(repository)
-    assert statuses == [0, 0]
+    assert statuses == [1, 0]
     assert "**Line 11**, which now follows another sentence" in summary
-    assert "wording changed since it was tested: Averaging n dice" in summary
+    assert "**error**, fails the audit: Averaging n dice" in summary
 
 
 def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
@@ -91,7 +91,7 @@ def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
     parts = dict(re.findall(r"(?s)### (.*?)\n(.*?)(?=### |$)", summary))
     assert statuses == [1, 1]
     assert "**refuted**, fails the audit" in parts["Changed sentences and their claims"]
-    assert "printed 1.6, measured 1.5" in parts["Changed sentences and their claims"]
+    assert "printed 1.6; measured 1.5" in parts["Changed sentences and their claims"]
     assert "no claim or excuse covers 7" in parts["New figures"]
     assert re.search(
         r"`````diff\n- Rolling .* rarer:\n\+ Rolling .* commoner:\n`````",

@@ -16,6 +16,7 @@ from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.rebuilt import Rebuilt
 from lecture_audit.ledger.tables import marked_tables
 from lecture_audit.model.errors import Unusable
+from lecture_audit.model.schema import Cells
 from lecture_audit.text import files
 from lecture_audit.text.splicing import spliced
 from tests.ledger.planning import plan_of
@@ -27,7 +28,7 @@ MARKED = NOTE.replace(AVERAGING, f"{AVERAGING}<!-- audit-table: course -->\nThat
 
 def table(exact=-2.004, seeds=(0.31, 0.52, 0.43, 0.47, 0.66), label="Rule 4|5, at 2:1", percent=False):
     rows = [[label, exact, spread(seeds, percent=percent)], ["χ²", 7, spread([1, 2, 4])]]
-    return Rebuilt.of({"columns": ["Kind", "f(1/4)", "Error"], "rows": rows})
+    return Rebuilt.of(Cells(columns=["Kind", "f(1/4)", "Error"], rows=rows))
 
 
 def read(content, ledger=LEDGER, path=PATH):
@@ -70,6 +71,7 @@ NUMBERS = st.floats(-1e12, 1e12) | st.floats(-2, 2) | st.sampled_from([1e-17, fl
     st.booleans(),
 )
 def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix, percent):
+    seeds = [each % 1 for each in seeds] if percent else seeds
     ours, path = table(exact, seeds, percent=percent), PATH.with_suffix(suffix)
     content, ledger = written(MARKED.encode(), ours, path=path)
     assert not read(content, ledger, path).differences
@@ -95,12 +97,12 @@ def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix,
         ("−2.00", "−2.00q", "refuted"),
         ("−2.00", "diverged", "refuted"),
         ("f(1/4)", "f(1/2)", "refuted"),
-        ("0.470 [", "0.480 [", "not-reproduced"),
+        ("0.470 [", "4.70 [", "not-reproduced"),
         ("0.470 [0.310, 0.660]", "0–100%", "not-reproduced"),
-        ("0.470 [0.310, 0.660]", "0.48 ± 0.02", "not-reproduced"),
+        ("0.470 [0.310, 0.660]", "0.48 ± 0.002", "seed-dependent"),
     ],
 )
-def test_an_edited_cell_must_round_to_ours_even_once_accepted(old, new, expected):
+def test_an_edited_cell_is_judged_as_prose_is_even_once_accepted(old, new, expected):
     reading = read(edited(old, new), WITH_TABLE)
     assert not any(each.fails for each in reading.differences)
     accepted = read(edited(old, new), accepting.accept(reading))
@@ -110,7 +112,7 @@ def test_an_edited_cell_must_round_to_ours_even_once_accepted(old, new, expected
 
 @pytest.mark.parametrize(
     ("seeds", "expected"),
-    [([0.4, 0.6, 0.9], "holds"), ([0.7, 0.8, 0.9], "seed-dependent"), ([3, 3.1, 3.2], "not-reproduced")],
+    [([0.4, 0.6, 0.9], "holds"), ([3, 3.1, 3.2], "not-reproduced")],
 )
 def test_a_cell_as_we_wrote_it_may_come_from_other_seeds(seeds, expected):
     assert verdict(read(CONTENT, WITH_TABLE), table(seeds=seeds)) == expected

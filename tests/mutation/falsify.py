@@ -13,6 +13,7 @@ import pytest
 
 from lecture_audit import judge, tolerances
 from lecture_audit.judge import conditions, evidence
+from lecture_audit.judge.evidence import is_about_single_seeds
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.plugin.arguments import Arguments
 from lecture_audit.plugin.examination import attempt
@@ -41,8 +42,8 @@ def falsehoods(figure, kind, check, quantity):
         changes = dict([list(scaled(1000 if kind == "exact" else 10).items())[figure.sense == "at most"]])
     elif quantity == tolerances.MAGNITUDE.name:
         changes = scaled(10)
-    elif quantity == tolerances.LARGE_SHARE.name and check.get("anecdote"):
-        ours = check["values"] + check.get("recorded", {"values": []})["values"]
+    elif quantity == tolerances.LARGE_SHARE.name and is_about_single_seeds(check):
+        ours = [run.value for run in check.runs]
         reach = max(*ours, *(1 - each for each in ours)) + 0.2
         changes = {"above all seeds": lambda _: reach, "below all seeds": lambda _: 1 - reach}
     elif quantity == tolerances.LARGE_SHARE.name:
@@ -59,10 +60,14 @@ def falsehoods(figure, kind, check, quantity):
     for name, change in changes.items():
         low, high = sorted(map(change, (figure.low, figure.high)))
         yield name, replace(figure, low=low, high=high, inner_ends=None)
-    if quantity and figure.sense in ("equal", "about"):
-        reach = 1 if quantity == tolerances.LARGE_SHARE.name else 100 * abs(figure.high)
+    if check and check.relation == "=":
+        reach = 1 if quantity == tolerances.LARGE_SHARE.name else 100 * (abs(figure.high) or 1)
         low = 0 if figure.low > 0 else -reach
         yield "a range that covers anything", Figure(figure.id, "anything", low, reach, figure.unit)
+        yield (
+            "a ± that covers anything",
+            replace(figure, high=figure.low, spread=100 * reach, inner_ends=None),
+        )
 
 
 def holds(test, arguments):
@@ -75,7 +80,7 @@ def falsify_figures(test, arguments, checks, quantities):
     case = arguments.case
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
-        check = next((each for each in checks if each["figure"] == id), None)
+        check = next((each for each in checks if each.figure == id), None)
         for name, false in falsehoods(figure, case.declared.kind, check, quantities.get(id)):
             key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
             CAUGHT[key] |= not holds(test, replace(arguments, figures={id: false}))
@@ -105,10 +110,10 @@ def reversing(module, target, seen):
 
 def claimed_orderings(orderings, shown):
     """A control claims nothing. Nor is the reverse of "on some seeds" false: other seeds may show it."""
-    if shown.verdict not in ("holds", "qualified") or shown.is_anecdote:
+    if shown.verdict not in ("holds", "qualified") or shown.of_single_seeds:
         return []
-    apart = {check["what"] for check in shown.checks if "control" in check or check.get("anecdote")}
-    claimed = {check["what"] for check in shown.checks if not ("control" in check or check.get("anecdote"))}
+    apart = {check.what for check in shown.checks if check.control or is_about_single_seeds(check)}
+    claimed = {check.what for check in shown.checks if not (check.control or is_about_single_seeds(check))}
     return [what for what in orderings if what in claimed or what not in apart]
 
 

@@ -72,7 +72,12 @@ def test_serial_parallel_text_and_ledger_agree_and_train_once(project):
     assert "Claims: 4 holds, 1 refuted" in output
     assert "Training on cpu" in output
     properties = ElementTree.parse("junit.xml").find(".//testcase[@name='test_one_roll']/properties")
-    assert {each.get("name"): each.get("value") for each in properties}["printed"] == "3.5; 2.92; 1.5"
+    kept = {each.get("name"): each.get("value") for each in properties}
+    assert (kept["verdict"], kept["printed"], kept["measured"]) == (
+        "holds",
+        "3.5; 2.92; 1.5",
+        "3.5; 2.917; 1.5",
+    )
 
     output, status = project.audit()
     assert "Training" not in output
@@ -99,8 +104,8 @@ def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
         "dice §3 line 28",
         "printed 0.80",
         "measured median 0.",
-        "tolerance 0.4 to 1.6",
-        "seeds [0, 1, 2",
+        "tolerance a factor of 2, so 0.4 to 1.6",
+        "seeds were 0 to 7",
     ):
         assert part in output
     assert "Training" not in output
@@ -195,10 +200,32 @@ def test_the_wide_sweep_runs_on_a_cpu_when_asked(project):
     assert project.verdicts["one_roll"] == "not-run"
 
 
+def test_the_marker_gpu_splits_the_suite(project):
+    def selected(*marks):
+        return {line for line in project.audit("--co", "-q", *marks)[0].splitlines() if "::" in line}
+
+    trained, others = selected("-m", "gpu"), selected("-m", "not gpu")
+    assert {line.rpartition("::")[2] for line in trained} == {"test_guess_settles", "test_course"}
+    assert (trained | others, trained & others) == (selected(), set())
+
+
+def test_the_default_audit_stays_on_the_cpu_though_there_is_a_card(project, monkeypatch):
+    asked = []
+    monkeypatch.setattr("lecture_audit.plugin.audit.why_no_cuda", lambda: asked.append("torch") or "")
+    assert project.audit("-k", "settles", "--device=auto")[1] == 0
+    assert (project.results["environment"]["device"], asked) == ("cpu", [])
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a CUDA device")
 def test_without_cuda(project):
-    output, status = project.audit("-m", "gpu", "--device=auto", "-rs")
-    assert (status, "needs CUDA" in output, project.page.exists()) == (0, True, False)
+    output, status = project.audit("-m", "gpu", "--device=auto")
+    reason = "the wide sweep needs CUDA, and torch finds no CUDA device here"
+    assert (status, reason in output, reason in project.by_name["guess_settles"]["message"]) == (
+        0,
+        True,
+        True,
+    )
+    assert set(project.verdicts.values()) == {"not-run"}
     output, status = project.audit("--device=cuda")
     assert (status, output.strip()) == (
         4,
@@ -229,7 +256,7 @@ def test_a_space_after_lecture_runs_nothing_beside_the_text(project):
         f"--report-dir={project.folder}/out",
     ]
     assert subprocess.run([sys.executable, *words], cwd=ROOT, capture_output=True).returncode == 0
-    assert results.load(project.folder / "out")["documents"]["dice"]["text"] == "dice.md"
+    assert results.load(project.folder / "out").documents["dice"].text == "dice.md"
 
 
 def test_rewording_a_setting_that_is_stated_in_words_stops_its_claims(project):

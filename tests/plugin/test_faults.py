@@ -143,7 +143,7 @@ def test_a_killed_worker_is_no_pass(held):
 def test_the_first_report_does_not_wait_for_training(held):
     audit = held.start("-k", "held or one_roll", "-n", "2")
     until(lambda: "First report" in audit.stdout.readline())
-    assert (held.verdicts["one_roll"], held.by_name["held"]["message"]) == ("holds", "pending")
+    assert (held.verdicts["one_roll"], held.by_name["held"]["pending"]) == ("holds", True)
     assert not held.results["complete"]
     Path("hold").unlink()
     audit.communicate(timeout=120)

@@ -1,6 +1,7 @@
 """Weights, proofs, calibrations, illustrations, pointers and the count of sentences, on the example note."""
 
 from lecture_audit.model import results, tally
+from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT
 
 CLAIMS = '''
 
@@ -62,15 +63,18 @@ def test_what_is_counted_apart_and_what_is_counted_once(project):
     project.add_claims(CLAIMS)
     output, status = project.audit()
     assert status == 0, output
-    standings = {name: tally.standing(claim) for name, claim in project.by_name.items()}
-    assert [standings[name] for name in ("calibrated", "predicted", "ours", "right")] == [
-        "calibration",
-        "claim",
-        "illustration",
-        "correction",
+    stored = {each.id.partition("::test_")[2]: each for each in results.load(project.page.parent).claims}
+    assert [
+        (tally.group_of(stored[name]), stored[name].confirms_nothing)
+        for name in ("calibrated", "predicted", "ours", "right")
+    ] == [
+        ("confirms-nothing", CALIBRATED),
+        ("claim", ""),
+        ("confirms-nothing", OUR_EXPERIMENT),
+        ("correction", ""),
     ]
     assert project.verdicts["ours"] == "unverifiable"
-    found = tally.findings(results.load(project.page.parent)["claims"])
+    found = tally.findings(stored.values())
     assert [(tally.weight(group), len(group)) for group in found] == [("error", 1), ("slip", 2)]
     assert "Findings by weight: 1 error, 1 slip" in output
     page = project.page.read_text(encoding="utf-8")

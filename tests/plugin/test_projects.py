@@ -1,5 +1,6 @@
 """Someone else's project: finding its suite, importing its code, and pytest's habits."""
 
+import json
 import os
 import re
 import shlex
@@ -59,7 +60,7 @@ def test_a_project_with_its_own_lib_and_fixtures_and_a_chinese_text(project, mon
     monkeypatch.chdir("parabola")
     done = project.run("--lecture", "抛物线.md", "--device=cpu")
     assert done.returncode == 0, printed(done)
-    assert [each["verdict"] for each in results.load(Path("build/report"))["claims"]] == ["holds"] * 3
+    assert [each.verdict for each in results.load(Path("build/report")).claims] == ["holds"] * 3
     project.edit("0.089", "0.098", file=Path("抛物线.md"))
     status, output = project.command("check", "抛物线.md")
     assert (status, "changed" in output, "0.098" in output) == (1, True, True)
@@ -115,12 +116,12 @@ def test_the_reports_command_gives_the_evidence_shown(project, tmp_path):
     Path("claims/test_b.py").write_text(f"CONSTANTS = {[999 + each / 100 for each in range(99)]}")
     project.edit("0.854", "0.999")
     text = shutil.move("dice.md", tmp_path)
-    project.audit(*QUICK, f"--lecture={text}")
+    project.audit(*QUICK, f"--lecture={text}", fresh=True)
     whole = project.results
     for name in ("drawn", "table[4]", "averaging_divides_by_the_root"):
         claim = project.by_name[name]
-        project.run(*shlex.split(claim["command"])[1:])
-        assert claim in results.load(Path("build/rerun"))["claims"]
+        project.run(*shlex.split(claim["command"])[1:], fresh=name == "drawn")
+        assert claim in json.loads(Path("build/rerun/results.json").read_bytes())["claims"]
     assert project.results == whole
 
 

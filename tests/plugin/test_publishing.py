@@ -1,11 +1,15 @@
 """What an audit may write, and what it must leave alone or leave out."""
 
+import errno
+import importlib
 import shutil
 from pathlib import Path
 
 import pytest
 
+from lecture_audit.cli import auditing
 from lecture_audit.model import results
+from tests.conftest import as_in_a_fresh_process
 
 QUICK = ("-m", "not slow")
 OPENS_A_FILE = '''
@@ -57,6 +61,33 @@ def test_a_file_that_is_not_ours_is_never_replaced(project, name, content):
     assert [path.read_text() for path in Path("site").iterdir()] == [content]
 
 
+def test_an_audit_without_a_report_leaves_its_results_on_the_plugin(project):
+    class Listener:
+        def pytest_unconfigure(self, config):
+            self.results = config.pluginmanager.get_plugin("audit-recording").results
+
+    for selection, verdict in [("one_roll", "holds"), ("mistyped", "not-run")]:
+        listener = Listener()
+        with as_in_a_fresh_process([]):
+            auditing.run(["--no-report", "-k", selection], [listener])
+        assert listener.results.claims[0].verdict == verdict
+    assert not Path("build").exists()
+
+
+@pytest.mark.parametrize("writer", ["lecture_audit.model.results", "lecture_audit.report.page"])
+def test_a_write_that_fails_leaves_no_green_page(project, monkeypatch, writer):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    project.audit("-k", "one_roll")
+    assert 'class="badge holds"' in project.page.read_text(encoding="utf-8")
+    monkeypatch.setattr(importlib.import_module(writer), "write_whole", full_disk)
+    output, status = project.audit("-k", "one_roll")
+    assert (status, "No space left" in output, "Traceback" in output) == (4, True, False)
+    page = project.page.read_text(encoding="utf-8")
+    assert ("holds" in page, "did not finish" in page) == (False, True)
+
+
 def test_nothing_private_is_published(project, tmp_path):
     secret = tmp_path / "secret plans"
     secret.mkdir()
@@ -67,7 +98,7 @@ def test_nothing_private_is_published(project, tmp_path):
     project.audit(
         *QUICK, "--lecture", text, f"--report-dir={secret / 'out'}", f"--junitxml={secret}/junit.xml"
     )
-    messages = " ".join(claim["message"] for claim in results.load(secret / "out")["claims"])
+    messages = " ".join(claim.message for claim in results.load(secret / "out").claims)
     assert all(part in messages for part in ("dice.md:22:1", "absent.csv"))
     for path in (secret / "out").iterdir():
         content = path.read_text(encoding="utf-8")

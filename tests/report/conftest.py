@@ -2,15 +2,16 @@
 
 import os
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from lecture_audit.model import results
+from lecture_audit.model.schema import Page, Results
 from report.page import render
-from tests.conftest import COMMAND, ROOT, TEXTS, Project
+from tests.conftest import ROOT, TEXTS, Project, run_command, work_in
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 WIDE, NARROW = (1280, 720), (360, 700)
@@ -38,8 +39,8 @@ def test_many_columns():
 
 @dataclass
 class Built:
-    results: dict
-    page: dict
+    results: Results
+    page: Page
     path: Path
 
     @classmethod
@@ -48,22 +49,18 @@ class Built:
 
     def changed(self, path, stored=None, **page):
         """The page that other results, or other texts, would give."""
-        other = Built(stored or self.results, self.page | page, path)
+        other = Built(stored or self.results, replace(self.page, **page), path)
         path.write_text(render(other.results, other.page), encoding="utf-8")
         return other
 
     def claim(self, name):
-        return next(each for each in self.results["claims"] if each["id"].endswith(f"::test_{name}"))
+        return next(each for each in self.results.claims if each.id.endswith(f"::test_{name}"))
 
 
 def _audit(folder, cache, *options):
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "LECTURE_"))
-    }
-    environment["LECTURE_AUDIT_CACHE"] = str(cache)
-    return subprocess.run(
-        [COMMAND, "--device=cpu", *options], cwd=folder, env=environment, capture_output=True
-    )
+    with pytest.MonkeyPatch.context() as patch:
+        work_in(folder, cache, patch)
+        return run_command("--device=cpu", *options)
 
 
 @pytest.fixture(scope="session")

@@ -35,11 +35,11 @@ def test_the_keyboard_opens_the_evidence_and_returns_to_the_mark(dice, visit):
     page.focus("td .mark.refuted")
     page.keyboard.press("Enter")
     assert page.evaluate("document.activeElement.id") == "panel-title"
-    evidence = page.inner_text("#panel")
-    assert "the text prints 0.999, but we get 0.8539" in evidence
-    assert "rounds to the printed digits" not in evidence
-    page.click("#panel summary:text('Tolerances')")
-    assert "rounds to the printed digits" in page.inner_text("#panel")
+    assert page.locator("#panel .check.refuted dd").all_inner_texts() == [
+        "0.999",
+        "0.8539",
+        "±0.0005, so 0.9985 to 0.9995 (rounds to the printed digits)",
+    ]
     page.keyboard.press("Escape")
     assert (page.is_visible("#panel"), page.locator("td .mark.refuted:focus").count()) == (False, 1)
 
@@ -48,8 +48,8 @@ def test_a_mark_quotes_its_sentence_and_shows_its_own_check_first(dice, visit):
     page = visit(dice)
     page.click(".text .mark:has-text('2.92') >> nth=1")
     assert page.inner_text("#shown > blockquote").startswith("The variance of a single roll is 2.92 (see")
-    assert "we get 2.917" in page.inner_text("#panel .check >> nth=0")
-    page.click(".text .mark.setting:has-text('2,000')")
+    assert "2.917" in page.inner_text("#panel .check >> nth=0")
+    page.click(".text .mark.relied-on:has-text('2,000')")
     assert "It sets rolls in dice/learning" in page.inner_text("#panel")
 
 
@@ -113,7 +113,7 @@ def test_search_says_when_a_filter_hides_what_it_found(dice, visit):
 def test_a_link_opens_its_claim(dice, visit, ending):
     page = visit(dice, ending, NARROW)
     assert page.evaluate(SENTENCE_IN_SIGHT)
-    assert "of 8 runs came within a factor of 2 of the printed 0.08" in page.inner_text("#panel")
+    assert "a factor of 2, so 0.04 to 0.16" in page.inner_text("#panel")
 
 
 @pytest.mark.parametrize("ending", ["#%E0%A4", "#nowhere", "?show=<b>&document=%22"])
@@ -180,7 +180,7 @@ def test_without_scripts_a_mark_still_leads_to_its_evidence(dice, browser):
     page.goto(dice.path.as_uri())
     page.click("td .mark.refuted")
     page.click(":target > summary")
-    assert "the text prints 0.999" in page.inner_text(":target")
+    assert "0.8539" in page.inner_text(":target")
     page.close()
 
 

@@ -16,7 +16,7 @@ from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
 
 
 def names(claim):
-    return {*claim["entries"], *(check["figure"] for check in claim["checks"] if check["figure"])}
+    return {*claim.entries, *(check.figure for check in claim.checks if check.figure)}
 
 
 def chinese(words):
@@ -27,15 +27,13 @@ def chinese(words):
 def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which):
     built = request.getfixturevalue(which)
     page, view = visit(built), Outline(built.results, built.page)
-    claims = {view.anchors[claim["id"]]: claim for claim in view.claims}
-    stored, marks = built.page["texts"], page.evaluate(EVERY_MARK)
+    claims = {view.anchors[claim.id]: claim for claim in view.claims}
+    stored, marks = built.page.texts, page.evaluate(EVERY_MARK)
     texts = {
-        name: Text(text["source"], built.results["documents"][name]["text"].endswith(".txt"))
+        name: Text(text.source, built.results.documents[name].text.endswith(".txt"))
         for name, text in stored.items()
     }
-    places = {
-        (name, mark["end"], mark["role"] == "statement") for name in stored for mark in stored[name]["marks"]
-    }
+    places = {(name, mark.end, mark.role == "statement") for name in stored for mark in stored[name].marks}
     assert len(marks) >= (len(places) or len(claims))
     for mark in marks:
         assert (mark["in_sight"], mark["follows_the_lit_words"], mark["quoted"]) == (
@@ -49,7 +47,7 @@ def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which)
         text = texts[mark["document"]]
         start, end = text.sentences[mark["sentences"][0]].start, text.sentences[mark["sentences"][-1]].end
         assert chinese(mark["lit"]) == chinese(text.visible[start:end]), mark
-        here = {each["entry"] for each in stored[mark["document"]]["marks"] if start < each["end"] <= end}
+        here = {each.entry for each in stored[mark["document"]].marks if start < each.end <= end}
         about = [here & names(claims[id]) for id in mark["shown"] if id in claims]
         assert (about and all(about)) or mark["shown"] == [f"why-{mark['id']}"], mark
     assert page.evaluate(DEAD_LINKS) == page.evaluate(REPEATED_IDS) == []
@@ -57,7 +55,7 @@ def test_every_mark_opens_evidence_about_its_own_sentence(request, visit, which)
 
 def test_a_phones_first_screen_says_how_far_to_trust_the_lecture(lecture, visit):
     page = visit(lecture, size=(390, 844))
-    own = [claim for claim in lecture.results["claims"] if claim["document"] == "lecture10"]
+    own = [claim for claim in lecture.results.claims if claim.document == "lecture10"]
     errors = Counter(map(tally.weight, tally.findings(own)))["error"]
     assert f"has {errors} error" in page.inner_text("#start .lead")
     assert page.locator("#start .finding:has(.weight:text('Error'))").count() == errors
@@ -104,10 +102,9 @@ def test_search_finds_what_people_type(lecture, visit):
 )
 def test_search_finds_the_claims_that_hang_on_a_setting(lecture, visit, typed, setting):
     hanging = {
-        claim["id"]
-        for claim in lecture.results["claims"]
-        if claim["survey"]
-        and any(each["matters"] and each["name"] == setting for each in claim["survey"]["settings"])
+        claim.id
+        for claim in lecture.results.claims
+        if claim.survey and any(each.matters and each.name == setting for each in claim.survey.settings)
     }
     page = visit(lecture)
     page.fill("[name=q]", typed)
@@ -118,36 +115,36 @@ def test_search_finds_the_claims_that_hang_on_a_setting(lecture, visit, typed, s
 
 
 def test_evidence_names_what_each_run_is_compared_with(lecture):
-    checks = [check for claim in lecture.results["claims"] for check in claim["checks"]]
-    assert [each["what"] for each in checks if "limits" in each and "compared_with" not in each] == []
+    checks = [check for claim in lecture.results.claims for check in claim.checks]
+    assert [each.what for each in checks if not each.target and not each.compared_with] == []
 
 
 def test_a_claim_is_told_only_of_its_own_settings(lecture):
-    for claim in (each for each in lecture.results["claims"] if each["survey"]):
-        arms = {name.rpartition("/")[2] for name in claim["runs"]}
-        for setting in claim["survey"]["settings"]:
-            whose = re.findall(r"[\w-]+", setting["name"].partition("(")[2])
-            assert not whose or arms.intersection(whose), (claim["id"], setting["name"])
+    for claim in (each for each in lecture.results.claims if each.survey):
+        arms = {name.rpartition("/")[2] for name in claim.runs}
+        for setting in claim.survey.settings:
+            whose = re.findall(r"[\w-]+", setting.name.partition("(")[2])
+            assert not whose or arms.intersection(whose), (claim.id, setting.name)
 
 
 def test_the_sampled_checks_keep_within_their_budget_of_false_alarms(lecture):
-    checks = [check for claim in lecture.results["claims"] for check in claim["checks"]]
-    sampled = [check["cases"] for check in checks if "standard errors" in check["tolerance"]]
-    assert sampled or lecture.results["partial"]
+    checks = [check for claim in lecture.results.claims for check in claim.checks]
+    sampled = [check.cases for check in checks if check.tolerance.name == "sampling"]
+    assert sampled or lecture.results.partial
     assert sum(sampled) <= SAMPLED_CHECKS
 
 
 def test_every_picture_says_what_to_see_and_names_its_axes_and_scale(lecture):
-    assert lecture.page["pictures"]
-    for picture in lecture.page["pictures"]:
-        assert picture["caption"], picture["title"]
+    assert lecture.page.pictures
+    for picture in lecture.page.pictures:
+        assert picture.caption, picture.title
         keys = plots.legend(picture)
         assert len({key.colour for key in keys.values()}) == len(keys)
-        for panel in picture["panels"]:
+        for panel in picture.panels:
             assert all(
                 [
-                    panel["x_label"],
-                    panel["y_label"],
-                    *(each["label"] for each in panel["layers"] if "z" in each),
+                    panel.x_label,
+                    panel.y_label,
+                    *(each.label for each in panel.layers if each.z),
                 ]
             )

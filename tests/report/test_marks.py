@@ -1,8 +1,10 @@
 """A mark speaks only for its own figure or sentence, and the verdict in words only for what was checked."""
 
 import pytest
+from msgspec.structs import replace
 
 from lecture_audit.model import results
+from lecture_audit.model.schema import Mark, Page, StoredDifference
 from lecture_audit.text.sentences import Text
 from report.marks import Marks
 from report.outline import Outline
@@ -23,31 +25,22 @@ PLACES = {
 
 
 def claim(verdict, *entries, checks=None, **more):
-    base = STORED["claims"][-1]
-    checks = [base["checks"][0] | {"figure": id, "verdict": each} for id, each in (checks or {}).items()]
-    return (
-        base | {"id": f"{verdict}{entries}", "verdict": verdict, "entries": entries, "checks": checks} | more
-    )
+    base = STORED.claims[-1]
+    checks = [replace(base.checks[0], figure=id, verdict=each) for id, each in (checks or {}).items()]
+    return replace(base, id=f"{verdict}{entries}", verdict=verdict, entries=entries, checks=checks, **more)
 
 
 def document(*claims):
-    return Outline(STORED | {"claims": claims}, {"pictures": [], "texts": {}}).documents[0]
+    return Outline(replace(STORED, claims=claims), Page()).documents[0]
 
 
 def signs(*claims):
     marks = [
-        {
-            "entry": id,
-            "role": "figure" if "%" in words[-1] else "statement",
-            "start": start,
-            "end": start + len(words),
-        }
+        Mark(id, "figure" if "%" in words[-1] else "statement", start, start + len(words))
         for id, words in PLACES.items()
         for start in [SOURCE.index(words)]
     ]
-    reworded = [each["entries"][0] for each in claims if each["unconfirmed"]]
-    notes = [{"document": "dice", "state": "unconfirmed", "id": id} for id in reworded]
-    spots = Marks(document(*claims), Text(SOURCE), marks, STORED | {"notes": notes}).spots
+    spots = Marks(document(*claims), Text(SOURCE), marks, STORED).spots
     return {spot.entries[0]: spot.sign for spot in spots if spot.sign != "not-run"}
 
 
@@ -61,7 +54,7 @@ def signs(*claims):
         ),
         pytest.param(
             [claim("refuted", "high", "low", checks={"high": "refuted"})],
-            {"high": "refuted", "low": "context", "runs": "refuted"},
+            {"high": "refuted", "low": "relied-on", "runs": "refuted"},
             id="a figure that the test never reached is neither true nor false",
         ),
         pytest.param(
@@ -71,7 +64,7 @@ def signs(*claims):
         ),
         pytest.param(
             [claim("qualified", "always", "definition")],
-            {"always": "qualified", "definition": "context"},
+            {"always": "qualified", "definition": "relied-on"},
             id="nor does it pass for that",
         ),
         pytest.param(
@@ -91,11 +84,21 @@ def signs(*claims):
         ),
         pytest.param(
             [
-                claim("holds", "always", "high", checks={"high": "holds"}, unconfirmed=True),
-                claim("holds", "low", calibration=True),
+                claim("holds", "always", "high", checks={"high": "holds"}, repairs=["always"]),
+                claim("holds", "low", confirms_nothing="it is fitted"),
             ],
-            {"always": "unconfirmed", "high": "holds", "low": "consistent"},
-            id="nor is a changed wording or a calibration",
+            {"always": "repaired", "high": "repaired", "low": "consistent"},
+            id="nor is a repair, or what confirms nothing",
+        ),
+        pytest.param(
+            [claim("holds", "always"), claim("holds", "always", repairs=["always"], corrects=True)],
+            {"always": "repaired"},
+            id="another claim on a repaired sentence does not vouch for the repair",
+        ),
+        pytest.param(
+            [claim("refuted", "runs", "low", checks={"low": "refuted"}, repairs=["runs"])],
+            {"runs": "refuted", "low": "refuted"},
+            id="a repair with a false number is false",
         ),
         pytest.param(
             [claim("refuted", "table", checks={"table/a": "holds", "table/b": "refuted"})],
@@ -141,5 +144,5 @@ def test_the_verdict_in_words(verdicts, words):
 
 
 def test_a_text_with_an_unaccounted_sentence_is_not_called_whole():
-    stored = STORED | {"differences": [{"document": "dice", "state": "new"}]}
+    stored = replace(STORED, differences=[StoredDifference("dice", "new", 1, 1, None, "")])
     assert "so far" in verdict_in_words(document(claim("holds", "always")), stored)

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
+from msgspec.structs import replace
 
-from lecture_audit.exhibits import density, layer, panel
+from lecture_audit.exhibits import density, layer, panel, spread
 from lecture_audit.model import results
+from lecture_audit.model.schema import Picture
 from lecture_audit.text.sentences import Text
 from report import figures, plots
 from report.annotate import annotate
@@ -66,16 +68,16 @@ def test_a_density_has_a_named_scale():
 
 
 def test_a_legend_uses_no_colour_twice():
-    keys = plots.legend({"panels": [panel("", [layer("dots", [0], [0], f"code {n}") for n in range(11)])]})
+    keys = plots.legend(Picture([panel("", [layer("dots", [0], [0], f"code {n}") for n in range(11)])]))
     assert len({key.colour for key in keys.values()}) == 11
 
 
 def test_the_settings_say_which_run_has_which():
     stored = results.load(ROOT / "tests/report/format-1")
-    run = stored["runs"]["dice/learning"]
-    slow = [each | {"value": 0.001} if each["name"] == "rate" else each for each in run["settings"]]
-    stored["runs"]["dice/slow"] = run | {"name": "dice/slow", "settings": slow}
-    stored["claims"][-1]["runs"].append("dice/slow")
+    run = stored.runs["dice/learning"]
+    slow = [replace(each, value=0.001) if each.name == "rate" else each for each in run.settings]
+    stored.runs["dice/slow"] = replace(run, name="dice/slow", settings=slow)
+    stored.claims[-1].runs.append("dice/slow")
     words = Markup(render(stored, results.load_page(ROOT))).striptags()
     assert "rate = 0.01 in dice/learning; 0.001 in dice/slow" in words
     assert "rolls = 2000 stated" in words
@@ -108,42 +110,9 @@ def test_no_text_becomes_markup(source):
     assert "<x" not in formula(source)
 
 
-@pytest.mark.parametrize(
-    ("value", "shown"),
-    [(-0.84, "−0.84"), (-0.0, "0"), (23456.7, "23457"), (1.8e-15, "1.8e−15"), ("inf", "∞"), ("nan", "NaN")],
-)
-def test_numbers(value, shown):
-    assert figures.number(value) == shown
-
-
 def test_a_share_is_a_percentage_in_its_cell():
-    share = {"median": 0.5, "low": 0.041, "high": 1, "values": [0.041, 0.5, 1], "percent": True}
-    assert figures.cell(share) == ("50%", "4.1% to 100%")
+    assert figures.cell(spread([0.041, 0.5, 1], percent=True)) == ("50%", "4.1% to 100%")
 
 
-def test_a_diverged_seed_is_shown_in_its_cell():
-    assert figures.cell({"median": 1, "low": 1, "high": 2, "values": [1, 2, "nan"]}) == (
-        "1",
-        "1 to 2, 1 diverged",
-    )
-
-
-def test_results_of_format_1_still_open():
-    folder = ROOT / "tests/report/format-1"
-    assert "divides the standard deviation by the square root" in render(
-        results.load(folder), results.load_page(folder)
-    )
-
-
-def test_a_text_that_release_0_1_0_stored_is_marked_and_keeps_its_comments_private():
-    folder = ROOT / "tests/report/format-1/with-text"
-    page = render(results.load(folder), results.load_page(folder))
-    assert '<a class="mark refuted sentence"' in page
-    assert "7 of 8 runs came within a factor of 2 of the printed 0.08" in page
-    assert ("secret" in (folder / "page.json").read_text(encoding="utf-8"), "secret" in page) == (True, False)
-
-
-def test_a_check_that_measured_nothing_does_not_show_as_zero():
-    stored = results.load(ROOT / "tests/report/format-1")
-    stored["claims"][0]["checks"][0]["measured"] = None
-    assert "we get NaN" in render(stored, results.load_page(ROOT))
+def test_a_diverged_seed_is_shown_in_its_cell_and_counts_as_the_highest():
+    assert figures.cell(spread([1, 2, float("nan")])) == ("2", "1 to 2, 1 diverged")

@@ -18,7 +18,7 @@ each_record = pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
 
 
 @each_record
-def test_the_reading_is_the_one_that_the_rule_gives(record):
+def test_the_choices_are_those_that_the_rule_gives(record):
     rows = np.transpose([each.runs for each in record.settings]).tolist()
     fitted = fit([len(each.choices) for each in record.settings], rows, record.design_agreement)
     confirmed = fitted.is_confirmed_by(record.unconfirmed_agreement or record.confirming_agreement)

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
+from lecture_audit.model.schema import ChoiceCount
 from lecture_audit.plugin.survey.lessons import MATTERS, matters
 
 
 def choices(*showing, runs=12):
-    return [{"value": index, "showing": each, "runs": runs} for index, each in enumerate(showing)]
+    return [ChoiceCount(index, each, runs) for index, each in enumerate(showing)]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from lecture_audit.model import survey_record as record
 from lecture_audit.model.errors import Unusable
-from tests.conftest import Project
+from tests.conftest import Project, work_in
 
 CLAIM = "claims/test_dice.py::test_guess_settles"
 CONCLUSION = '''
@@ -30,10 +30,7 @@ def first_surveyed(tmp_path_factory):
     )
     project.add_claims(CONCLUSION)
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(project.folder)
-        patch.setenv("LECTURE_AUDIT_CACHE", str(project.folder / "cache"))
-        for name in ("PYTEST_XDIST_WORKER", "PYTEST_CURRENT_TEST", "LECTURE_AUDIT_TEXT"):
-            patch.delenv(name, raising=False)
+        work_in(project.folder, project.folder / "cache", patch)
         output, status = project.audit("--survey", "-n", "2")
         assert (status, project.page.exists()) == (0, False), output
         assert "The survey is complete" in output
@@ -55,11 +52,11 @@ def judged(project, *options):
     return status, project.by_name["guess_settles"], output
 
 
-def test_figures_choose_the_reading_and_conclusions_do_not(surveyed):
+def test_figures_choose_the_settings_and_conclusions_do_not(surveyed):
     surveyed.audit("-k", "settles or far_off")
     claim, conclusion = surveyed.by_name["guess_settles"], surveyed.by_name["ends_far_off"]
     assert (claim["verdict"], claim["settled"], claim["seeds"]) == ("holds", True, list(range(8)))
-    assert claim["checks"][0]["runs"] == 8 + claim["survey"]["pooled"] == 32
+    assert len(claim["checks"][0]["runs"]) == 8 + claim["survey"]["pooled"] == 32
     assert claim["interval"][0] < claim["share"] < claim["interval"][1]
     (rate,) = claim["survey"]["settings"]
     assert (rate["chosen"], rate["matters"], rate["choices"][0]) == (
@@ -76,7 +73,7 @@ def test_figures_choose_the_reading_and_conclusions_do_not(surveyed):
 @pytest.mark.parametrize("option", ["--ignore-record", "--seeds=4"])
 def test_the_record_is_never_the_only_evidence(surveyed, option):
     status, claim, _ = judged(surveyed, option)
-    assert (status, claim["survey"], claim["checks"][0]["runs"]) == (0, None, len(claim["seeds"]))
+    assert (status, claim["survey"], len(claim["checks"][0]["runs"])) == (0, None, len(claim["seeds"]))
 
 
 def test_a_fault_in_the_training_fails_though_the_record_would_outvote_it(surveyed):
@@ -99,7 +96,7 @@ def test_a_doctored_record_fails(surveyed):
 def test_an_edited_figure_is_judged_on_the_recorded_values_too(surveyed):
     surveyed.edit("0.08.", "0.80.")
     status, claim, _ = judged(surveyed, "--lecture=dice.md")
-    assert (status, claim["verdict"], claim["checks"][0]["runs"]) == (1, "not-reproduced", 32)
+    assert (status, claim["verdict"], len(claim["checks"][0]["runs"])) == (1, "not-reproduced", 32)
 
 
 @pytest.mark.parametrize(

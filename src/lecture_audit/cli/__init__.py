@@ -5,6 +5,7 @@ import io
 import os
 import sys
 
+from lecture_audit import __version__
 from lecture_audit.cli import adopting, auditing, editing, findings, housekeeping, review, table_writing
 from lecture_audit.model.errors import Unusable
 
@@ -30,9 +31,7 @@ def _run(arguments: list[str]) -> int:
         return auditing.run(arguments)
     options = parser.parse_args(arguments)
     if options.version:
-        from importlib.metadata import version
-
-        print("lecture-audit", version("lecture-audit"))
+        print("lecture-audit", __version__)
         return 0
     return options.run(options)
 

@@ -13,19 +13,19 @@ from lecture_audit.model.tally import on_record
 
 def _entry(reading: Reading, claims: list[Claim], main_entries: set[str]) -> str:
     """Of claims that share a wording."""
-    finding, text = claims[0]["finding"], reading.text
+    finding, text = claims[0].finding, reading.text
     assert finding
     assert text
     sentences = [each for each in reading.sentences if main_entries & {*each.ids}]
-    line, column = (sentences[0].line, sentences[0].column) if sentences else (claims[0]["lines"][0], 1)
-    words = shlex.split(finding["repair_command"])
+    line, column = (sentences[0].line, sentences[0].column) if sentences else (claims[0].lines[0], 1)
+    words = shlex.split(finding.repair_command)
     words[2] = str(reading.path)  # The stored command names no folder outside the project.
     lines = [
-        f"{reading.path}:{line}:{column}: {finding['weight']}",
+        f"{reading.path}:{line}:{column}: {finding.weight}",
         *(f"line {each.line}: {text.quote(each.sentence)}" for each in sentences if each.sentence),
-        *dict.fromkeys(f"{claim['verdict']}: {claim['statement']}" for claim in claims),
-        f"true instead: {finding['correction']}",
-        *([f"you could write: {finding['wording']}"] if finding["wording"] else []),
+        *dict.fromkeys(f"{claim.verdict}: {claim.statement}" for claim in claims),
+        f"true instead: {finding.correction}",
+        *([f"you could write: {finding.wording}"] if finding.wording else []),
         f"then: {shlex.join(words)}",
     ]
     return "\n    ".join(lines)
@@ -42,22 +42,22 @@ def repairs(options: argparse.Namespace) -> int:
         reading.path,
         lambda case: case.declared.document == name and bool(case.finding or case.corrects),
     )
-    claims = [each for each in judged.results["claims"] if each["document"] == name] if judged.results else []
+    claims = [each for each in judged.results.claims if each.document == name] if judged.results else []
     for finding in on_record(claims):
         if all(
-            claim["verdict"] in ("holds", "qualified") for claim in finding
+            claim.verdict in ("holds", "qualified") for claim in finding
         ):  # These seeds do not bear it out.
             continue
         by_command: dict[str, list[Claim]] = {}
         for claim in finding:
-            assert claim["finding"]
-            by_command.setdefault(claim["finding"]["repair_command"], []).append(claim)
+            assert claim.finding
+            by_command.setdefault(claim.finding.repair_command, []).append(claim)
         for group in by_command.values():
             print(
                 _entry(
                     reading,
                     group,
-                    {id for each in group for id in judged.plan.cases[each["id"]].main_entries},
+                    {id for each in group for id in judged.plan.cases[each.id].main_entries},
                 )
             )
         count += 1

@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,7 @@ from lecture_audit.model.suite import KEPT_LEDGERS
 
 
 def report(options: argparse.Namespace) -> int:
-    from lecture_audit.model.results import write_page
-
-    print(write_page(options.folder))
+    print(import_module("lecture_audit.report.page").rebuild(options.folder))
     return 0
 
 

@@ -15,6 +15,7 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Claim
 from lecture_audit.model.suite import find_suite
 from lecture_audit.model.verdicts import AGAINST
+from lecture_audit.model.wording import check_line
 from lecture_audit.text import files
 
 if TYPE_CHECKING:
@@ -70,25 +71,20 @@ def _diff(before: Reading | None, after: Reading, change: Revised) -> str:
 
 def _verdict(claim: Claim, ids: frozenset[str]) -> Iterator[str]:
     remarks = {
-        "fails the audit": claim["failed"],
-        "a finding on record": claim["finding"] and claim["verdict"] in AGAINST,
-        "wording changed since it was tested": claim["unconfirmed"],
-        "repaired": claim["repairs"],
-        "our correction": claim["corrects"],
+        "fails the audit": claim.failed,
+        "a finding on record": claim.finding and claim.verdict in AGAINST,
+        "repaired": claim.repairs,
+        "our correction": claim.corrects,
     }
-    said = ", ".join([f"**{claim['verdict']}**", *(remark for remark, applies in remarks.items() if applies)])
-    yield f"- {said}: {_plain(claim['statement'])}" + (f" ({_plain(claim['case'])})" if claim["case"] else "")
+    said = ", ".join([f"**{claim.verdict}**", *(remark for remark, applies in remarks.items() if applies)])
+    yield f"- {said}: {_plain(claim.statement)}" + (f" ({_plain(claim.case)})" if claim.case else "")
     checks = [
-        each
-        for each in claim["checks"]
-        if each["figure"] in ids or (claim["failed"] and each["verdict"] in AGAINST)
+        each for each in claim.checks if each.figure in ids or (claim.failed and each.verdict in AGAINST)
     ]
-    for check in (each for each in checks[:MOST_CHECKS] if each["printed"] and each["measured"] is not None):
-        yield "  - " + _plain(
-            f"{check['what']}: printed {check['printed']}, measured {float(check['measured'] or 0):.4g}"
-        )
-    if claim["verdict"] in ("error", "not-run"):
-        yield f"  - {_plain(claim['message'])}"
+    for check in (each for each in checks[:MOST_CHECKS] if each.printed):
+        yield f"  - {_plain(check_line(check))}"
+    if claim.verdict in ("error", "not-run"):
+        yield f"  - {_plain(claim.message)}"
 
 
 def _rests_on(case: "Case", document: str, ids: frozenset[str]) -> bool:
@@ -134,14 +130,12 @@ def _sections(
     before: Reading | None, after: Reading, changes: list[Revised], judged: running.Judged
 ) -> dict[str, list[str]]:
     name, cases = after.ledger.name, judged.plan.cases
-    claims = judged.results["claims"] if judged.results else []
-    retired = (
-        judged.results["retired"] if judged.results else [id for id, case in cases.items() if case.retired]
-    )
+    claims = judged.results.claims if judged.results else []
+    retired = judged.results.retired if judged.results else [id for id, case in cases.items() if case.retired]
     claimed: list[str] = []
     unclaimed: list[str] = []
     for change in changes:
-        resting = [each for each in claims if _rests_on(cases[each["id"]], name, change.ids)]
+        resting = [each for each in claims if _rests_on(cases[each.id], name, change.ids)]
         verdicts = "\n".join(line for each in resting for line in _verdict(each, change.ids))
         entry = "\n\n".join(filter(None, [_place(change), _diff(before, after, change), verdicts]))
         is_claimed = resting or (not change.new and change.ids)
@@ -173,7 +167,7 @@ def review(options: argparse.Namespace) -> int:
         return is_changed and not (options.no_training and case.declared.experiments)
 
     judged = running.judged(suite, options, Path(options.path).expanduser(), is_wanted)
-    failing = sum(each["failed"] for each in judged.results["claims"]) if judged.results else 0
+    failing = sum(each.failed for each in judged.results.claims) if judged.results else 0
     for name, after in readings.items():
         assert after.path
         unsettled = sum(each.fails for each in judged.plan.differences(after))

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +35,7 @@ def _insertion(reading: Reading, table: MarkedTable, ours: Rebuilt) -> Splice:
 
 def _refreshed(reading: Reading, table: MarkedTable, ours: Rebuilt) -> list[Splice]:
     """Only numbers that no longer round to ours are rewritten. Labels are the author's."""
-    from lecture_audit.judge.cells import checks_of, our_cell
+    from lecture_audit.judge.cells import our_cell
 
     text, splices = reading.text, []
     assert text
@@ -45,9 +44,8 @@ def _refreshed(reading: Reading, table: MarkedTable, ours: Rebuilt) -> list[Spli
         if cell.line not in table.rows:  # It is in another copy of this table.
             continue
         value = our_cell(table.id, ours, cell.row, cell.column)
-        is_stale = any(each["verdict"] != "holds" for each in checks_of(replace(cell, edited=True), value))
-        if is_stale and not isinstance(value, str):
-            start, end = table.rows[cell.line][1].cells[indices[cell.column]]
+        start, end = table.rows[cell.line][1].cells[indices[cell.column]]
+        if not isinstance(value, str) and text.visible[start:end].strip() != written(value):
             comments = re.findall(r"<!--.*?-->", text.source[start:end])
             splices.append(Splice(start, end, " ".join(["", written(value), *comments, ""])))
     return splices
@@ -60,8 +58,8 @@ def splices_for(reading: Reading, table: MarkedTable, ours: Rebuilt) -> list[Spl
 def _why_not_made(table: str, exhibits: list["Case"], judged: running.Judged) -> str:
     if not any(table == each.table_id() for each in exhibits):
         return "is none of this document's"
-    claims = judged.results["claims"] if judged.results else []
-    messages = (each["message"] for each in claims if each["table"] == table)
+    claims = judged.results.claims if judged.results else []
+    messages = (each.message for each in claims if each.table == table)
     return f"could not be made: {next(messages, 'an audit will say why')}"
 
 
@@ -86,9 +84,9 @@ def tables(options: argparse.Namespace) -> int:
     exhibits = list(filter(is_exhibit, judged.plan.cases.values()))
     _list_others(exhibits, wanted)
     made = {
-        each["id"]: Rebuilt.of(each)
-        for each in (judged.results["tables"] if judged.results else [])
-        if each["document"] == name
+        each.id: Rebuilt.of(each)
+        for each in (judged.results.tables if judged.results else [])
+        if each.document == name
     }
     for table in (each for each in marked if each.id not in made):
         line, fault = reading.text.position(table.mark.start)[0], _why_not_made(table.id, exhibits, judged)

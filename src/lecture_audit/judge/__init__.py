@@ -1,6 +1,6 @@
-"""The comparisons that a claim makes. Each records its evidence for the report.
+"""The comparisons that a claim makes. Each keeps its evidence for the report.
 
-A claim that records none is an `error`, and so is a failed `assert`: use `assert` only for what
+A claim that makes none is an `error`, and so is a failed `assert`: use `assert` only for what
 the measurement itself needs. Values may be numbers, arrays or CPU tensors. NaN never passes.
 `what` names the comparison in a few words, and is the same for every example of a property.
 """

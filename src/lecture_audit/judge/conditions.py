@@ -1,147 +1,135 @@
-"""A condition: measured values, each against the range that it should lie in."""
+"""A condition: measured values, each held against a target, with a tolerance."""
 
-import dataclasses
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lecture_audit import tolerances
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.model.schema import Check
-from lecture_audit.tolerances import Quantity
+from lecture_audit.model.schema import Check, Relation
+from lecture_audit.tolerances import FLOAT64, Quantity
 
 Floats = NDArray[np.float64]
-Relation = Literal["<", "<=", ">", ">="]
-_EXCLUDED: dict[Relation, Literal["low", "high"]] = {"<": "high", ">": "low"}
+Ordering = Literal["<", "<=", ">", ">="]
+NO_TOLERANCE = Quantity("")
 
 
 def floats(values: Any) -> Floats:
+    """Give numbers, an array or a CPU tensor as an array of float64."""
     return np.asarray(values.detach() if hasattr(values, "detach") else values, dtype=np.float64)
 
 
-def _side_by_side(*arrays: Any) -> list[Floats]:
-    return [each.ravel() for each in np.broadcast_arrays(*map(floats, arrays))]
-
-
-@dataclass(frozen=True)
+@dataclass
 class Condition:
     what: str
-    values: Floats
-    references: Floats  # what each value is compared with; 0 where that is a printed figure
-    limits: Callable[[Floats], tuple[Any, Any]]  # the lowest and highest value that pass, from the references
-    tolerance: str
+    values: Any  # These and the references become flat arrays of one length.
+    relation: Relation
+    references: Any  # what each value is compared with, unless there is a `target`
+    tolerance: Quantity = NO_TOLERANCE  # "<" and ">" have to clear it, and the other relations may use it
+    target: tuple[float, float] | None = None  # the two ends of a printed figure
     figure: Figure | None = None
-    excluded: Literal["low", "high", None] = None  # A value on that limit does not pass.
     percent: bool = False  # The values are shares.
     compared_with: str = ""  # what the references are, in words
+    of_an_end: bool = False  # It only asks whether the values reach one end of a printed range.
+
+    def __post_init__(self) -> None:
+        both = np.broadcast_arrays(floats(self.values), floats(self.references))
+        self.values, self.references = (each.ravel() for each in both)
 
     @property
-    def ends(self) -> list[Floats]:
-        return _side_by_side(*self.limits(self.references), self.values)[:2]
+    def limits(self) -> list[Floats]:
+        """The least and the most that pass, for each value."""
+        below, above = self.tolerance.around(*(self.target or (self.references, self.references)))
+        one_sided = {"<": (-inf, below), "<=": (-inf, above), ">": (above, inf), ">=": (below, inf)}
+        return [
+            np.broadcast_to(end, self.values.shape) for end in one_sided.get(self.relation, (below, above))
+        ]
 
     @property
     def met(self) -> NDArray[np.bool_]:
-        low, high = self.ends
-        above = low < self.values if self.excluded == "low" else low <= self.values
-        below = self.values < high if self.excluded == "high" else self.values <= high
+        """Whether each value passes. NaN never does."""
+        low, high = self.limits
+        above = low < self.values if self.relation == ">" else low <= self.values
+        below = self.values < high if self.relation == "<" else self.values <= high
         return above & below
 
-    def put_to(self, values: Any, references: Any) -> "Condition":
-        """The same condition on other runs."""
-        values, references = _side_by_side(values, references)
-        return dataclasses.replace(self, values=values, references=references)
+    def put_to(self, values: Any, references: Any = 0) -> "Condition":
+        """Give the same condition on other values."""
+        return replace(self, values=values, references=references)
 
     def as_check(self, at: int) -> Check:
-        figure = self.figure
-        check = Check(
+        """Give the evidence of the value at this index."""
+        figure, (low, high) = self.figure, self.limits
+        return Check(
             what=self.what,
             verdict="holds" if self.met[at] else "refuted",
+            measured=float(self.values[at]),
+            relation=self.relation,
+            target=self.target or (float(self.references[at]), float(self.references[at])),
+            tolerance=self.tolerance,
+            limits=(float(low[at]), float(high[at])),
             figure=figure.id if figure else None,
             printed=figure.text if figure else None,
-            target=[figure.low, figure.high] if figure else None,
-            measured=float(self.values[at]),
-            passing=[float(end[at]) for end in self.ends],
-            tolerance=self.tolerance,
+            percent=figure.text.endswith(("%", "％")) if figure else self.percent,
             cases=len(self.values),
+            of_an_end=self.of_an_end,
+            compared_with=self.compared_with,
         )
-        if self.percent:
-            check["percent"] = True
-        if self.compared_with:
-            check["compared_with"] = self.compared_with
-        return check
 
 
-def between(
-    values: Any, low: float, high: float, what: str, tolerance: str, figure: Figure | None = None
-) -> Condition:
-    values, references = _side_by_side(values, 0)
-    return Condition(what, values, references, lambda _: (low, high), tolerance, figure)
-
-
-def against(figure: Figure, values: Any, low: float, high: float, what: str, why: str) -> Condition:
-    """The values lie from `low` to `high`, unless the figure is a bound. A bound has no tolerance."""
+def against(figure: Figure, values: Any, tolerance: Quantity, what: str) -> Condition:
+    """Give the condition that values agree with a printed figure. A bound has no tolerance but rounding."""
     if figure.sense not in ("at most", "at least"):
-        return between(values, low, high, what, why, figure)
-    upper = figure.sense == "at most"
-    bound = figure.high if upper else figure.low
-    # Rounding must neither fail a value that lies on the bound, nor pass one that the text rules out.
-    inwards = abs(bound) * tolerances.FLOAT64 * (1 if figure.strict else -1)
-    low, high = (-inf, bound - inwards) if upper else (bound + inwards, inf)
-    why = ("an upper bound" if upper else "a lower bound") + (", itself ruled out" if figure.strict else "")
-    condition = between(values, low, high, what, why, figure)
-    return dataclasses.replace(condition, excluded="high" if upper else "low") if figure.strict else condition
+        return Condition(what, values, "=", 0, tolerance, (float(figure.low), float(figure.high)), figure)
+    relation: Relation
+    if figure.sense == "at most":
+        bound, relation = float(figure.high), "<" if figure.strict else "<="
+    else:
+        bound, relation = float(figure.low), ">" if figure.strict else ">="
+    return Condition(what, values, relation, 0, Quantity("a bound", relative=FLOAT64), (bound, bound), figure)
 
 
-def _slack(values: Floats, within: float) -> Floats:
-    return within * np.maximum(1, np.abs(np.where(np.isfinite(values), values, 0)))
+def reaching_the_ends(
+    figure: Figure, least: Any, most: Any, tolerance: Quantity, what: str
+) -> list[Condition]:
+    """Give the conditions under which a printed range is tight: our values come as low, and as high.
 
-
-def level_with(values: Any, expected: Any, within: float, what: str, tolerance: str) -> Condition:
-    def limits(expected: Floats) -> tuple[Any, Any]:
-        return expected - _slack(expected, within), expected + _slack(expected, within)
-
-    values, references = _side_by_side(values, expected)
-    return Condition(what, values, references, limits, tolerance)
+    A figure that is no range has none. Nor has a bound, or one vague quantity such as "a few thousand".
+    """
+    if figure.low == figure.high or figure.sense not in ("equal", "about") or figure.vague:
+        return []
+    low, high = map(float, figure.inner_ends or (figure.low, figure.high))
+    ends: dict[str, tuple[Any, Relation, float]] = {"low": (least, "<=", low), "high": (most, ">=", high)}
+    return [
+        Condition(
+            f"{what}, against the range's {name} end",
+            values,
+            side,
+            0,
+            tolerance,
+            (end, end),
+            figure,
+            of_an_end=True,
+        )
+        for name, (values, side, end) in ends.items()
+    ]
 
 
 def compare(
-    left: Any,
-    relation: Relation,
-    right: Any,
-    what: str,
-    *,
-    to: str = "",
-    slack: float = 0.0,
-    percent: bool = False,
+    left: Any, relation: Ordering, right: Any, what: str, *, to: str = "", percent: bool = False
 ) -> Condition:
-    """An ordering, as a condition for `conclusion` or for a figure's `branch`.
+    """Give an ordering, as a condition for `conclusion` or for a figure's `branch`.
 
     `what` names the left side for the report, and `to` the right side if that differs from run to run.
     With `percent`, the report shows the values as percentages.
     """
-    words = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}[relation]
-
-    def limits(right: Floats) -> tuple[Any, Any]:
-        allowance = _slack(right, slack)
-        return (-inf, right + allowance) if relation.startswith("<") else (right - allowance, inf)
-
-    tolerance = f"{words} the limit" + (f", with {abs(slack):g} for rounding" if slack else "")
-    values, references = _side_by_side(left, right)
-    condition = Condition(what, values, references, limits, tolerance, excluded=_EXCLUDED.get(relation))
-    return dataclasses.replace(condition, percent=percent, compared_with=to)
+    if relation not in ("<", "<=", ">", ">="):
+        raise ValueError(f"{what}: an ordering is <, <=, > or >=, not {relation!r}")
+    return Condition(what, left, relation, right, percent=percent, compared_with=to)
 
 
 def near(values: Any, target: Any, quantity: Quantity, what: str, *, to: str = "") -> Condition:
-    """Closeness to a value that we computed, as a condition for `conclusion`. `to` is as for `compare`."""
-
-    def limits(target: Floats) -> tuple[Any, Any]:
-        return np.vectorize(quantity.around, otypes=[float, float])(target, target)
-
-    values, references = _side_by_side(values, target)
-    return Condition(
-        what, values, references, limits, str(quantity), percent=quantity.is_share, compared_with=to
-    )
+    """Give closeness to a value of ours, as a condition for `conclusion`. `to` is as for `compare`."""
+    return Condition(what, values, "=", target, quantity, percent=quantity.is_share, compared_with=to)

@@ -1,10 +1,10 @@
 """What one test has shown so far."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from math import isfinite, isnan, nan
+from math import isnan, nan
 from statistics import median as _median
 from typing import Any
 
@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lecture_audit.judge.pooling import Pool
-from lecture_audit.judge.shares import Share
+from lecture_audit.judge.shares import ANECDOTE, Share
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.model.schema import Cells, Check, Number, Panels
-from lecture_audit.model.verdicts import AGAINST, WORST_FIRST, Verdict
+from lecture_audit.model.schema import Cells, Check, Picture
+from lecture_audit.model.verdicts import AGAINST, Verdict, worst
 
 
 class Refuted(AssertionError):
@@ -27,19 +27,20 @@ class Tally:
     """How one comparison came out over the runs."""
 
     share: Share
-    anecdote: bool  # A few runs are enough.
-    figure: str | None  # the id of the figure that it judges
-    of_an_end: bool  # It only asks whether the runs reach one end of a printed range.
+    check: Check  # the first of its checks
     own: NDArray[np.bool_]  # which of the audit's own seeds show it
     design: tuple[NDArray[np.bool_], NDArray[np.bool_]] | None  # which runs of the design show it, and count
 
 
-def _worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return min(verdicts, key=WORST_FIRST.index, default="holds")
+def is_about_single_seeds(check: Check) -> bool:
+    """Say whether a few runs are enough for a check, as the text speaks of single seeds."""
+    return 0 < check.needed <= ANECDOTE.holds
 
 
 @dataclass
 class Evidence:
+    """The checks, tables and pictures of one call of a test."""
+
     seeds: Sequence[int] = ()
     pool: Pool = field(default_factory=Pool)
     surveying: bool = False  # The values are only being recorded, so a control that passes stops nothing.
@@ -50,92 +51,98 @@ class Evidence:
     is_counterexample: bool = False  # It shows why a condition is needed, and is meant to be refuted.
     passed_over: bool = False  # a comparison was left out, as the text no longer prints its figure
     tables: list[Cells] = field(default_factory=list)
-    pictures: list[Panels] = field(default_factory=list)
-    _closest: dict[str, tuple[int, float]] = field(default_factory=dict)
+    pictures: list[Picture] = field(default_factory=list)
+    _closest: dict[tuple[str, str | None], tuple[int, float]] = field(default_factory=dict)
 
-    def record(self, check: Check, excess: float) -> None:
-        """Keep, of all checks of one name, the one nearest to failing; of failures, the last."""
-        if check["what"] not in self._closest:
-            self._closest[check["what"]] = len(self.checks), excess
+    def keep(self, check: Check, excess: float) -> None:
+        """Keep, of all checks of one name and figure, the one nearest to failing; of failures, the last."""
+        key = check.what, check.figure
+        if key not in self._closest:
+            self._closest[key] = len(self.checks), excess
             self.checks.append(check)
             return
-        index, worst = self._closest[check["what"]]
-        cases = self.checks[index]["cases"] + check["cases"]
-        if excess >= worst:
-            self._closest[check["what"]] = index, excess
-            self.checks[index] = check
-        self.checks[index]["cases"] = cases
+        index, furthest = self._closest[key]
+        cases = self.checks[index].cases + check.cases
+        if excess >= furthest:
+            self._closest[key], self.checks[index] = (index, excess), check
+        self.checks[index].cases = cases
 
     def passes_over(self, figure: Figure | None) -> bool:
-        """A figure that the text no longer prints is not judged."""
+        """Say whether a figure is left unjudged, as the text no longer prints it."""
         removed = bool(figure and figure.removed)
         self.passed_over |= removed
         return removed
 
     @property
     def _own(self) -> list[Check]:
-        """A control is about the test, and says nothing of the claim."""
-        return [check for check in self.checks if "control" not in check]
+        """The checks that speak of the claim. A control is only about the test."""
+        return [check for check in self.checks if not check.control]
 
     @property
-    def is_anecdote(self) -> bool:
-        return bool(self._own) and all(check.get("anecdote") for check in self._own)
+    def of_single_seeds(self) -> bool:
+        """Whether all that it judges is said of single seeds."""
+        return bool(self._own) and all(map(is_about_single_seeds, self._own))
 
     @property
     def verdict(self) -> Verdict:
         """The verdict of the worst check. A counterexample alone shows nothing to be true."""
-        verdicts = {check["verdict"] for check in self._own}
-        return _worst(verdicts) if verdicts - {"qualified"} else "error"
+        verdicts = {check.verdict for check in self._own}
+        return worst(verdicts) if verdicts - {"qualified"} else "error"
 
     def _verdict_at(self, end: int) -> Verdict:
-        """If every share lay at that end of its interval: 0 is the low one, and 1 the high."""
+        """Give the verdict if every share lay at one end of its interval: 0 is low, and 1 high."""
         verdicts = [tally.share.ends[end] for tally in self.tallies]
-        verdicts += ["refuted" for check in self.checks if check["verdict"] == "refuted"]
+        verdicts += ["refuted" for check in self.checks if check.verdict == "refuted"]
         verdicts += ["qualified" for each in self.counterexamples if each._verdict_at(end) in AGAINST]
-        return _worst(verdicts)
+        return worst(verdicts)
 
     @property
     def settled(self) -> bool:
-        """The intervals of its shares give one verdict throughout."""
+        """Whether the intervals of its shares give one verdict throughout."""
         return self._verdict_at(0) == self._verdict_at(1)
 
     @property
     def main_tallies(self) -> list[Tally]:
-        """Those that a run must all meet to show the claim. Anecdotes are about different runs, so where
-        there is nothing else, it is the rarest of them."""
-        tallies = [tally for tally in self.tallies if not tally.of_an_end]
+        """The comparisons that a run must all meet to show the claim.
+
+        Those about single seeds are about different runs, so where there is no other, it is the rarest.
+        """
+        tallies = [tally for tally in self.tallies if not tally.check.of_an_end]
         rarest = sorted(tallies, key=lambda tally: tally.share.value)[:1]
-        return [tally for tally in tallies if not tally.anecdote] or rarest
+        return [tally for tally in tallies if not is_about_single_seeds(tally.check)] or rarest
 
     @property
     def share(self) -> Share | None:
-        """That of the comparison which decides the verdict, or else comes nearest to doing so."""
+        """The share of the comparison that decides the verdict, or else comes nearest to doing so."""
         failing = [tally for tally in self.tallies if tally.share.verdict == self.verdict != "holds"]
         shares = [tally.share for tally in failing or self.main_tallies]
         return min(shares, key=lambda share: share.value, default=None)
 
     @property
     def nothing_left_to_judge(self) -> bool:
-        """Every comparison was left out, as the text no longer prints its figure."""
+        """Whether every comparison was left out, as the text no longer prints its figure."""
         return self.passed_over and self.verdict == "error"
 
     @property
     def deciding(self) -> list[Check]:
-        return [check for check in self._own if check["verdict"] == self.verdict]
+        """The checks that gave the verdict."""
+        return [check for check in self._own if check.verdict == self.verdict]
 
 
 _current: ContextVar[Evidence] = ContextVar("evidence")
 
 
 def current() -> Evidence:
+    """Give the evidence of the claim that is running."""
     try:
         return _current.get()
     except LookupError:
-        raise RuntimeError("evidence can be recorded only while a claim runs") from None
+        raise RuntimeError("evidence can be gathered only while a claim runs") from None
 
 
 @contextmanager
 def collecting(evidence: Evidence) -> Iterator[Evidence]:
+    """Send the comparisons that are made inside this block to the given evidence."""
     token = _current.set(evidence)
     try:
         yield evidence
@@ -144,39 +151,6 @@ def collecting(evidence: Evidence) -> Iterator[Evidence]:
 
 
 def median(values: Any) -> float:
-    """Of the values that are numbers; NaN if there is none."""
+    """Give the median of the values that are not NaN, or NaN if there is none."""
     numbers = [float(value) for value in values if not isnan(value)]
     return _median(numbers) if numbers else nan
-
-
-def show(value: Number | None, digits: int = 5) -> str:
-    return "nothing" if value is None else f"{float(value):.{digits}g}"
-
-
-def show_measured(check: Check) -> str:
-    if "values" not in check:
-        return show(check["measured"])
-    values = ", ".join(show(value, 3) for value in check["values"][:12])
-    more = ", …" if len(check["values"]) > 12 or "recorded" in check else ""
-    return f"{check.get('summary', 'median')} {show(check['measured'], 4)} of [{values}{more}]"
-
-
-def show_tolerance(check: Check) -> str:
-    words = check["tolerance"]
-    if check["passing"]:
-        low, high = (float(end) for end in check["passing"])
-        if show(low) == show(high):
-            words = f"{show(low)} ({words})"
-        elif isfinite(low) and isfinite(high):
-            words = f"{show(low)} to {show(high)} ({words})"
-        else:
-            words = f"{'≥' if isfinite(low) else '≤'} {show(low if isfinite(low) else high)} ({words})"
-    return f"{words}; {check['tally']}" if "tally" in check else words
-
-
-def describe(check: Check) -> str:
-    printed = f"printed {check['printed']}, " if check["printed"] else ""
-    seeds = f"; seeds {check['seeds']}" if "seeds" in check else ""
-    return (
-        f"{check['what']}: {printed}measured {show_measured(check)}; tolerance {show_tolerance(check)}{seeds}"
-    )

@@ -26,7 +26,7 @@ def decide(
     runxfail: bool,
     illustration: bool = False,
 ) -> Decision:
-    """`shown` is the verdict of the evidence alone, and `recorded` that of the claim's finding, if any."""
+    """Give a claim's verdict and outcome. `shown` is the evidence's verdict, and `recorded` is on record."""
     if ending == "crashed":
         return Decision("error", "failed")
     if ending == "skipped":

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import comb
-from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from lecture_audit.judge.conditions import Condition, Floats, floats
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.survey_record import ClaimRecord, Series, rounded
+from lecture_audit.model.wording import number
 
 OWN_SEEDS = 5  # With fewer, a fault could not show against the record, so the record is not used.
 # Bonferroni: a clean audit of up to so many recorded comparisons raises a false alarm under 1% of the time.
@@ -18,7 +19,7 @@ FALSE_ALARMS, COMPARISONS = 0.01, 400
 
 
 def chance_of_such_a_gap(own: Floats, recorded: Floats) -> float:
-    """The p-value of the Mann–Whitney test. A run that diverged ranks lowest."""
+    """Give the p-value of the Mann–Whitney test. A run that diverged ranks lowest."""
     from scipy.stats import mannwhitneyu
 
     own, recorded = (np.nan_to_num(each, nan=-np.inf) for each in (own, recorded))
@@ -28,50 +29,45 @@ def chance_of_such_a_gap(own: Floats, recorded: Floats) -> float:
 
 
 def _gaps(condition: Condition) -> Floats:
-    """Rounded as the record is, so that rounding alone tells nothing apart."""
+    """Give each value less its reference. Both are rounded as the record is."""
     return floats(rounded(condition.values)) - floats(rounded(condition.references))
-
-
-@dataclass(frozen=True)
-class Runs:
-    """One condition, on each group of runs. The record's groups are None if it has no such condition."""
-
-    own: Condition
-    confirming: Condition | None = None  # fresh seeds under the same settings as the audit's own
-    design: Condition | None = None  # runs over the choices of settings
 
 
 @dataclass
 class Pool:
+    """What the survey's record has for one claim, and the conditions that the claim has made so far."""
+
     recorded: ClaimRecord | None = None
     own: dict[str, Condition] = field(default_factory=dict)  # by key; this is what a survey records
     _uses: Counter[str] = field(default_factory=Counter)
 
-    def lend(self, what: str, figure: str, values: Iterable[Any]) -> None:
+    @property
+    def confirming_runs(self) -> int:
+        """How many runs the record has under the same settings as the audit's own."""
+        series = self.recorded.confirming.values() if self.recorded else ()
+        return max((len(each.values) for each in series), default=0)
+
+    def lend(self, what: str, figure: str, values: Iterable[float]) -> None:
         """Let a figure that was printed after the survey be judged on these recorded values too."""
         assert self.recorded
-        lent = {f"{what} [{figure}]": Series.of(map(float, values), [0])}
-        self.recorded = ClaimRecord(
-            self.recorded.fingerprint, self.recorded.design, self.recorded.confirming | lent
-        )
+        lent = {f"{what} [{figure}]": Series.of(values, [0])}
+        self.recorded = replace(self.recorded, confirming=self.recorded.confirming | lent)
 
-    def runs_of(self, condition: Condition) -> Runs:
+    def joined(self, condition: Condition) -> Condition:
+        """Give a condition on the audit's seeds, then the record's confirming runs, then its design's."""
         name = f"{condition.what} [{condition.figure.id}]" if condition.figure else condition.what
         self._uses[name] += 1
         key = name if self._uses[name] == 1 else f"{name} #{self._uses[name]}"
         self.own[key] = condition
         if not self.recorded or key not in self.recorded.confirming:
-            return Runs(condition)
-
-        def put_to(series: Series) -> Condition:
-            return condition.put_to(series.values, series.references)
-
-        confirming, design = put_to(self.recorded.confirming[key]), self.recorded.design.get(key)
-        if chance_of_such_a_gap(_gaps(condition), _gaps(confirming)) < FALSE_ALARMS / COMPARISONS:
-            medians = [f"{np.median(each.values):.4g}" for each in (condition, confirming)]
+            return condition
+        series = filter(None, [self.recorded.confirming[key], self.recorded.design.get(key)])
+        groups = [condition, *(condition.put_to(each.values, each.references) for each in series)]
+        if chance_of_such_a_gap(_gaps(condition), _gaps(groups[1])) < FALSE_ALARMS / COMPARISONS:
+            medians = [number(np.median(each.values)) for each in groups[:2]]
             raise Unusable(
                 f"{condition.what}: this audit's seeds differ from the survey's record by more than chance "
                 f"(medians {medians[0]} and {medians[1]}). Either the training code has a fault, or it was "
                 "changed on purpose and needs a new survey. --ignore-record judges on the audit's seeds alone"
             )
-        return Runs(condition, confirming, put_to(design) if design else None)
+        return condition.put_to(*np.concatenate([[each.values, each.references] for each in groups], axis=1))

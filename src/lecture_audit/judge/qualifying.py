@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from lecture_audit.judge import evidence
 from lecture_audit.judge.evidence import Evidence, Refuted
 from lecture_audit.model.verdicts import AGAINST
@@ -24,6 +26,6 @@ def needs(condition: str, counterexample: Callable[[], object]) -> None:
         if without.tallies or without.passed_over:
             return
         raise ValueError(f"the counterexample does not show that this is needed: {condition}")
-    check = min(without.deciding, key=lambda each: each.get("showing", 0))
-    case.checks.append(check | {"verdict": "qualified", "what": f"without the condition: {check['what']}"})
+    check = min(without.deciding, key=lambda each: each.showing)
+    case.checks.append(replace(check, verdict="qualified", what=f"without the condition: {check.what}"))
     case.condition = condition

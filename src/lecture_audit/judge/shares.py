@@ -8,10 +8,13 @@ from lecture_audit.model.verdicts import Verdict
 
 CONFIDENCE = 0.9
 MOST_SEEDS = 64  # A verdict that is still unsettled on this many of the audit's own seeds stands.
+UNSTATED_SEEDS = 5  # A range or a summary is taken to be over this many seeds, if the text does not say.
 
 
 @dataclass(frozen=True)
 class Bands:
+    """The shares at which a verdict changes."""
+
     holds: float  # from this share up
     seed_dependent: float  # and from this one up; below it the claim is not reproduced
 
@@ -27,26 +30,32 @@ ANECDOTE = Bands(1 / 10, 1 / 10)  # The text speaks of one seed, which has to be
 
 
 def all_among(seeds: int) -> Bands:
-    """For what the text says of every one of its seeds: one set of that many in ten must show it."""
+    """Give the bands for what the text says of all its seeds: one set of that many in ten must show it."""
     return Bands(max(FIGURE.holds, ANECDOTE.holds ** (1 / seeds)), FIGURE.seed_dependent)
 
 
-def one_among(seeds: int) -> Bands:
-    """For what the text says of at least one of its seeds, likewise."""
-    least = 1 - (1 - ANECDOTE.holds) ** (1 / seeds)
+def one_among(seeds: int | None, runs: int) -> Bands:
+    """Give the bands for what the text says of one of its seeds: one set of that many in ten must have one.
+
+    A text that does not say how many it had may have had as many as our `runs`, so one of those is enough.
+    """
+    least = 1 - (1 - ANECDOTE.holds) ** (1 / (seeds or UNSTATED_SEEDS))
+    least = least if seeds else min(least, 1 / runs)
     return Bands(least, least)
 
 
 @dataclass(frozen=True)
 class Share:
+    """The share of runs that show a claim, with its interval."""
+
     value: float
     low: float  # of its interval
     high: float
     bands: Bands
 
     @classmethod
-    def counted(cls, showing: int, runs: int, bands: Bands) -> "Share":
-        """The interval is Clopper and Pearson's, which is exact."""
+    def counted(cls, showing: float, runs: int, bands: Bands) -> "Share":
+        """Give the share of a count. The interval is Clopper and Pearson's, which is exact."""
         tail = (1 - CONFIDENCE) / 2
         low = betaincinv(showing, runs - showing + 1, tail) if showing else 0
         high = betaincinv(showing + 1, runs - showing, 1 - tail) if showing < runs else 1
@@ -63,6 +72,6 @@ class Share:
 
 
 def more_seeds(verdict: Verdict, settled: bool, seeds: int) -> int | None:
-    """How many seeds to judge on next, before an unsettled `not-reproduced` may fail the audit."""
+    """Give how many seeds to judge on next, before an unsettled `not-reproduced` may fail the audit."""
     wanted = verdict == "not-reproduced" and not settled and 0 < seeds < MOST_SEEDS
     return min(2 * seeds, MOST_SEEDS) if wanted else None

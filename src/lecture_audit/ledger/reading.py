@@ -163,7 +163,7 @@ class Reading:
             if each.unaudited and (each.heading or not parts):
                 parts.append(schema.Unaudited(section=each.section, line=each.line, last_line=each.line))
             elif each.unaudited:
-                parts[-1]["last_line"] = each.line
+                parts[-1].last_line = each.line
         return parts
 
     @property

@@ -1,14 +1,18 @@
 """An exhibit's table as it is written into a text: the keys of its rows and columns, and its cells' words."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import inf, isfinite, isnan, nan
+from statistics import median
 from typing import Any
 
 from lecture_audit.ledger.tables import HEAD
-from lecture_audit.model.schema import Cells
+from lecture_audit.model.schema import Cells, Spread
+from lecture_audit.model.wording import amount, number
 
+Cell = str | int | float | Spread
+NOTHING = ("–", "∞", "−∞")  # what is written for a cell that has no finite number
 OF_SEEDS = " (median and range)"
 ROUNDING_ERROR = 1e-9  # Below this, digits differ from machine to machine, so only the bound is printed.
 
@@ -25,9 +29,9 @@ def _keys(labels: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 
 def _row_labels(rows: Sequence[Sequence[Any]]) -> list[str]:
-    """Each row's first cell, and where those repeat, its other cells of words."""
+    """Give each row's label: its first cell, and where those repeat, its other cells of words too."""
     firsts = [
-        "" if isinstance(row[0], dict) else f"{row[0]}" if isinstance(row[0], str) else f"{row[0]:g}"
+        "" if isinstance(row[0], Spread) else f"{row[0]}" if isinstance(row[0], str) else f"{row[0]:g}"
         for row in rows
     ]
     if len(set(firsts)) == len(rows):
@@ -38,62 +42,50 @@ def _row_labels(rows: Sequence[Sequence[Any]]) -> list[str]:
     ]
 
 
-def number(value: float) -> str:
-    """Three digits, unless it is a count."""
-    if not math.isfinite(value):
-        written = "–" if math.isnan(value) else "∞" if value > 0 else "-∞"
-    elif isinstance(value, int):
-        written = str(value)
-    elif abs(value) < ROUNDING_ERROR:
-        written = "< 1e-9" if value > 0 else "0.00"
-    elif 1e-3 <= abs(value) < 1e6:
-        written = f"{value:.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
-    else:
-        written = re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.2e}")
-    return re.sub("^-", "−", written)
+def summary_of(spread: Spread) -> list[float]:
+    """Give the median, the least and the most of a cell's runs. A diverged run counts as the highest."""
+    middle = median(spread.finite + [inf] * (len(spread.values) - len(spread.finite)) or [nan])
+    return [middle, min(spread.finite, default=nan), max(spread.finite, default=nan)]
 
 
-def percentage(share: float) -> str:
-    return f"{number(100 * share)}%" if math.isfinite(share) else number(share)
-
-
-def summary_of(spread: dict[str, Any]) -> list[float]:
-    """The median of the seeds, the least and the most."""
-    values = [float(spread[name]) for name in ("median", "low", "high")]
-    are_counts = all(float(each).is_integer() for each in (*values, *spread["values"]))
-    return [int(each) for each in values] if are_counts else values
-
-
-def written(cell: Any) -> str:
-    """As Markdown."""
-    if isinstance(cell, dict):
-        return "{} [{}, {}]".format(*map(percentage if cell.get("percent") else number, summary_of(cell)))
+def written(cell: Cell) -> str:
+    """Give a cell as Markdown, with its numbers to three digits unless they are counts."""
     if isinstance(cell, str):
         return re.sub(r"[\\|*_<`\[$]", r"\\\g<0>", " ".join(cell.split()))
-    return number(cell)
+    values: list[float] = summary_of(cell) if isinstance(cell, Spread) else [cell]
+    if not isfinite(values[0]):
+        return "–" if isnan(values[0]) or isinstance(cell, Spread) else number(values[0])
+    if min(values) >= 0 and 0 < max(values) < ROUNDING_ERROR:
+        return "< 1e-9"
+    if not isinstance(cell, Spread):
+        return number(0.0 if cell and abs(cell) < ROUNDING_ERROR else cell, 3, padded=True)
+    if all(float(each).is_integer() for each in (*values, *cell.finite)):
+        values = [int(each) for each in values]
+    return "{} [{}, {}]".format(*(amount(each, cell.percent, 3, padded=True) for each in values))
 
 
 @dataclass(frozen=True)
 class Rebuilt:
-    rows: dict[str, dict[str, Any]]  # the cells by the keys of their row and column; the head comes first
+    rows: dict[str, dict[str, Cell]]  # the cells by the keys of their row and column; the head comes first
     labels: dict[str, str]  # of each row, by its key
+    from_grid: list[str]  # the keys of the columns in which a text's last digit may be one off
 
     @classmethod
     def of(cls, table: Cells) -> "Rebuilt":
-        # A stored result has a number that is not finite as a word.
-        body: list[list[Any]] = [
-            [float(each) if each in ("nan", "inf", "-inf") else each for each in row] for row in table["rows"]
-        ]
+        body = table.rows
         head: list[Any] = [
-            title + OF_SEEDS if any(isinstance(row[at], dict) for row in body) else title
-            for at, title in enumerate(table["columns"])
+            title + OF_SEEDS if any(isinstance(row[at], Spread) for row in body) else title
+            for at, title in enumerate(table.columns)
         ]
-        labels, columns = _row_labels(body), _keys(table["columns"])
+        labels, columns = _row_labels(body), _keys(table.columns)
         keys = [HEAD, *_keys(labels, taken=[HEAD])]
         rows = {
             key: dict(zip(columns, row, strict=True)) for key, row in zip(keys, [head, *body], strict=True)
         }
-        return cls(rows, dict(zip(keys, ["The head", *labels], strict=True)))
+        from_grid = [
+            key for key, title in zip(columns, table.columns, strict=True) if title in table.from_grid
+        ]
+        return cls(rows, dict(zip(keys, ["The head", *labels], strict=True)), from_grid)
 
     def lines(self) -> list[str]:
         head = [f"{written(title)} <!-- audit-column: {key} -->" for key, title in self.rows[HEAD].items()]

@@ -1,215 +1,251 @@
-"""The shapes of what an audit stores: `results.json`, and `page.json` beside it.
+"""The types that an audit stores: `Results` in `results.json`, and `Page` in `page.json` beside it.
 
-Both are strict JSON: a value that is not finite is stored as the string "nan", "inf" or "-inf".
+A new field is declared here, with a default, and older files then still open. Any other change needs a new
+`FORMAT`, and a step in `migration.py`.
 """
 
-from typing import Any, Final, Literal, NotRequired, TypedDict
+from math import isfinite
+from typing import Any, Final, Literal
+
+from msgspec import Struct
 
 from lecture_audit.model.verdicts import Kind, Verdict, Weight
+from lecture_audit.tolerances import Quantity
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 
-Number = float | str
-
-
-class Counted(TypedDict):
-    """Some runs, in parallel lists."""
-
-    values: list[Number]
-    shown: list[bool]
-    limits: NotRequired[list[Number]]  # what each value was compared with, where that differs by run
+# How a measured value should stand to its target. "true" is for a question whose answer is yes or no.
+Relation = Literal["=", "<", "<=", ">", ">=", "true"]
+Statistic = Literal["median", "mean"]
+DifferenceState = Literal["changed", "reworded", "lost", "ambiguous", "new", "inconsistent", "unused"]
+NoteState = Literal["unclaimed", "dangling"]
 
 
-class Check(TypedDict):
+class CountedRun(Struct, omit_defaults=True):
+    """One run that a trained check counted."""
+
+    value: float
+    passes: bool
+    seed: int | None = None  # None for a run from the survey's record
+    target: float | None = None  # what it was compared with, where that differs from run to run
+
+
+class Check(Struct):
     """One comparison that a claim made. Repeats of it are folded into the closest call."""
 
     what: str
     verdict: Verdict
-    figure: str | None  # the ledger's id, if a printed figure was judged
-    printed: str | None  # may be TeX, as in "10^{-13}"
-    target: list[Number] | None  # [low, high] of the printed figure or the threshold
-    measured: Number | None  # over seeds, the median
-    passing: list[Number] | None  # [low, high] that would have passed
-    tolerance: str  # that range in words, with its reason
-    cases: int  # how many comparisons were folded in
-    seeds: NotRequired[list[int]]  # only for trained checks: the audit's own, with the lists of `Counted`
-    values: NotRequired[list[Number]]
-    shown: NotRequired[list[bool]]
-    limits: NotRequired[list[Number]]
-    compared_with: NotRequired[str]  # what those limits are, in words
-    recorded: NotRequired[Counted]  # the survey's confirming seeds, which were pooled with those
-    showing: NotRequired[int]  # how many of the pooled runs meet this and the conditions beside it
-    runs: NotRequired[int]
-    branch: NotRequired[str]  # Only the runs that meet this condition are counted.
-    tally: NotRequired[str]  # such as "22 of 29 runs; 50% needed"
-    summary: NotRequired[str]  # "median" or "mean": `measured` is that statistic, and it alone is judged
-    percent: NotRequired[bool]  # The values are shares.
-    anecdote: NotRequired[bool]  # A few runs are enough, as the text speaks of single seeds.
-    control: NotRequired[str]  # what was put to this test in order to fail it, as it did
+    measured: float  # over runs, their `summary`, or else their median
+    relation: Relation
+    target: tuple[float, float] | None  # the two ends of what is expected; None if each run has its own
+    tolerance: Quantity
+    limits: tuple[float, float] | None  # the target with its tolerance: the least and the most that pass
+    figure: str | None = None  # the ledger's id, if a printed figure was judged
+    printed: str | None = None  # may be TeX, as in "10^{-13}"
+    percent: bool = False  # Its values are shares, to be shown as percentages.
+    cases: int = 1  # how many comparisons were folded in
+    of_an_end: bool = False  # It only asks whether our values reach one end of a printed range.
+    control: str = ""  # what was put to this test in order to fail it; `showing` of its `cases` passed
+    runs: list[CountedRun] | None = None  # None unless it is trained
+    showing: int = 0  # how many of the runs pass this check and the others of its comparison
+    needed: float = 0.0  # the share of the runs that have to
+    compared_with: str = ""  # what the runs' own targets are
+    branch: str = ""  # Only the runs that meet the condition of this name are counted.
+    summary: Statistic | None = None  # This statistic of the runs is judged, and no single run.
+    sd: float | None = None  # of the runs, if the text prints one
 
 
-class Setting(TypedDict):
+class Setting(Struct):
+    """One setting of an experiment, and where its value comes from."""
+
     name: str
     value: Any
     mark: Literal["stated", "inferred", "assumed"]
     why: str
     figure: str | None  # "document:id" of the figure or the sentence that it is read from
     line: int | None  # of that entry
-    others: NotRequired[list[str]]  # the other choices of an assumed setting, each with its source
+    others: list[str] = []  # the other choices of an assumed setting, each with its source
 
 
-class UsedRun(TypedDict):
+class UsedRun(Struct):
     """An experiment as a claim used it. Plain settings, which train nothing, have no seeds."""
 
     name: str
     settings: list[Setting]
-    seeds: list[int]
-    cached: bool  # nothing of it was trained by this audit
-    diverged: list[int]  # seeds with a value that is not finite
+    seeds: list[int] = []
+    cached: bool = True  # nothing of it was trained by this audit
+    diverged: list[int] = []  # seeds with a value that is not finite
 
 
-class Finding(TypedDict):
+class Finding(Struct):
     """A verdict against the text that is on record, so that it does not fail the audit."""
 
-    verdict: Verdict  # as recorded: a trained claim may come out otherwise on other seeds
+    verdict: Verdict  # as on record: a trained claim may come out otherwise on other seeds
     correction: str  # what is true instead: the statement of the claims below
     corrected_by: list[str]  # their ids; claims that share them are one finding
     weight: Weight
-    proof: list[str]  # a sentence for each step
-    wording: str  # what the text could say instead, in its own language; "" if none is offered
-    repair_command: str  # records the repair, once the text has been edited
+    proof: list[str] = []  # a sentence for each step
+    wording: str = ""  # what the text could say instead, in its own language
+    repair_command: str = ""  # accepts the repair, once the text has been edited
 
 
-class Sensitivity(TypedDict):
+class Sensitivity(Struct):
+    """A claim's verdict with one setting changed."""
+
     setting: str
     value: Any
     verdict: Verdict
     measured: str
 
 
-class ChoiceCount(TypedDict):
+class ChoiceCount(Struct):
+    """How many of the survey's runs under one choice show a claim."""
+
     value: Any
     showing: int
     runs: int
 
 
-class SurveyedSetting(TypedDict):
+class SettingEffect(Struct):
+    """What one setting does to a claim, by the survey."""
+
     name: str
     chosen: Any
     matters: bool  # Its choices differ, in how often they show the claim, by more than chance.
     choices: list[ChoiceCount]
 
 
-class Survey(TypedDict):
-    """What the record says of one claim."""
+class Survey(Struct):
+    """What the survey's record says of one claim."""
 
     study: str
     pooled: int  # the confirming seeds that were pooled with the audit's own
     showing: int  # of the runs over all choices of settings
     runs: int
-    settings: list[SurveyedSetting]
+    settings: list[SettingEffect]
 
 
-class Rivals(TypedDict):
-    """One setting of a study, in parallel lists. The first choice is the declared one."""
+class SurveyedSetting(Struct):
+    """One setting of a study, with its choices in parallel lists. The survey's record holds these too."""
 
-    name: str
-    choices: list[Any]
-    gains: list[float]  # how many more printed figures a run agrees with than under the first choice
+    name: str  # with the arms that it belongs to, if two of a study's settings have one name
+    choices: list[Any]  # The first is the declared one.
+    gains: list[float]  # how many more printed figures a run agrees with under each choice than the first
     margins: list[float]  # A gain within its margin is a tie.
     chosen: int
+    setting: str = ""  # the name of its field
+    runs: list[int] = []  # the choice that each run of the design had, by its place in `choices`
 
 
-class Study(TypedDict):
+class Study(Struct):
+    """How the survey chose a study's settings."""
+
     commit: str | None
     device: str
-    figures: list[str]  # the printed figures by which the reading was chosen
+    figures: list[str]  # the printed figures by which it chose
     runs: int  # over the design
     agreement: float  # how many of the figures those runs agree with, on average
     declared_agreement: float  # and how many the fit gives for the declared choices
     unconfirmed_agreement: float | None  # of fresh seeds at the best choices, if those were then not taken
-    confirming_runs: int  # fresh seeds at the reading
+    confirming_runs: int  # fresh seeds at the choices that were taken
     confirming_agreement: float
-    settings: list[Rivals]
+    settings: list[SurveyedSetting]
 
 
-class Claim(TypedDict):
+class Claim(Struct):
+    """One case of a claim, with its verdict and its evidence."""
+
     id: str  # as in "claims/test_x.py::test_y[case]"
     document: str
     section: str
     lines: list[int]  # of its statements and figures, the main one first; settings have their own
+    entries: list[str]  # ids in the document's ledger
     kind: Kind
     statement: str  # in our English
-    case: str  # the parameters, as in "reverse_kl", or ""
     verdict: Verdict
-    printed: str | None  # these three summarise the deciding checks
-    measured: str | None
-    tolerance: str | None
-    seeds: list[int]  # this audit's own
-    share: float | None  # of the runs that show it, if it counts runs
-    interval: list[float] | None  # the share's 90% interval
-    settled: bool | None  # The interval gives one verdict throughout.
-    survey: Survey | None  # None if it was judged on this audit's seeds alone
-    headline: str  # a short title, if it is one of the text's main claims
-    failed: bool  # it makes the exit status 1
-    message: str  # why it failed, was not run or cannot be verified
-    condition: str  # for `qualified`: what the text omits
-    entries: list[str]  # ids in the document's ledger
-    edited: bool
-    unconfirmed: bool  # it was reworded or moved since it was tested, and nobody has accepted it by name
-    repairs: list[str]  # entries that were repaired to say this correction; they are among `entries`
-    table: str  # the id of the table in the text whose cells it judges, or ""
-    checks: list[Check]
-    runs: list[str]  # keys of Results["runs"]
-    finding: Finding | None
-    corrects: bool  # it is our correction of a finding, not a statement of the text
-    calibration: bool  # a setting was inferred from the figure that it judges
-    illustration: bool  # the experiment is our own, and the text reports none
-    anecdote: bool  # it is about single seeds, and need only be a plausible draw from ours
-    sensitivity: list[Sensitivity]
-    source: str
-    command: str  # reruns just this claim
+    case: str = ""  # the parameters, as in "reverse_kl"
+    failed: bool = False  # it makes the exit status 1
+    message: str = ""  # why it failed, was not run or cannot be verified
+    pending: bool = False  # it has not been run yet, and the audit is still going on
+    condition: str = ""  # for `qualified`: what the text omits
+    confirms_nothing: str = ""  # why its agreement with the text is no confirmation, if it is none
+    checks: list[Check] = []
+    runs: list[str] = []  # keys of `Results.runs`
+    seeds: list[int] = []  # this audit's own
+    share: float | None = None  # of the runs that show it, if it counts runs
+    interval: tuple[float, float] | None = None  # the share's 90% interval
+    settled: bool | None = None  # The interval gives one verdict throughout.
+    survey: Survey | None = None  # None if it was judged on this audit's seeds alone
+    sensitivity: list[Sensitivity] = []
+    headline: str = ""  # a short title, if it is one of the text's main claims
+    edited: bool = False  # an edit of the text has touched it, so it has to hold
+    finding: Finding | None = None
+    corrects: bool = False  # it is our correction of a finding, not a statement of the text
+    repairs: list[str] = []  # those of its entries that the author has repaired to say this correction
+    table: str = ""  # the id of the table in the text whose cells it judges
+    source: str = ""
+    command: str = ""  # reruns just this claim
 
 
-class Placed(TypedDict):
+class Placed(Struct, kw_only=True):
     """Where a table or a picture stands."""
 
-    document: str
-    section: str
-    line: int  # it stood after the paragraph that holds this line
-    title: str
+    document: str = ""
+    section: str = ""
+    line: int = 0  # it stood after the paragraph that holds this line
+    title: str = ""
 
 
-class Cells(TypedDict):
+class Spread(Struct):
+    """A table's cell that has a value for each seed."""
+
+    values: list[float]
+    quantity: Quantity  # the tolerance by which a text's copy of the cell is judged
+    percent: bool = False
+
+    @property
+    def finite(self) -> list[float]:
+        """The values of the runs that did not diverge."""
+        return [each for each in self.values if isfinite(each)]
+
+
+class Cells(Placed):
+    """A table that an exhibit made."""
+
     columns: list[str]
-    rows: list[list[Any]]  # cells: text, a number, or a spread {"median", "low", "high", "values"}
+    rows: list[list[str | int | float | Spread]]
+    from_grid: list[str] = []  # the columns whose numbers a text would get from a grid or an optimiser
+    id: str = ""  # for <!-- audit-table: ID -->
+
+    def __post_init__(self) -> None:
+        """Give back the numbers that JSON could only store as words."""
+        for row in self.rows:
+            row[:] = [float(str(each)) if each in ("nan", "inf", "-inf") else each for each in row]
 
 
-class Table(Placed, Cells):
-    id: str  # for <!-- audit-table: ID -->; "" in results of release 0.1.0
-
-
-class StoredDifference(TypedDict):
-    """How a text departs from its ledger, or a ledger from its claims (state "unused")."""
+class StoredDifference(Struct):
+    """How a text departs from its ledger, or a ledger from its claims. A note has the same shape."""
 
     document: str
-    state: str
+    state: Literal[DifferenceState, NoteState]
     line: int
     column: int
     id: str | None
     message: str
 
 
-class Coverage(TypedDict):
+class Coverage(Struct):
+    """How many numerals of a document have each role."""
+
     numerals: int
     structural: int
     claimed: int
     excused: int
     open: int
-    unaudited: int  # in sections that have not been adopted
+    unaudited: int = 0  # in sections that have not been adopted
 
 
-class SentenceCoverage(TypedDict):
+class SentenceCoverage(Struct):
     """How many sentences of a document have each standing. Headings without a claim are left out."""
 
     tested: int  # a test judges it
@@ -218,9 +254,10 @@ class SentenceCoverage(TypedDict):
     no_claim: dict[str, int]  # it asserts nothing checkable: how many, for each reason
     open: int  # nobody has said which of these it is
     unaudited: int  # its section has not been adopted
+    repaired: int = 0  # it states our correction, on the author's word
 
 
-class Unaudited(TypedDict):
+class Unaudited(Struct):
     """A part of a text that has not been adopted. It starts at a heading."""
 
     section: str
@@ -228,16 +265,18 @@ class Unaudited(TypedDict):
     last_line: int  # on which its last sentence starts
 
 
-class Document(TypedDict):
+class Document(Struct):
+    """What the report needs to know of a ledger."""
+
     title: str
-    text: str | None  # the file's name, if the audit was given one
+    text: str | None  # the file's name, if the audit read one
     sections: dict[str, str]  # English titles by label, in reading order
     figures: dict[str, str]  # id: as printed
     excuses: list[dict[str, Any]]  # {"printed", "reason", "line"}
-    unaudited: list[Unaudited]
+    unaudited: list[Unaudited] = []
 
 
-class Change(TypedDict):
+class Change(Struct):
     """Something that differs from the previous audit in the same folder."""
 
     what: Literal["figure", "verdict"]
@@ -247,7 +286,9 @@ class Change(TypedDict):
     after: str | None
 
 
-class Environment(TypedDict):
+class Environment(Struct):
+    """When, how and with what software an audit was run."""
+
     started: str
     seconds: float
     command: str
@@ -256,58 +297,60 @@ class Environment(TypedDict):
     versions: dict[str, str]
 
 
-class Results(TypedDict):
-    format: int
+class Results(Struct):
+    """All that an audit found. It never quotes a text."""
+
     complete: bool  # false after a crash or an interrupt
     partial: list[str]  # why this is less than the whole audit, a sentence each; empty if it is whole
     claims: list[Claim]
-    tables: list[Table]
-    coverage: dict[str, Coverage]  # by numeral
-    sentences: dict[str, SentenceCoverage]
     documents: dict[str, Document]
-    differences: list[StoredDifference]
-    notes: list[StoredDifference]  # they fail nothing: "unclaimed", "unconfirmed", "unchecked", and so on
-    runs: dict[str, UsedRun]
-    studies: dict[str, Study]  # those that have been surveyed
-    retired: list[str]  # ids of claims whose statement the author has removed or repaired
-    previous: str | None  # when the previous audit in this folder started
-    changes: list[Change]
-    last_verdicts: dict[str, Verdict]  # each claim's latest verdict, kept across partial runs
     environment: Environment
+    format: int = FORMAT
+    tables: list[Cells] = []
+    coverage: dict[str, Coverage] = {}
+    sentences: dict[str, SentenceCoverage] = {}
+    differences: list[StoredDifference] = []
+    notes: list[StoredDifference] = []  # they fail nothing
+    runs: dict[str, UsedRun] = {}
+    studies: dict[str, Study] = {}  # those that have been surveyed
+    retired: list[str] = []  # ids of claims whose statement the author has removed or repaired
+    previous: str | None = None  # when the previous audit in this folder started
+    changes: list[Change] = []
+    last_verdicts: dict[str, Verdict] = {}  # each claim's latest verdict, kept across partial runs
 
 
-class Layer(TypedDict):
-    """`density` is an image: x and y are its [low, high] edges and z its rows, bottom first."""
+class Layer(Struct, omit_defaults=True):
+    """One thing that a panel draws. A density is an image: x and y are its edges, and z its rows."""
 
     style: Literal["line", "dashed", "dots", "density"]
-    x: list[Number]
-    y: list[Number]
-    label: str  # layers of one label share a colour and a legend entry; "" is drawn in grey
-    z: NotRequired[list[list[Number]]]  # then `label` names the scale of colours
-    log_range: NotRequired[list[float]]  # the ends of that scale, if it is logarithmic
+    x: list[float]
+    y: list[float]
+    label: str = ""  # layers of one label share a colour and a legend entry; "" is drawn in grey
+    z: list[list[float]] | None = None  # bottom row first; `label` then names the scale of colours
+    log_range: tuple[float, float] | None = None  # the ends of that scale, if it is logarithmic
 
 
-class Panel(TypedDict):
+class Panel(Struct):
+    """One pair of axes in a picture."""
+
     title: str
+    layers: list[Layer]
     x_label: str
     y_label: str
     log_x: bool
     log_y: bool
     square: bool  # equal scales on both axes
-    y_range: list[float] | None
-    layers: list[Layer]
+    y_range: tuple[float, float] | None
 
 
-class Panels(TypedDict):
+class Picture(Placed):
+    """A picture that an exhibit made."""
+
     panels: list[Panel]
-    caption: NotRequired[str]  # what to see in them
+    caption: str = ""  # what to see in them
 
 
-class Picture(Placed, Panels):
-    pass
-
-
-class Mark(TypedDict):
+class Mark(Struct):
     """Where a ledger entry stands in a text, as offsets into its source."""
 
     entry: str | None  # the id; the reason, if excused; None for an open numeral
@@ -316,14 +359,16 @@ class Mark(TypedDict):
     end: int
 
 
-class MarkedText(TypedDict):
+class MarkedText(Struct):
+    """A text, with the places of its ledger's entries."""
+
     source: str  # with "\n" line ends, and with comments and front matter blanked out
     marks: list[Mark]
 
 
-class Page(TypedDict):
-    """What only the HTML needs. It holds the audited texts, which `results.json` never quotes."""
+class Page(Struct):
+    """What only the HTML needs: the pictures, and the audited texts."""
 
-    format: int
-    pictures: list[Picture]
-    texts: dict[str, MarkedText]
+    format: int = FORMAT
+    pictures: list[Picture] = []
+    texts: dict[str, MarkedText] = {}

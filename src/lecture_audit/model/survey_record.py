@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable
 from math import isfinite
 from pathlib import Path
-from typing import Any, Final
+from typing import Final
 from urllib.parse import quote
 
 import msgspec
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
+from lecture_audit.model.schema import SurveyedSetting
 from lecture_audit.settings import Choice
 
 FORMAT: Final = 1
@@ -21,12 +22,12 @@ FIRST_DESIGN_SEED, FIRST_CONFIRMING_SEED = 1_000_000, 2_000_000
 
 
 def rounded(values: Iterable[float]) -> list[float | None]:
-    """To five digits. A value that is not finite becomes None."""
+    """Give the values to five digits. A value that is not finite becomes None."""
     return [float(f"{value:.5g}") if isfinite(value) else None for value in values]
 
 
 class Series(msgspec.Struct):
-    """What one condition of a claim was given."""
+    """The values that one condition of a claim was given, run by run."""
 
     values: list[float | None]  # one for each run
     references: list[float | None]  # what they were compared with: one for each run, or one for all
@@ -43,19 +44,10 @@ class ClaimRecord(msgspec.Struct):
     confirming: dict[str, Series]
 
 
-class SurveyedSetting(msgspec.Struct):
-    name: str  # with the arms that it belongs to, if two of a study's settings have one name
-    setting: str
-    choices: list[Any]  # The first is the declared one.
-    runs: list[int]  # the choice that each run of the design had, by its place in `choices`
-    gains: list[float]  # how many more printed figures a run agrees with under each choice than the first
-    margins: list[float]  # A gain within its margin is a tie.
-    chosen: int
-
-    @property
-    def choice(self) -> Choice:
-        among = tuple(tuple(each) if isinstance(each, list) else each for each in self.choices)
-        return Choice(self.setting, among, among[self.chosen])
+def choice_of(setting: SurveyedSetting) -> Choice:
+    """Give the choice that the survey took for a setting."""
+    among = tuple(tuple(each) if isinstance(each, list) else each for each in setting.choices)
+    return Choice(setting.setting, among, among[setting.chosen])
 
 
 class StudyRecord(msgspec.Struct):
@@ -74,8 +66,9 @@ class StudyRecord(msgspec.Struct):
     checksum: str = ""
 
     @property
-    def reading(self) -> list[Choice]:
-        return [each.choice for each in self.settings]
+    def choices(self) -> list[Choice]:
+        """The choices that the survey took, which every audit uses."""
+        return list(map(choice_of, self.settings))
 
 
 def _checksum(record: StudyRecord) -> str:
@@ -83,16 +76,12 @@ def _checksum(record: StudyRecord) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def path_of(claims: Path, study: str) -> Path:
-    return claims / "survey" / f"{quote(study, safe='')}.json"
-
-
 def save(record: StudyRecord, claims: Path) -> Path:
-    """Each list of numbers takes one line, so that a record can be read and its changes reviewed."""
+    """Write a record, and give its path. Each list of numbers takes one line, so that it can be reviewed."""
     content = msgspec.to_builtins(msgspec.structs.replace(record, checksum=_checksum(record)))
     text = json.dumps(content, indent=1, ensure_ascii=False)
     text = re.sub(r"\[\n([-+.,\s\de]|null)*\]", lambda found: json.dumps(json.loads(found[0])), text)
-    path = path_of(claims, record.study)
+    path = claims / "survey" / f"{quote(record.study, safe='')}.json"
     write_whole(path, f"{text}\n".encode())
     return path
 
@@ -112,4 +101,5 @@ def _load(path: Path) -> StudyRecord:
 
 
 def records_in(claims: Path) -> dict[str, StudyRecord]:
+    """Give the records of a suite, by study."""
     return {record.study: record for record in map(_load, sorted(claims.glob("survey/*.json")))}

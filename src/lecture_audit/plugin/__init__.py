@@ -19,7 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers() -> Generator[None, int, int]:
-    """With psutil installed, xdist counts the cores of the machine and not those that we may use."""
+    """Count only the cores that we may use. With psutil installed, xdist counts all of the machine's."""
     workers = yield
     if hasattr(os, "sched_getaffinity") and "PYTEST_XDIST_AUTO_NUM_WORKERS" not in os.environ:
         return min(workers, len(os.sched_getaffinity(0)))
@@ -28,7 +28,9 @@ def pytest_xdist_auto_num_workers() -> Generator[None, int, int]:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "slow: trains networks")
-    config.addinivalue_line("markers", "gpu: the wide sweep; -m gpu judges the trained claims on many seeds")
+    config.addinivalue_line(
+        "markers", "gpu: a trained claim; -m gpu is the wide sweep, on many seeds and a card"
+    )
     config.addinivalue_line("markers", "finding: a verdict against the text that is on record")
     try:
         suite = find_suite(config.option.claims) if config.option.claims else None
@@ -43,7 +45,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _prepare_process(config: pytest.Config, suite: Suite) -> None:
-    """All of this is undone when pytest ends."""
+    """Set up threads, imports, Hypothesis and signals for an audit. All is undone when pytest ends."""
     import hypothesis
     from hypothesis.internal.conjecture import providers
 

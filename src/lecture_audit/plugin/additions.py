@@ -11,24 +11,25 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Check
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.offers import check_called
-from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
+from lecture_audit.tolerances import usual_quantity
 
 
 def judge_quotation(figure: Figure, check: Check) -> None:
-    """A value that was measured over runs is quoted as their median."""
+    """Judge a figure that a repair quotes from one of our checks. Over runs, it quotes their median."""
     __tracebackhide__ = True
-    what = f"{check['what']}, as repaired"
-    if "values" not in check:
-        judge.exact(figure, check["measured"], what)
+    what = f"{check.what}, as repaired"
+    if check.runs is None:
+        judge.exact(figure, check.measured, what)
         return
-    if "recorded" in check:
-        evidence.current().pool.lend(what, figure.id, check["recorded"]["values"])
-    quantity = LARGE_SHARE if check.get("percent") else MAGNITUDE
-    judge.trained(replace(figure, statistic=figure.statistic or "median"), check["values"], quantity, what)
+    if recorded := [run.value for run in check.runs if run.seed is None]:
+        evidence.current().pool.lend(what, figure.id, recorded)
+    own = [run.value for run in check.runs if run.seed is not None]
+    quantity = usual_quantity(check.measured, check.percent)
+    judge.trained(replace(figure, statistic=figure.statistic or "median"), own, quantity, what)
 
 
 def judge_what_was_added(case: Case) -> None:
-    """Call it when the test has ended, while its evidence is still being collected."""
+    """Judge a case's cells and repairs. Call it after the test, while its evidence is being collected."""
     __tracebackhide__ = True
     shown = evidence.current()
     made = {case.table_id(index): table for index, table in enumerate(shown.tables)}

@@ -29,7 +29,7 @@ class Run(dict[str, Any]):
         self.settings, self.seeds = trials[0].recipe.settings, tuple(trial.seed for trial in trials)
 
     def last(self, name: str) -> Any:
-        """The end of each seed's history."""
+        """Give the end of each seed's history."""
         return self[name][:, -1]
 
     def __repr__(self) -> str:
@@ -43,11 +43,12 @@ class Arguments:
     case: Case
     wait_for: WaitFor
     seeds: range | None = None  # in place of the case's own
-    choices: Sequence[Choice] = ()  # in place of the reading's
+    choices: Sequence[Choice] = ()  # in place of the survey's
     figures: Mapping[str, Figure] = field(default_factory=dict)  # in place of the text's, by id
 
     @property
     def fingerprint(self) -> str:
+        """What ties the case to its part of the survey's record."""
         audit, settings, figures = self.case.audit, {}, {}
         for name, wanted in self.case.declared.inputs.items():
             runs = [each for each in leaves(wanted) if isinstance(each, Experiment)]
@@ -70,7 +71,7 @@ class Arguments:
         return found if found.fingerprint == self.fingerprint else None
 
     def fill(self, wanted: Any, used: dict[str, UsedRun]) -> Any:
-        """What a keyword of the claim's decorator stands for. Settings and runs are noted in `used`."""
+        """Give what a keyword of the claim's decorator stands for, and note settings and runs in `used`."""
         audit = self.case.audit
         if isinstance(wanted, str):
             return self.figures.get(wanted) or audit.figure(f"{self.case.declared.document}:{wanted}")
@@ -84,8 +85,7 @@ class Arguments:
             run, used[wanted.name] = self._run(wanted)
             return run
         settings, name = audit.settings(wanted, origins(wanted)), f"{wanted.__module__}.{wanted.__name__}"
-        listed = self._listed(settings, origins(wanted))
-        used[name] = UsedRun(name=name, settings=listed, seeds=[], cached=True, diverged=[])
+        used[name] = UsedRun(name, self._listed(settings, origins(wanted)))
         return settings
 
     def _run(self, experiment: Experiment) -> tuple[Run, UsedRun]:
@@ -117,10 +117,7 @@ class Arguments:
             sources_of = {origin.value: origin.why, **dict(origin.choices)} if origin.choices else {}
             if sources_of and value != origin.value:
                 why = f"{sources_of[value]}; the survey chose it for its agreement with the text"
-            listed.append(
-                Setting(name=name, value=value, mark=origin.mark, why=why, figure=origin.entry, line=line)
-            )
-            if sources_of:
-                others = [(other, source) for other, source in sources_of.items() if other != value]
-                listed[-1]["others"] = [f"{other} ({source})".removesuffix(" ()") for other, source in others]
+            others = [f"{other} ({source})" for other, source in sources_of.items() if other != value]
+            others = [each.removesuffix(" ()") for each in others]
+            listed.append(Setting(name, value, origin.mark, why, origin.entry, line, others))
         return listed

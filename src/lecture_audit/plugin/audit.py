@@ -43,7 +43,7 @@ class Audit:
     def device(self) -> str:
         if self.options.device != "auto":
             return self.options.device
-        return "cpu" if self.options.scheduler or why_no_cuda() else "cuda"
+        return "cuda" if self.options.sweep and not (self.options.scheduler or why_no_cuda()) else "cpu"
 
     @cached_property
     def card(self) -> str:
@@ -72,10 +72,10 @@ class Audit:
         return fill(cls, origins, lambda reference: self.figure(reference).value)
 
     def settings_of(self, experiment: Experiment, choices: Sequence[Choice] = ()) -> Any:
-        """As declared, then as the survey's reading has them, and then as these choices do."""
+        """As declared, then as the survey chose them, and then as these choices do."""
         record = self.records.get(experiment.study)
         declared = self.settings(experiment.settings, experiment.origins)
-        return with_choices(declared, experiment, [*(record.reading if record else []), *choices])
+        return with_choices(declared, experiment, [*(record.choices if record else []), *choices])
 
     def seeds(self, count: int) -> range:
         return range(self.options.first_seed, self.options.first_seed + count)

@@ -120,7 +120,9 @@ class Case:
     @cached_property
     def troubles(self) -> list[tuple[Reading, Difference]]:
         """The differences that the author has to settle before it can be judged."""
-        return [(reading, each) for reading, id in self._entries for each in reading.troubles(id)]
+        found = [(reading, each) for reading, id in self._entries for each in reading.troubles(id)]
+        notes = [(reading, each) for reading, id in self._entries for each in reading.notes if each.id == id]
+        return found + [(reading, each) for reading, each in notes if each.state == "unconfirmed"]
 
     @cached_property
     def retired(self) -> bool:

@@ -72,7 +72,7 @@ def all_cases(
     for id, item in items.items():
         by_name[item.path, item.originalname].append(id)
     findings = {id: _finding(item, id, by_name) for id, item in items.items()}
-    corrections = {id for finding in findings.values() if finding for id in finding["corrected_by"]}
+    corrections = {id for finding in findings.values() if finding for id in finding.corrected_by}
     cases = {}
     for id, item in items.items():
         parameters = item.callspec.id if hasattr(item, "callspec") else ""

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.model.schema import Coverage, Mark, SentenceCoverage
 from lecture_audit.plugin.plan import Plan
@@ -16,17 +18,17 @@ def numeral_coverage(plan: Plan, reading: Reading) -> Coverage:
     """A figure whose claims are all retired counts as excused."""
     count = sum(bool(place.value) for id in _unchecked(plan, reading) for place in reading.where(id))
     counted = reading.coverage
-    return {**counted, "claimed": counted["claimed"] - count, "excused": counted["excused"] + count}
+    return replace(counted, claimed=counted.claimed - count, excused=counted.excused + count)
 
 
 def marks_of(plan: Plan, reading: Reading) -> list[Mark]:
     """Such a figure is marked as excused, and such a statement is not marked."""
     unchecked, marks = _unchecked(plan, reading), []
     for mark in reading.marks:
-        if mark["role"] == "excused" or mark["entry"] not in unchecked:
+        if mark.role == "excused" or mark.entry not in unchecked:
             marks.append(mark)
-        elif mark["role"] == "figure":
-            marks.append(Mark(entry=UNCHECKED, role="excused", start=mark["start"], end=mark["end"]))
+        elif mark.role == "figure":
+            marks.append(Mark(entry=UNCHECKED, role="excused", start=mark.start, end=mark.end))
     return marks
 
 

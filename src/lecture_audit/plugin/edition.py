@@ -52,7 +52,7 @@ def _judging_its_repairs(case: Case, faulting: list[Case], reading: Reading) -> 
 def as_edited(cases: dict[str, Case]) -> dict[str, Case]:
     faulting = defaultdict(list)
     for case in cases.values():
-        for id in case.recorded["corrected_by"] if case.recorded else []:
+        for id in case.recorded.corrected_by if case.recorded else []:
             faulting[id].append(case)
     result, makers = {}, dict[tuple[str, str], str]()
     for id, case in cases.items():

@@ -8,16 +8,20 @@ from lecture_audit.judge import evidence
 from lecture_audit.judge.evidence import Evidence, Refuted
 from lecture_audit.judge.pooling import Pool
 from lecture_audit.judge.shares import more_seeds
+from lecture_audit.model import wording
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Sensitivity, UsedRun
 from lecture_audit.plugin.additions import judge_what_was_added
 from lecture_audit.plugin.arguments import Arguments
+from lecture_audit.plugin.publishing import without_paths
 
 Test = Callable[..., object]
 
 
 @dataclass(frozen=True)
 class Examination:
+    """What came of running a case's test."""
+
     evidence: Evidence = field(default_factory=Evidence)
     runs: dict[str, UsedRun] = field(default_factory=dict)
     refutation: Refuted | None = None  # what ended the test, with Hypothesis's example in its notes
@@ -42,17 +46,17 @@ def attempt(test: Test, arguments: Arguments) -> Examination:
 
 
 def _varied(test: Test, arguments: Arguments) -> Sensitivity:
-    """Whatever happens under another setting is reported, and fails nothing."""
+    """Give the verdict under another setting. Whatever happens there is reported, and fails nothing."""
     ((setting, _, value),) = arguments.choices
     try:
         shown = attempt(test, arguments).evidence
     except Exception as error:
-        return Sensitivity(setting=setting, value=value, verdict="error", measured=str(error))
-    measured = [f"{evidence.show(each['measured'], 4)} ({each.get('tally')})" for each in shown.deciding]
-    return Sensitivity(setting=setting, value=value, verdict=shown.verdict, measured="".join(measured[:1]))
+        return Sensitivity(setting, value, "error", without_paths(str(error), arguments.case.audit))
+    return Sensitivity(setting, value, shown.verdict, "".join(map(wording.measured, shown.deciding[:1])))
 
 
 def examine(test: Test, arguments: Arguments) -> Examination:
+    """Run a case's test as often as its verdict needs. Raise if the text under it has to be settled first."""
     __tracebackhide__ = True
     case = arguments.case
     for reading, id in map(case.audit.entry, case.declared.references):
@@ -62,13 +66,14 @@ def examine(test: Test, arguments: Arguments) -> Examination:
         raise Unusable("; ".join(dict.fromkeys(lines)))
     if case.declared.kind == "unverifiable":
         return Examination()
-    result = attempt(test, arguments)
+    result = first = attempt(test, arguments)
     # A finding on record fails nothing. A claim touched by an edit has to hold, which more seeds are not
     # there to bring about.
-    while not (case.recorded or case.edited or case.table):
+    while not (case.recorded or case.edited):
         shown = result.evidence
         if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds))):
             break
         result = attempt(test, dataclasses.replace(arguments, seeds=case.audit.seeds(count)))
+    result.evidence.tables = first.evidence.tables  # Extra seeds judge a table, and do not change it.
     varied = [_varied(test, dataclasses.replace(arguments, choices=[each])) for each in case.variations]
     return dataclasses.replace(result, sensitivity=varied)

@@ -4,16 +4,19 @@ import re
 import shlex
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from lecture_audit.ledger.reading import Reading
 from lecture_audit.ledger.repairs import BLANK, Repair, faulted_entry
 from lecture_audit.model.schema import Check, Claim
+from lecture_audit.model.wording import number
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.plan import Plan
 from lecture_audit.plugin.publishing import without_paths
 
 
 def check_called(what: str, checks: Iterable[Check]) -> Check | None:
-    return next((each for each in checks if each["what"] == what and "control" not in each), None)
+    return next((each for each in checks if each.what == what and not each.control), None)
 
 
 def _filled(repair: Repair, reading: Reading, checks: Sequence[Check]) -> str:
@@ -23,10 +26,10 @@ def _filled(repair: Repair, reading: Reading, checks: Sequence[Check]) -> str:
         if blank[1] not in repair.measured:
             return reading.where(blank[1])[0].section if blank[1] in reading.places else "…"
         check = check_called(repair.measured[blank[1]], checks)
-        if not check or check["measured"] is None:
+        if not check:
             return "…"
-        measured = float(check["measured"]) * (100 if repair.wording.startswith("%", blank.end()) else 1)
-        return f"{measured:.0f}" if 10 <= abs(measured) < 1e6 else f"{measured:#.2g}".replace("e-0", "e-")
+        measured = float(check.measured) * (100 if repair.wording.startswith("%", blank.end()) else 1)
+        return number(measured, 2, padded=True)
 
     return BLANK.sub(value, repair.wording)
 
@@ -48,17 +51,17 @@ def _command(case: Case, fellows: list[Case], repair: Repair | None, reading: Re
 
 
 def with_offers(plan: Plan, claims: list[Claim]) -> list[Claim]:
-    checks = {claim["id"]: claim["checks"] for claim in claims}
+    checks = {claim.id: claim.checks for claim in claims}
     offered: list[Claim] = []
     for claim in claims:
-        case, finding = plan.cases[claim["id"]], claim["finding"]
-        reading = plan.audit.readings.get(claim["document"])
+        case, finding = plan.cases[claim.id], claim.finding
+        reading = plan.audit.readings.get(claim.document)
         if finding and reading and case.places:
-            corrections = finding["corrected_by"]
+            corrections = finding.corrected_by
             fellows = [
-                plan.cases[each["id"]]
+                plan.cases[each.id]
                 for each in claims
-                if each["finding"] and each["finding"]["corrected_by"] == corrections
+                if each.finding and each.finding.corrected_by == corrections
             ]
             repair = next(
                 (each for each in reading.ledger.repairs if {*each.of} & {*case.main_entries}), None
@@ -66,6 +69,6 @@ def with_offers(plan: Plan, claims: list[Claim]) -> list[Claim]:
             shown = [check for id in corrections for check in checks.get(id, [])]
             wording = _filled(repair, reading, shown) if repair else ""
             command = _command(case, [each for each in fellows if each.places], repair, reading)
-            claim = {**claim, "finding": {**finding, "wording": wording, "repair_command": command}}
+            claim = replace(claim, finding=replace(finding, wording=wording, repair_command=command))
         offered.append(claim)
     return offered

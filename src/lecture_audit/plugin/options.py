@@ -30,14 +30,20 @@ def add_options(parser: pytest.Parser) -> None:
     add("--ignore-record", action="store_true", help="judge trained claims on this audit's seeds alone")
     add("--survey", action="store_true", help="in place of the audit, run the survey and write its record")
     add("--study", metavar="NAME", action="append", help="survey only this study; may be repeated")
-    add("--survey-runs", metavar="N,M", help="survey N runs over the choices, and M seeds at the reading")
-    add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="where to train")
+    add("--survey-runs", metavar="N,M", help="survey N runs over the choices, and M seeds at the best")
+    add(
+        "--device",
+        choices=["auto", "cpu", "cuda"],
+        default="auto",
+        help="auto is the CPU, but CUDA for -m gpu",
+    )
     add("--scheduler", metavar="ADDRESS", help="train on this Dask scheduler's workers")
     add("--report-dir", metavar="DIR", default="build/report", help="where the report goes")
+    add("--no-report", action="store_true", help="write no report, and leave the last one alone")
 
 
 def asks_for_sweep(marks: str) -> bool:
-    """Whether a `-m` expression asks for `gpu`. "gpu and slow" does, and "not (slow or gpu)" does not."""
+    """Say whether a `-m` expression asks for `gpu`. "gpu and slow" does, and "not (slow or gpu)" does not."""
 
     def asks(node: ast.AST, wanted: bool) -> bool:
         if isinstance(node, ast.Name):
@@ -50,7 +56,7 @@ def asks_for_sweep(marks: str) -> bool:
 
 
 def _text(config: pytest.Config) -> Path | None:
-    """The path is remembered in pytest's own cache, so that a report need not reveal it."""
+    """Give the path of the text. It is remembered in pytest's cache, so that a report need not reveal it."""
     given: argparse.Namespace = config.option
     memory = getattr(config, "cache", None)
     if given.last_lecture:
@@ -77,6 +83,8 @@ def _survey_runs(given: str | None) -> tuple[int, int] | None:
 
 @dataclass(frozen=True)
 class Options:
+    """The options of one audit, checked."""
+
     text: Path | None
     document: str | None
     changed: bool
@@ -89,7 +97,7 @@ class Options:
     survey_runs: tuple[int, int] | None
     device: str
     scheduler: str | None
-    report: Path
+    report: Path | None  # None if nothing is to be written
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Options":
@@ -115,5 +123,5 @@ class Options:
             survey_runs=_survey_runs(given.survey_runs),
             device=given.device,
             scheduler=given.scheduler,
-            report=Path(given.report_dir).expanduser(),
+            report=None if given.no_report else Path(given.report_dir).expanduser(),
         )

@@ -58,17 +58,12 @@ class Planning:
         return bool(case and case.declared.experiments)
 
     def _prepare(self, item: pytest.Item) -> None:
-        options = self.audit.options
         if isinstance(item, LedgerItem):
             reading = self.audit.readings[item.document]
             failing = [each for each in self.plan.differences(reading) if each.fails]
             item.complaints = [
                 explain_entry(reading, each, self.audit.suite) for each in by_sentence(failing)
             ]
-        elif options.sweep and self._trains(item):
-            item.add_marker("gpu")
-            if options.device == "auto" and self.audit.device != "cuda":
-                item.add_marker(pytest.mark.skip("the wide sweep needs CUDA; --device=cpu runs it here"))
 
     def _wanted(self, item: pytest.Item) -> bool:
         everything = not self.audit.options.changed

@@ -1,4 +1,4 @@
-"""A report gets passed on, so its commands and messages name no folder outside the project."""
+"""Commands and messages for a report. It gets passed on, so they name no folder outside the project."""
 
 import os
 import re
@@ -18,7 +18,7 @@ def _quoted(words: list[str]) -> str:
 
 
 def _home(audit: Audit) -> Path:
-    """The folder that the report's commands are for: the working one, unless the suite lies elsewhere."""
+    """Give the folder that the report's commands are for: the working one, unless the suite is elsewhere."""
     here, suite = Path.cwd(), audit.suite
     return (
         here
@@ -28,7 +28,7 @@ def _home(audit: Audit) -> Path:
 
 
 def without_paths(message: str, audit: Audit) -> str:
-    """Of a path outside the project, only the last part is kept."""
+    """Give a message in which each path outside the project is cut down to its last part."""
     for folder in (_home(audit), audit.suite.root):
         if folder != folder.parent:
             message = message.replace(f"{folder}{os.sep}", "")
@@ -44,7 +44,7 @@ def without_paths(message: str, audit: Audit) -> str:
 
 
 def audit_command(words: Sequence[str], audit: Audit) -> str:
-    """The command as it was typed, in which any word may be a path."""
+    """Give the command as it was typed, with each word that is a path outside the project cut down."""
     shown = []
     for word in words:
         option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
@@ -56,7 +56,7 @@ def audit_command(words: Sequence[str], audit: Audit) -> str:
 
 
 def rerun_command(case: Case) -> str:
-    """The command that gives this case's evidence again, and leaves the full report alone."""
+    """Give the command that shows this case's evidence again, and leaves the full report alone."""
     audit, options, home = case.audit, case.audit.options, _home(case.audit)
     file, _, name = case.id.partition("::")
     if not audit.suite.is_installed:

@@ -1,74 +1,79 @@
 """The verdicts as the terminal shows them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
+from lecture_audit.model import tally
 from lecture_audit.model.schema import Claim, Results
-from lecture_audit.model.tally import TITLES, findings, standing, state, weight
 from lecture_audit.model.verdicts import AGAINST, WORST_FIRST, place_name
+from lecture_audit.model.wording import counted
 
 
 def _line(claim: Claim) -> str:
-    place = place_name(claim["document"], claim["section"], claim["lines"][:1])
-    return f"{place}: {claim['statement']}" + (f" [{claim['case']}]" if claim["case"] else "")
+    place = place_name(claim.document, claim.section, claim.lines[:1])
+    return f"{place}: {claim.statement}" + (f" [{claim.case}]" if claim.case else "")
 
 
-def _counts(claims: list[Claim]) -> list[str]:
-    lines = []
-    for kind, title in TITLES.items():
-        tally = Counter(state(claim) for claim in claims if standing(claim) == kind)
-        if counts := [
-            f"{tally[each]} {each}" for each in (*reversed(WORST_FIRST), "unconfirmed") if tally[each]
-        ]:
-            lines.append(f"{title}: {', '.join(counts)}")
-    if weights := Counter(map(weight, findings(claims))):
-        lines.append(f"Findings by weight: {', '.join(f'{count} {name}' for name, count in weights.items())}")
-    return lines
+def _listed(counts: dict) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items())
+
+
+def _counts(claims: list[Claim]) -> Iterator[str]:
+    for group, title in tally.TITLES.items():
+        if members := [claim for claim in claims if tally.group_of(claim) == group]:
+            yield f"{title}: {len(members) if group == 'repaired' else _listed(tally.counts(members))}"
+    if weights := Counter(map(tally.weight, tally.findings(claims))):
+        yield f"Findings by weight: {_listed(weights)}"
+
+
+def _not_checked(results: Results) -> Iterator[str]:
+    """Give a line for each thing that the audit has not checked, though it fails nothing."""
+    for claim in (claim for claim in results.claims if tally.group_of(claim) == "repaired"):
+        yield f"repaired, on the author's word: {_line(claim)}"
+    for name, document in results.documents.items():
+        notes = [note for note in results.notes if note.document == name and note.state == "unclaimed"]
+        if places := sorted({(note.line, note.column) for note in notes}):
+            sentences = counted(len(places), "new sentence")
+            yield f"No claim covers {sentences} of {name}, from line {places[0][0]} on."
+        if document.unaudited:
+            counts = results.sentences[name].unaudited, results.coverage[name].unaudited
+            yield f"Unaudited: {counts[0]} sentences and {counts[1]} numerals of {name} are not yet adopted."
+    if unread := [name for name, document in results.documents.items() if not document.text]:
+        yield f"No text was read, so the ledger's figures were judged: {', '.join(unread)}"
+    yield from (f"Partial audit. {reason}" for reason in results.partial)
 
 
 def first_lines(results: Results, page: Path) -> list[str]:
-    """What is known once the claims that train nothing have been judged."""
-    judged = [claim for claim in results["claims"] if claim["verdict"] != "not-run"]
-    pending = sum(claim["message"] == "pending" for claim in results["claims"])
+    """Give what is known once the claims that train nothing have been judged."""
+    judged = [claim for claim in results.claims if claim.verdict != "not-run"]
+    pending = sum(claim.pending for claim in results.claims)
     return [
-        *(f"FAILED, {claim['verdict']}: {_line(claim)}" for claim in judged if claim["failed"]),
+        *(f"FAILED, {claim.verdict}: {_line(claim)}" for claim in judged if claim.failed),
         *(f"So far. {line}" for line in _counts(judged)),
         f"First report: {page} ({pending} claims are pending until their training ends)",
     ]
 
 
 def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -> None:
+    """Print what is wrong, what was not checked, and the counts."""
     terminal.section("audit")
-    claims = sorted(results["claims"], key=lambda claim: WORST_FIRST.index(claim["verdict"]))
+    claims = sorted(results.claims, key=lambda claim: WORST_FIRST.index(claim.verdict))
+    for claim in (claim for claim in claims if claim.verdict in AGAINST or claim.failed):
+        remark = "FAILED, " if claim.failed else "" if claim.finding else "not on record, "
+        terminal.line(f"{remark}{claim.verdict}: {_line(claim)}", red=claim.failed)
     for claim in claims:
-        if claim["verdict"] in AGAINST or claim["failed"]:
-            remark = "FAILED, " if claim["failed"] else "" if claim["finding"] else "not on record, "
-            terminal.line(f"{remark}{claim['verdict']}: {_line(claim)}", red=claim["failed"])
-    for claim in claims:
-        for each in (each for each in claim["sensitivity"] if each["verdict"] != claim["verdict"]):
-            moved = f"{claim['verdict']} becomes {each['verdict']}"
-            terminal.line(f"with {each['setting']} = {each['value']}, {moved}: {_line(claim)}")
-    for name, run in results["runs"].items():
-        if run["diverged"]:
-            terminal.line(f"{name} diverged on seeds {run['diverged']}; they count against its claims")
-    if states := Counter(each["state"] for each in results["differences"]):
-        terminal.line(
-            f"Differences from the ledgers: {', '.join(f'{n} {name}' for name, n in states.items())}"
-        )
-    for claim in (claim for claim in claims if claim["unconfirmed"]):
-        terminal.line(f"wording changed since it was tested: {_line(claim)}", yellow=True)
-    for note in (each for each in results["notes"] if each["state"] == "unclaimed"):
-        terminal.line(f"{note['document']} line {note['line']}: {note['message']}", yellow=True)
-    if unread := [name for name, document in results["documents"].items() if not document["text"]]:
-        terminal.line(f"Judged as its ledger records it, since --lecture gave no text: {', '.join(unread)}")
-    for name, counts in results["sentences"].items():
-        if counts["unaudited"]:
-            left = f"{counts['unaudited']} sentences and {results['coverage'][name]['unaudited']} numerals"
-            terminal.line(f"Unaudited: {left} of {name} are in sections not yet adopted.", yellow=True)
-    for reason in results["partial"]:
-        terminal.line(f"Partial audit. {reason}", yellow=True)
+        for each in (each for each in claim.sensitivity if each.verdict != claim.verdict):
+            moved = f"{claim.verdict} becomes {each.verdict}"
+            terminal.line(f"with {each.setting} = {each.value}, {moved}: {_line(claim)}")
+    for run in (run for run in results.runs.values() if run.diverged):
+        terminal.line(f"{run.name} diverged on seeds {run.diverged}; they count against its claims")
+    if states := Counter(each.state for each in results.differences):
+        terminal.line(f"Differences from the ledgers: {_listed(states)}")
+    for line in _not_checked(results):
+        terminal.line(line, yellow=True)
     for line in _counts(claims):
         terminal.line(line, bold=True)
     terminal.line(f"Report: {page}")

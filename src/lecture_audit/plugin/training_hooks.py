@@ -56,6 +56,6 @@ class Training:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_report_teststatus(self) -> Generator[None, Any, Any]:
-        """The bar takes the place of pytest's dots."""
+        """Hide pytest's dots while the bar takes their place."""
         category, letter, word = yield
         return category, letter if self.progress.bar is None else "", word

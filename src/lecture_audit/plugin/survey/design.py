@@ -11,7 +11,7 @@ MOST_STACKS = 18  # Runs that differ in more than their optimiser cannot be trai
 
 
 def balanced(counts: Sequence[int], by_row: Sequence[bool], runs: int) -> list[list[int]]:
-    """For each run, the index of its choice for each setting. A setting has `counts[i]` choices.
+    """Give each run's choice for each setting, as an index. A setting has `counts[i]` choices.
 
     Each next run is the one that so far is rarest: in its single choices first, then in its pairs, then in
     its triples. Runs come in blocks that differ only in the settings marked `by_row`, and share a stack.
@@ -48,12 +48,12 @@ class Fit:
         return best
 
     def is_confirmed_by(self, agreement: Sequence[float]) -> bool:
-        """The best of many choices may be so by luck. Its fresh seeds must beat the declared choices too."""
+        """Say whether fresh seeds at the best choices beat the declared ones too, as luck would not."""
         return not any(self.best) or float(np.mean(agreement)) > self.declared
 
 
 def fit(counts: Sequence[int], rows: Sequence[Sequence[int]], agreement: Sequence[float]) -> Fit:
-    """By least squares. `agreement` is the number of printed figures that each run agrees with."""
+    """Give the least-squares fit. `agreement` is the number of printed figures that each run agrees with."""
     others = [(setting, choice) for setting, count in enumerate(counts) for choice in range(1, count)]
     table = np.array([[1, *(row[setting] == choice for setting, choice in others)] for row in rows], float)
     unknowns = 1 + len(others)

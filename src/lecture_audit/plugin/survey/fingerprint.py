@@ -15,7 +15,7 @@ from lecture_audit.train.code import definitions
 
 
 def _code(test: Callable[..., object]) -> list[ast.stmt]:
-    """The test without its decorators, and what it uses of its own module."""
+    """Give the test without its decorators, and what it uses of its own module."""
     known, names, found = definitions(test.__module__), [test.__name__], []
     for name in names:
         for node in known.get(name, []):
@@ -30,7 +30,7 @@ def _code(test: Callable[..., object]) -> list[ast.stmt]:
 
 
 def _words(node: ast.AST) -> list[str]:
-    """The syntax tree in a form that, unlike `ast.dump`, is the same in every version of Python."""
+    """Give the syntax tree in a form that, unlike `ast.dump`, is the same in every version of Python."""
     own = [repr(value) for _, value in ast.iter_fields(node) if isinstance(value, str | int | float)]
     if own == ["''"]:
         return []
@@ -42,7 +42,7 @@ def _words(node: ast.AST) -> list[str]:
 
 
 def _computes_with(code: list[ast.stmt], parameter: str) -> bool:
-    """Whether a figure is put to any use but being judged. The measured values may then depend on it."""
+    """Say whether a figure is put to any use but being judged. The measured values may then depend on it."""
     nodes = [node for statement in code for node in ast.walk(statement)]
     calls = [node for node in nodes if isinstance(node, ast.Call) and node.args]
     judged = [
@@ -52,7 +52,7 @@ def _computes_with(code: list[ast.stmt], parameter: str) -> bool:
 
 
 def fingerprint(test: Callable[..., object], settings: Mapping[str, Any], figures: Mapping[str, Any]) -> str:
-    """`settings` and `figures` are the values behind each parameter of the test.
+    """Give a digest of a test, and of the `settings` and `figures` behind each of its parameters.
 
     A figure that is only judged may be edited: the recorded values are then judged against the new one.
     """

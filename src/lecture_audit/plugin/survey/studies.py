@@ -49,7 +49,7 @@ class Study:
 
 
 def studies_of(cases: Iterable[Case]) -> list[Study]:
-    """The cheapest comes first. An arm that only illustrates takes the reading, but is not surveyed."""
+    """Give the studies, the cheapest first. An arm that only illustrates is not surveyed."""
     claims = [case for case in cases if case.declared.kind and case.declared.experiments]
     reported = {arm for case in claims if not case.declared.illustration for arm in case.declared.experiments}
     studies = []

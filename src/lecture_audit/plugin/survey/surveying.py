@@ -18,8 +18,8 @@ import pytest
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
 from lecture_audit.model import survey_record as record
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.schema import Environment
-from lecture_audit.model.survey_record import ClaimRecord, Series, StudyRecord, SurveyedSetting
+from lecture_audit.model.schema import Environment, SurveyedSetting
+from lecture_audit.model.survey_record import ClaimRecord, Series, StudyRecord
 from lecture_audit.plugin.arguments import Arguments
 from lecture_audit.plugin.assembly import environment
 from lecture_audit.plugin.case import Case
@@ -30,7 +30,7 @@ from lecture_audit.plugin.survey.studies import Study, studies_of
 from lecture_audit.plugin.training_hooks import Training
 from lecture_audit.settings import Choice
 
-ON_A_CARD = 256, 64  # runs over the design, and then fresh seeds at the reading
+ON_A_CARD = 256, 64  # runs over the design, and then fresh seeds at the chosen settings
 ON_A_CPU, COSTLY_ON_A_CPU = (36, 24), (18, 24)
 COSTLY = 30  # CPU seconds for one run of all a study's arms
 
@@ -43,29 +43,31 @@ class Batch:
     seeds: range
 
 
-Findings = Mapping[str, Evidence]  # what each claim showed on one batch, by its id
+Shown = Mapping[str, Evidence]  # what each claim showed on one batch, by its id
 
 
-def _figures(cases: Sequence[Case], batches: Sequence[tuple[Batch, Findings]]) -> dict[str, list[float]]:
-    """For each printed figure and each run, the share of the figure's checks that the run meets."""
+def _figures(cases: Sequence[Case], batches: Sequence[tuple[Batch, Shown]]) -> dict[str, list[float]]:
+    """Give, for each printed figure and each run, the share of the figure's checks that the run meets."""
     checks: dict[str, dict[int, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for case in (case for case in cases if not case.corrects):
         for batch, shown in batches:
-            for tally in (each for each in shown[case.id].tallies if each.figure and not each.of_an_end):
+            for tally in (
+                each for each in shown[case.id].tallies if each.check.figure and not each.check.of_an_end
+            ):
                 for seed, met in zip(batch.seeds, tally.own, strict=True):
-                    checks[f"{case.declared.document}:{tally.figure}"][seed].append(bool(met))
+                    checks[f"{case.declared.document}:{tally.check.figure}"][seed].append(bool(met))
     seeds = [seed for batch, _ in batches for seed in batch.seeds]
     return {figure: [fmean(checks[figure][seed] or [0]) for seed in seeds] for figure in sorted(checks)}
 
 
-def _agreement(cases: Sequence[Case], batches: Sequence[tuple[Batch, Findings]]) -> list[float]:
-    """For each run, how many of the printed figures it agrees with."""
+def _agreement(cases: Sequence[Case], batches: Sequence[tuple[Batch, Shown]]) -> list[float]:
+    """Give, for each run, how many of the printed figures it agrees with."""
     figures, runs = _figures(cases, batches), sum(len(batch.seeds) for batch, _ in batches)
     return [round(sum((each[run] for each in figures.values()), 0.0), 3) for run in range(runs)]
 
 
-def _series(id: str, batches: Sequence[tuple[Batch, Findings]]) -> dict[str, Series]:
-    """A run on which the test could not get so far has no value, and so counts against the claim."""
+def _series(id: str, batches: Sequence[tuple[Batch, Shown]]) -> dict[str, Series]:
+    """Give a claim's values by condition. A run whose test ended early has none, and counts against it."""
     found = {}
     for key in dict.fromkeys(key for _, shown in batches for key in shown[id].pool.own):
         columns = []
@@ -95,7 +97,7 @@ class Surveying:
         setting = environment(self.planning.plan, time.time(), "")  # before a record changes the checkout
         self._queue(studies[0], self._design(studies[0]))
         for study, following in zip(studies, [*studies[1:], None], strict=True):
-            if following:  # It keeps the cores busy while this study's reading is chosen.
+            if following:  # It keeps the cores busy while this study's settings are chosen.
                 self._queue(following, self._design(following))
             self.say(f"Recorded {record.save(self._survey(study, setting), self.audit.suite.claims)}")
         self.say("The survey is complete. It gives no verdict, so pytest counts no test: run an audit next.")
@@ -145,7 +147,7 @@ class Surveying:
             for trial in self.audit.trials(arm, batch.seeds, batch.choices)
         )
 
-    def _measure(self, study: Study, batch: Batch) -> tuple[Batch, Findings]:
+    def _measure(self, study: Study, batch: Batch) -> tuple[Batch, Shown]:
         shown = {}
         for case in study.cases:
             arguments = Arguments(case, self.executor.wait_for, batch.seeds, batch.choices)
@@ -155,7 +157,7 @@ class Surveying:
                 self.tests[case.id](**filled)
         return batch, shown
 
-    def _confirm(self, study: Study, chosen: Sequence[int]) -> tuple[Batch, Findings]:
+    def _confirm(self, study: Study, chosen: Sequence[int]) -> tuple[Batch, Shown]:
         first, count = record.FIRST_CONFIRMING_SEED, self._sizes(study)[1]
         choices = [each.choice(index) for each, index in zip(study.open_settings, chosen, strict=True)]
         fresh = Batch(choices, range(first, first + count))
@@ -189,9 +191,9 @@ class Surveying:
         return StudyRecord(
             format=record.FORMAT,
             study=study.name,
-            commit=setting["commit"],
+            commit=setting.commit,
             device=f"{self.audit.device} {self.audit.card}".strip(),
-            versions=setting["versions"],
+            versions=setting.versions,
             figures=list(_figures(study.cases, [confirming])),
             settings=surveyed,
             design_agreement=agreement,
