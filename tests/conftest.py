@@ -1,5 +1,6 @@
 """A copy of the example note and its claims, to edit and audit as a user would."""
 
+import gc
 import importlib
 import json
 import linecache
@@ -77,6 +78,7 @@ def as_in_a_fresh_process(words):
     finally:
         take_out_suites()
         sys.modules.update(hidden)
+        gc.unfreeze()
         _forget_what_was_read()
 
 

@@ -67,6 +67,45 @@ def test_an_exact_value_lies_within_the_printed_spread():
 
 
 @pytest.mark.parametrize(
+    "comparison",
+    [
+        lambda printed, value: judge.exact(printed, value, "x"),
+        lambda printed, value: judge.sampled(printed, value, 0.001, "x"),
+        lambda printed, value: judge.trained(printed, value * np.array([0.9, 1, 1.1]), MAGNITUDE, "x"),
+        lambda printed, value: judge.plausible(printed, value * np.array([0.9, 1, 1.1]), MAGNITUDE, "x"),
+    ],
+    ids=["exact", "sampled", "trained", "plausible"],
+)
+@pytest.mark.parametrize(
+    ("printed", "value", "holds"),
+    [
+        ("90 ± 80%", 0.125, False),
+        ("9 ± 9", 0.742, False),
+        ("0.742 ± 5", 0.742, False),
+        ("0–100%", 0.125, False),
+        ("0.01–0.8", 0.742, False),
+        ("0.7–80", 0.742, False),
+        ("0.74 ± 0.05", 0.742, True),
+        ("10–15%", 0.125, True),
+    ],
+)
+def test_every_range_and_plus_minus_must_be_tight(comparison, printed, value, holds):
+    assert (verdict(comparison, figure(printed), value, seeds=3) == "holds") == holds
+
+
+def test_a_figure_that_is_meant_exactly_must_be_tight_too():
+    assert [verdict(judge.equal, 0.742, figure(each), "x") for each in ("9 ± 9", "0.7 ± 0.1")] == [
+        "refuted",
+        "holds",
+    ]
+
+
+def test_several_values_may_fill_a_wide_range():
+    verdicts = [verdict(judge.exact, figure("1–100"), each, "x") for each in ([1.2, 80], [10, 20])]
+    assert verdicts == ["holds", "refuted"]
+
+
+@pytest.mark.parametrize(
     ("printed", "value", "expected"),
     [
         ("3", 3.5, "refuted"),

@@ -64,22 +64,22 @@ class Declared:
     def _flat(self) -> list[Any]:
         return list(leaves(self.inputs))
 
-    @property
+    @functools.cached_property
     def entries(self) -> list[str]:
         """The ids that it names in its own document's ledger."""
         return list(
             dict.fromkeys([*self.statements, *(each for each in self._flat() if isinstance(each, str))])
         )
 
-    @property
+    @functools.cached_property
     def experiments(self) -> list[Experiment]:
         return [each for each in self._flat() if isinstance(each, Experiment)]
 
-    @property
+    @functools.cached_property
     def settings_classes(self) -> list[type]:
         return [each for each in self._flat() if isinstance(each, type)]
 
-    @property
+    @functools.cached_property
     def pointers(self) -> list[Pointers]:
         return [each for each in self._flat() if isinstance(each, Pointers)]
 
@@ -87,18 +87,18 @@ class Declared:
         sources = [each.origins for each in self.experiments] + list(map(origins, self.settings_classes))
         return [origin for each in sources for origin in each.values()]
 
-    @property
+    @functools.cached_property
     def setting_entries(self) -> list[str]:
         """The "document:id" of each figure or sentence that its settings are read from."""
         return list(dict.fromkeys(origin.entry for origin in self._origins() if origin.entry))
 
-    @property
+    @functools.cached_property
     def calibration(self) -> bool:
         """Whether it judges a figure from which one of its own settings was inferred."""
         inferred_from = {origin.from_figure for origin in self._origins()}
         return any(f"{self.document}:{id}" in inferred_from for id in self.entries)
 
-    @property
+    @functools.cached_property
     def references(self) -> list[str]:
         """The "document:id" of everything that it rests on."""
         return list(dict.fromkeys([f"{self.document}:{id}" for id in self.entries] + self.setting_entries))

@@ -265,3 +265,13 @@ def test_rewording_a_setting_that_is_stated_in_words_stops_its_claims(project):
     output, status = project.audit("--lecture=dice.md", "--changed")
     assert (status, project.verdicts["guess_settles"]) == (1, "error")
     assert "the sentence under rate reads differently" in output
+
+
+def test_a_cell_gets_extra_seeds_before_it_fails_and_the_table_stays_as_it_was(project):
+    project.edit("```python", "<!-- audit-table: course -->\n\n```python")
+    assert project.run("tables", "dice.md").returncode == 0
+    project.edit("0.0249 [0.00114, 0.152]", "2.49")
+    assert project.audit("--lecture=dice.md", "-k", "course")[1] == 1
+    claim, (table,) = project.by_name["course"], project.results["tables"]
+    assert (claim["verdict"], claim["settled"], len(claim["seeds"])) == ("not-reproduced", True, 32)
+    assert len(table["rows"][0][1]["values"]) == 8

@@ -1,6 +1,7 @@
 """A condition: measured values, each held against a target, with a tolerance."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 from typing import Any, Literal
 
@@ -38,7 +39,7 @@ class Condition:
         both = np.broadcast_arrays(floats(self.values), floats(self.references))
         self.values, self.references = (each.ravel() for each in both)
 
-    @property
+    @cached_property
     def limits(self) -> list[Floats]:
         """The least and the most that pass, for each value."""
         below, above = self.tolerance.around(*(self.target or (self.references, self.references)))
@@ -47,7 +48,7 @@ class Condition:
             np.broadcast_to(end, self.values.shape) for end in one_sided.get(self.relation, (below, above))
         ]
 
-    @property
+    @cached_property
     def met(self) -> NDArray[np.bool_]:
         """Whether each value passes. NaN never does."""
         low, high = self.limits

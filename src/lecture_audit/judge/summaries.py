@@ -40,7 +40,8 @@ def judged(figure: Figure, near_it: Condition, check: Check) -> tuple[Share, Che
         return met & (low <= sets.std(1)) & (sets.std(1) <= high)
 
     sets = np.random.default_rng(0).choice(values, (RESAMPLES, figure.seeds or shares.UNSTATED_SEEDS))
-    share, half = float(agrees(sets).mean()), shares.FIGURE.holds
+    # A median that many single runs come near is no less likely than one of them would be as a figure.
+    share, half = float(max(agrees(sets).mean(), agrees(values[:, None]).mean())), shares.FIGURE.holds
     # Our own statistic decides whether it holds, even where the drawn sets fall just the other way.
     share = max(share, half) if agrees(values[None])[0] else min(share, half - 1 / RESAMPLES)
     check.measured, check.sd = (

@@ -68,8 +68,8 @@ def examine(test: Test, arguments: Arguments) -> Examination:
         return Examination()
     result = first = attempt(test, arguments)
     # A finding on record fails nothing. A claim touched by an edit has to hold, which more seeds are not
-    # there to bring about.
-    while not (case.recorded or case.edited):
+    # there to bring about. A table gets them whoever typed it, as its numbers may come from other seeds.
+    while not case.recorded and (case.table or not case.edited):
         shown = result.evidence
         if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds))):
             break

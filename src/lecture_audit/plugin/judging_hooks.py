@@ -1,5 +1,6 @@
 """The pytest hooks that run a case and report on it. Under xdist they act in the workers."""
 
+import gc
 import inspect
 from collections.abc import Generator
 from functools import partial
@@ -112,6 +113,10 @@ class Judging:
             report.user_properties = list(item.user_properties)
         report.audit = dumps(case_result(case, examined, claim))  # As text: xdist refuses most other types.
         return report
+
+    def pytest_unconfigure(self) -> None:
+        """Spare pytest and Python their last searches for garbage, which take a second with torch loaded."""
+        gc.freeze()
 
     @staticmethod
     def _set_outcome(report: Any, item: pytest.Item, decision: Decision, label: str, message: str) -> None:
