@@ -28,7 +28,7 @@ mutate: falsify .venv/installed-dev
 	$(BIN)/python -m tests.mutation.faults
 
 falsify: .venv/installed
-	$(BIN)/pytest -q claims/ --ignore=claims/exhibits -p tests.mutation.falsify --report-dir=build/falsified
+	$(BIN)/pytest -q claims/ --ignore=claims/exhibits -p tests.mutation.falsify --no-report
 
 docs: audit
 	$(BIN)/python -m report.manual build/report docs

@@ -49,14 +49,14 @@ class Annotated:
 
 
 def _part_of(sentence: int | None, html: str) -> Markup:
-    """Every part of a sentence bears its number, by which the page highlights and quotes it."""
+    """Give a part of a sentence its number, by which the page highlights and quotes it."""
     return (
         escape(html) if sentence is None else Markup('<span data-part="{}">{}</span>').format(sentence, html)
     )
 
 
 def _image(address: str, description: str) -> Markup:
-    """The page needs no other file, so a picture is only named."""
+    """Give a picture's name in its place, since the page needs no other file."""
     name = "" if address.startswith("data:") else PurePosixPath(address).name
     return Markup('<code class="image" title="{}">[image {}]</code>').format(description, name)
 
@@ -78,7 +78,7 @@ class _Page:
         return Markup().join(self.marker(spot, Markup()) for spot in self.spots_until(offset))
 
     def sentence_at(self, offset: int) -> int | None:
-        """The number of the sentence there, if some mark speaks of it."""
+        """Give the number of the sentence there, if some mark speaks of it."""
         number = bisect_right(self.starts, offset) - 1
         return number if number in self.spoken_of and offset < self.text.sentences[number].end else None
 
@@ -87,7 +87,7 @@ class _Page:
         return Markup().join(_part_of(number, "".join(each for each, _ in run)) for number, run in runs)
 
     def words(self, token: Token) -> Markup:
-        """A figure is wrapped by its mark. If markup runs through it, the mark follows it."""
+        """Give plain words, each figure wrapped by its mark. If markup runs through one, the mark follows."""
         content, offsets, done = token.content, token.meta["offsets"], 0
         html = Markup()
         for spot in self.spots_until(_end_of(token)):
@@ -100,7 +100,7 @@ class _Page:
         return html + self.in_sentences(content[done:], offsets[done:]) + content[max(done, len(offsets)) :]
 
     def maths(self, token: Token) -> Markup:
-        """Inside a formula a figure is coloured, and its link follows the formula."""
+        """Give a formula with its figures coloured, and their links after it."""
         tex, offsets = token.content, token.meta["offsets"]
         indices = {offset: index for index, offset in enumerate(offsets)}
         coloured, links, done = "", Markup(), 0
@@ -238,7 +238,7 @@ def annotate(
     marker: Marker = lambda spot, words: words,
     exhibits: Mapping[int, Markup] | None = None,
 ) -> Annotated:
-    """`exhibits` go after the paragraph, or the whole list, that holds their line."""
+    """Give a text as HTML with its marks. `exhibits` go after the paragraph or list that holds their line."""
     page, exhibits = _Page(text, spots, marker), exhibits or {}
     tokens = markdown.parse(text.visible, page.plain)[0]
     if page.plain:

@@ -148,11 +148,11 @@ class Marks:
             spot.sign = _sign_of(verdict, first)
             spot.claims.sort(key=lambda claim: claim is not first)
         else:
-            runs = self.runs_reading(spot).keys()
+            runs = self.runs_set_by(spot).keys()
             spot.sign = "relied-on" if runs or named else "not-run"
             spot.users = named or [each for each in self.results.claims if runs & {*each.runs}]
 
-    def runs_reading(self, spot: Spot) -> dict[str, str]:
+    def runs_set_by(self, spot: Spot) -> dict[str, str]:
         """Give the runs that take a setting from this place, each with that setting's name."""
         references = {f"{self.document.name}:{entry}" for entry in spot.entries}
         return {

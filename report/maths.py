@@ -25,12 +25,12 @@ _MARKED = "\ue000"  # never in a text as it is rendered
 
 
 def marked(tex: str, verdict: str) -> str:
-    """A part of a formula, to be shown in the verdict's colour."""
+    """Give TeX that shows a part of a formula in the verdict's colour."""
     return f"{{\\color{{{_MARKED}{verdict}}}{tex}}}"
 
 
 def _serialise(element: Element) -> Markup:
-    """The converter's own output leaves markup in \\text{} unescaped, and passes links and styles on."""
+    """Give safe MathML. The converter's own leaves markup in \\text{} unescaped, and passes links on."""
     text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda entity: html.unescape(entity[0]), element.text or "")
     if not _TAGS.fullmatch(element.tag) or (element.tag == "mi" and re.match(r"\\.", text)):
         raise ValueError("not understood")
@@ -51,7 +51,7 @@ def _serialise(element: Element) -> Markup:
 
 
 def _convertible(tex: str) -> str:
-    """The converter knows one environment for aligned lines, and no labels."""
+    """Give TeX as the converter knows it: with one environment for aligned lines, and no labels."""
     tex = re.sub(
         r"\\(begin|end)\{(?:aligned|align|eqnarray|gather|gathered|multline|split)\*?\}", r"\\\1{align*}", tex
     )
@@ -59,7 +59,7 @@ def _convertible(tex: str) -> str:
 
 
 def formula(tex: str, with_marks: str = "") -> Markup:
-    """A formula that cannot be converted is shown as its source."""
+    """Give a formula as MathML, or as its source if it cannot be converted."""
     try:
         mathml = _serialise(convert_to_element(_convertible(with_marks or tex)))
     except Exception:  # the converter has a dozen unrelated exceptions, and lets built-in ones through
@@ -68,11 +68,11 @@ def formula(tex: str, with_marks: str = "") -> Markup:
 
 
 def printed(text: str | None) -> Markup:
-    """A figure as printed, which may be TeX."""
+    """Give a figure as printed, which may be TeX."""
     return formula(text.replace("%", r"\%")) if text and re.search(r"[\\^]", text) else escape(text or "")
 
 
 def with_maths(words: str) -> Markup:
-    """Words of our own, in which a formula stands between dollar signs."""
+    """Give words of our own as HTML. A formula stands between dollar signs."""
     pieces = re.split(r"\$([^$]+)\$", words)
     return Markup().join(formula(piece) if index % 2 else piece for index, piece in enumerate(pieces))

@@ -17,7 +17,7 @@ _MOST_HAN = 12  # A longer line of Chinese is a sentence that lacks its stop.
 
 
 def _lines(children: list[Token]) -> list[list[Token]]:
-    """Each with the break that ends it."""
+    """Give a paragraph's lines, each with the break that ends it."""
     lines: list[list[Token]] = [[]]
     for child in children:
         lines[-1].append(child)
@@ -31,7 +31,7 @@ def _words(line: list[Token]) -> str:
 
 
 def _title_rank(before: str, line: str, after: str) -> int:
-    """0 unless the line is short and unpunctuated, and stands between a finished sentence and a new one."""
+    """Give a line's rank as a title: 0 unless it is short, unpunctuated, and between two whole sentences."""
     title = _TITLE.fullmatch(line)
     if not title or len(re.findall("[一-鿿]", line)) > _MOST_HAN:
         return 0
@@ -42,14 +42,14 @@ def _title_rank(before: str, line: str, after: str) -> int:
 
 
 def _block(kind: str, tag: str, children: list[Token], end: int) -> list[Token]:
-    """`end` is where its last character stands."""
+    """Give the tokens of a heading or a paragraph. `end` is where its last character stands."""
     children = children[:-1] if children[-1].type == "softbreak" else children
     inline = Token("inline", "", 0, level=1, children=children, meta={"offsets": [end]})
     return [Token(f"{kind}_open", tag, 1), inline, Token(f"{kind}_close", tag, -1)]
 
 
 def _split(inline: Token, following: str) -> list[Token]:
-    """A paragraph, as its titles and the paragraphs between them. `following` is the text's next line."""
+    """Give a paragraph as its titles and the paragraphs between them. `following` is the text's next line."""
     lines = _lines(inline.children or [])
     words = ["", *map(_words, lines), following if len(following) <= _DEBRIS else ""]
     blocks: list[tuple[int, list[Token]]] = []
@@ -70,7 +70,7 @@ def _split(inline: Token, following: str) -> list[Token]:
 
 
 def bare_titles(tokens: list[Token]) -> list[Token]:
-    """The tokens, with such lines of the outermost paragraphs made into headings."""
+    """Give the tokens, with each bare title in the outermost paragraphs made into a heading."""
     result: list[Token] = []
     for index, token in enumerate(tokens):
         result.append(token)

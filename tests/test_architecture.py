@@ -31,5 +31,11 @@ def test_imports_point_one_way(folder):
     assert imports(folder) & OURS == MAY_IMPORT[folder]
 
 
+def test_the_lowest_layer_loads_no_module_by_name():
+    """import-linter cannot see such an import, by which the model could reach the report."""
+    sources = [path.read_text(encoding="utf-8") for path in (ROOT / "src/lecture_audit/model").glob("*.py")]
+    assert [source for source in sources if "import_module" in source or "__import__" in source] == []
+
+
 def test_lib_needs_only_the_numerical_libraries():
     assert imports("lib") == {"torch", "numpy", "scipy"}

@@ -92,7 +92,7 @@ def test_the_tolerance_read_from_an_old_check_gives_the_range_that_passed(folder
                 "printed": "1e-13",
                 "tolerance": "an upper bound",
             },
-            "printed 1e-13; expected at most 1e−13; measured 1; tolerance none (an upper bound)",
+            "printed 1e−13; expected at most 1e−13; measured 1; tolerance none (an upper bound)",
         ),
         ({"passing": [1, 1], "tolerance": "1 is yes, and 0 is no"}, "expected yes; measured yes"),
         (
@@ -127,7 +127,7 @@ def test_a_claim_whose_rewording_was_never_confirmed_does_not_hold():
 def test_a_text_that_release_0_1_0_stored_is_marked_and_keeps_its_comments_private():
     page = page_of(FIRST / "with-text")
     assert '<a class="mark refuted sentence"' in page
-    assert "of 8 runs (0.0535 to 0.177), of which 7 pass" in page
+    assert "from 0.0535 to 0.177, and 7 of 8 runs pass" in page
     assert "It holds from 50% up." in page
     stored = (FIRST / "with-text/page.json").read_text(encoding="utf-8")
     assert ("secret" in stored, "secret" in page) == (True, False)

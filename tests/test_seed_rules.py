@@ -60,6 +60,14 @@ def test_a_true_figure_seldom_fails_and_a_wrong_one_mostly_does(runs):
     assert rates("Figure wrong by 10×", runs)[0] < 0.001
 
 
+def test_extra_seeds_are_only_for_an_unsettled_verdict_that_would_fail():
+    assert [more_seeds("seed-dependent", False, 5, must_hold) for must_hold in (False, True)] == [None, 10]
+    assert [more_seeds(*each, 5, True) for each in [("holds", False), ("not-reproduced", True)]] == [
+        None,
+        None,
+    ]
+
+
 @pytest.mark.parametrize("title", CASES)
 def test_the_manual_prints_these_rates(title):
     assert row(title) in (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")

@@ -55,17 +55,23 @@ def ordering(*way):
             "printed digits)",
         ),
         (
+            lambda: judge.exact(figure("-1.777"), -1.77753, "σ", from_grid=True),
+            "σ: printed −1.777; measured −1.7775; tolerance ±0.0015, so −1.7785 to −1.7755 (rounds to the "
+            "printed digits; or one unit off, as it came from a grid)",
+        ),
+        (
             lambda: judge.exact(figure("12.5%"), 0.25, "share"),
             "share: printed 12.5%; measured 25%; tolerance ±0.05 points, so 12.45% to 12.55% (rounds to the "
             "printed digits)",
         ),
         (
             lambda: judge.exact(figure("10^{-13}", "at most"), 4.4e-16, "gap"),
-            "gap: printed 1e−13; expected at most 1e−13; measured 4.4e−16; tolerance ±1e−22 (a bound)",
+            "gap: printed 1e−13; expected at most 1e−13; measured 4.4e−16; tolerance ±1e−22 "
+            "(float64 rounding)",
         ),
         (
             lambda: judge.exact(figure("3.5", "at most", strict=True), 3.5, "mean"),
-            "mean: printed 3.5; expected below 3.5; measured 3.5; tolerance ±3.5e−9 (a bound)",
+            "mean: printed 3.5; expected below 3.5; measured 3.5; tolerance ±3.5e−9 (float64 rounding)",
         ),
         (
             lambda: judge.equal(0.902068, 0.90207, "f(u)"),
@@ -91,33 +97,33 @@ def ordering(*way):
         ),
         (
             lambda: judge.trained(figure("90.2%"), [0.34, 0.85, 0.9, 0.98], LARGE_SHARE, "share"),
-            "share: printed 90.2%; measured median 87.5% of 4 runs (34% to 98%), of which 3 pass; tolerance "
+            "share: printed 90.2%; measured median 87.5%, from 34% to 98%, and 3 of 4 runs pass; tolerance "
             "±10 points, so 80.2% to 100.2% (a large share)",
         ),
         (
             lambda: judge.trained(figure("0.02"), [0.01, 0.03, 0.5, nan], MAGNITUDE, "error"),
-            "error: printed 0.02; measured median 0.03 of 4 runs (0.01 to 0.5, 1 diverged), of which 2 pass; "
-            "tolerance a factor of 2, so 0.01 to 0.04 (an error, distance, gradient or small share)",
+            "error: printed 0.02; measured median 0.03, from 0.01 to 0.5, with 1 diverged, and 2 of 4 runs "
+            "pass; tolerance a factor of 2, so 0.01 to 0.04 (an error, distance, gradient or small share)",
         ),
         (
             lambda: judge.trained(figure("8"), [8, 8, 8, 7], COUNT, "modes"),
-            "modes: printed 8; measured median 8 of 4 runs (7 to 8), of which 3 pass; tolerance none (a "
+            "modes: printed 8; measured median 8, from 7 to 8, and 3 of 4 runs pass; tolerance none (a "
             "count)",
         ),
         (
             lambda: judge.trained(figure("−4 ± 1"), [-3, -3, -5, -5], POSITION, "μ"),
-            "μ: printed −4 ± 1; measured mean −4 ± 1 of 4 runs (−5 to −3); tolerance ±0.2, so −4.2 to −3.8 "
-            "(a position or slope)",
+            "μ: printed −4 ± 1; measured mean −4 ± 1, from −5 to −3, over 4 runs; tolerance ±0.2, so −4.2 "
+            "to −3.8 (a position or slope)",
         ),
         (
             lambda: judge.conclusion(ordering("<", [2, 3, 4, 3])),
-            "μ: expected below each run's own target (typically 3); measured median 2.5 of 4 runs (1 to 4), "
-            "of which 3 pass",
+            "μ: expected below each run's own target (typically 3); measured median 2.5, from 1 to 4, and 3 "
+            "of 4 runs pass",
         ),
         (
             lambda: judge.conclusion(ordering(">", 1), ordering("<", 4)),
-            "μ: expected above 1; measured median 2.5 of 4 runs (1 to 4), of which 3 pass this and 2 the "
-            "claim's other conditions too",
+            "μ: expected above 1; measured median 2.5, from 1 to 4, and 3 of 4 runs pass (2 meet the other "
+            "conditions too)",
         ),
         (
             lambda: judge.control("a blob", ordering(">", 3)),

@@ -27,7 +27,7 @@ CAUGHT = defaultdict(bool)
 
 
 def falsehoods(figure, kind, check, quantity):
-    """Too high, too low and of the other sign, by an amount that is fixed for each kind.
+    """Give false figures: too high, too low, of the other sign, and so wide as to cover anything.
 
     One seed's share may be nearly anything, so it is false only beyond all of ours, and is moved from there.
     """
@@ -90,7 +90,7 @@ def falsify_figures(test, arguments, checks, quantities):
 
 @contextmanager
 def reversing(module, target, seen):
-    """Reverses the ordering named `target`, and notes in `seen` the name of each that is made."""
+    """Reverse the ordering named `target`, and note in `seen` the name of each that is made."""
     compare = judge.compare
 
     def replacement(left, relation, right, what, **options):
@@ -109,7 +109,7 @@ def reversing(module, target, seen):
 
 
 def claimed_orderings(orderings, shown):
-    """A control claims nothing. Nor is the reverse of "on some seeds" false: other seeds may show it."""
+    """Give the orderings whose reverse is false. That of a control, or of "on some seeds", need not be."""
     if shown.verdict not in ("holds", "qualified") or shown.of_single_seeds:
         return []
     apart = {check.what for check in shown.checks if check.control or is_about_single_seeds(check)}
@@ -118,7 +118,7 @@ def claimed_orderings(orderings, shown):
 
 
 def pytest_sessionstart():
-    """A failing example need not be shrunk."""
+    """Keep Hypothesis from shrinking a failing example."""
     phases = [hypothesis.Phase.explicit, hypothesis.Phase.generate]
     hypothesis.settings.register_profile("falsify", hypothesis.settings.get_profile("audit"), phases=phases)
     hypothesis.settings.load_profile("falsify")

@@ -7,11 +7,12 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
-from lecture_audit import BUILT_IN
+from lecture_audit import BUILT_IN, __version__
 from lecture_audit.model import results
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import find_suite, suite_named_by
@@ -178,3 +179,14 @@ def test_what_asks_for_the_sweep(marks, sweep):
 )
 def test_a_card_needs_kernels_in_the_build(card, usable):
     assert has_kernels(["sm_75", "sm_86", "sm_90a", "sm_120", "compute_120"], card) == usable
+
+
+def test_an_audit_needs_no_installed_package_for_its_version(project, monkeypatch):
+    def version(name):
+        if name == "lecture-audit":
+            raise metadata.PackageNotFoundError(name)
+        return metadata.version(name)
+
+    monkeypatch.setattr("lecture_audit.plugin.assembly.version", version)
+    assert project.audit("-k", "one_roll")[1] == 0
+    assert project.results["environment"]["versions"]["lecture-audit"] == __version__

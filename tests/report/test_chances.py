@@ -85,15 +85,15 @@ def test_a_range_that_our_runs_do_not_fill_says_which_end():
     loose = Figure("id", "0–100%", 0, 1, 0.01)
     claim = made(lambda: judge.trained(loose, [0.5, 0.6, 0.9, 1], LARGE_SHARE, "share"))
     assert check_line(checks.own(claim)[0]).startswith(
-        "share, against the range's low end: printed 0–100%; expected at most 0%; measured median 75% of 4 "
-        "runs (50% to 100%), of which 0 pass; tolerance ±10 points"
+        "share, against the range's low end: printed 0–100%; expected at most 0%; measured median 75%, from "
+        "50% to 100%, and 0 of 4 runs pass; tolerance ±10 points"
     )
 
 
 def test_the_recorded_runs_count_with_the_audits_own():
     recorded = ClaimRecord("", {}, {"lead": Series([0, 9], [1.5])})
     claim = made(lambda: judge.conclusion(judge.compare([1, 2, 3, 4], ">", 1.5, "lead")), recorded=recorded)
-    assert measured(claim.checks[0]) == "median 2.5 of 6 runs (0 to 9), of which 4 pass"
+    assert measured(claim.checks[0]) == "median 2.5, from 0 to 9, and 4 of 6 runs pass"
     assert "own runs it is 3 of 4, and in those of the survey's record 1 of 2" in chances.small_print(claim)
 
 

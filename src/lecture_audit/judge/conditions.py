@@ -89,7 +89,9 @@ def against(figure: Figure, values: Any, tolerance: Quantity, what: str) -> Cond
         bound, relation = float(figure.high), "<" if figure.strict else "<="
     else:
         bound, relation = float(figure.low), ">" if figure.strict else ">="
-    return Condition(what, values, relation, 0, Quantity("a bound", relative=FLOAT64), (bound, bound), figure)
+    return Condition(
+        what, values, relation, 0, Quantity("float64 rounding", relative=FLOAT64), (bound, bound), figure
+    )
 
 
 def reaching_the_ends(

@@ -71,7 +71,7 @@ class Share:
         return self.bands.verdict(self.low), self.bands.verdict(self.high)
 
 
-def more_seeds(verdict: Verdict, settled: bool, seeds: int) -> int | None:
-    """Give how many seeds to judge on next, before an unsettled `not-reproduced` may fail the audit."""
-    wanted = verdict == "not-reproduced" and not settled and 0 < seeds < MOST_SEEDS
-    return min(2 * seeds, MOST_SEEDS) if wanted else None
+def more_seeds(verdict: Verdict, settled: bool, seeds: int, must_hold: bool = False) -> int | None:
+    """Give how many seeds to judge on next, before a verdict that is unsettled may fail the audit."""
+    fails = verdict == "not-reproduced" or (must_hold and verdict == "seed-dependent")
+    return min(2 * seeds, MOST_SEEDS) if fails and not settled and 0 < seeds < MOST_SEEDS else None

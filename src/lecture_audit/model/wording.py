@@ -45,31 +45,37 @@ def _span(ends: tuple[float, float], percent: bool, digits: int = 4) -> str:
 
 def printed(check: Check) -> str:
     """Give the figure as the text has it, or its value where the text has TeX or words."""
-    if not check.printed or not check.target or re.fullmatch(r"[\d.,%eE+−–~± -]+", check.printed):
-        return check.printed or ""
-    return _span(check.target, check.percent)
+    text = check.printed or ""
+    if text and check.target and not check.of_an_end and not re.fullmatch(r"[\d.,%eE+−–~± -]+", text):
+        return _span(check.target, check.percent)
+    return re.sub(r"(?<![\d%])-", "−", text)
+
+
+def _digits(check: Check) -> int:
+    """Give how many digits to show of a value: one more than the text prints of it, and at least four."""
+    lengths = (len(each.replace(".", "").lstrip("0")) for each in re.findall(r"[\d.]+", printed(check)))
+    return min(8, 1 + max([3, *lengths]))
 
 
 def _expected(check: Check) -> str:
     """Give what the claim needs, unless that is simply the printed figure."""
     if check.printed and check.relation == "=":
         return ""
-    target = _span(check.target, check.percent) if check.target else check.compared_with
-    if not check.target:
-        target = target or "each run's own target"
-        if own := [run.target for run in check.runs or [] if run.target is not None]:
-            target += f" (typically {amount(median(own), check.percent, 3)})"
+    if check.target:
+        target = _span(check.target, check.percent)
+    else:
+        own = [run.target for run in check.runs or [] if run.target is not None]
+        target = check.compared_with or "each run's own target"
+        target += f" (typically {amount(median(own), check.percent, 3)})" if own else ""
     return f"{RELATIONS[check.relation]} {target}".strip()
 
 
 def _calculated(check: Check) -> str:
     """Give the measured value, and its distance from the target where they would look the same."""
     value, percent = check.measured, check.percent
-    digits = len(re.sub(r"\D", "", printed(check)).lstrip("0"))
-    words = amount(value, percent, min(8, max(4, digits + 1)))
+    words = amount(value, percent, _digits(check))
     target = check.target[0] if check.target and _expected(check) else value
-    if abs(value - target) > 0 and amount(value, percent) == amount(target, percent):
-        gap = value - target
+    if abs(gap := value - target) > 0 and amount(value, percent) == amount(target, percent):
         words += f" ({'higher' if gap > 0 else 'lower'} by {_distance(abs(gap), percent)})"
     if check.control:
         return f"{words}, and {check.showing} of {check.cases} pass"
@@ -85,15 +91,16 @@ def measured(check: Check) -> str:
     words = f"{check.summary or 'median'} {amount(check.measured, check.percent, 3)}"
     if check.sd is not None:
         words += f" ± {amount(check.sd, check.percent, 2)}"
-    finite, passing = [run.value for run in check.runs if isfinite(run.value)], check.showing
-    details = [_span((min(finite), max(finite)), check.percent, 3)] if finite else []
-    details += [f"{len(check.runs) - len(finite)} diverged"] if len(finite) < len(check.runs) else []
-    words += f" of {counted(len(check.runs), 'run')} ({', '.join(details)})"
+    finite, runs = [run.value for run in check.runs if isfinite(run.value)], counted(len(check.runs), "run")
+    if finite and min(finite) < max(finite):
+        words += f", from {_span((min(finite), max(finite)), check.percent, 3)}"
+    if diverged := len(check.runs) - len(finite):
+        words += f", with {diverged} diverged"
     if check.summary:
-        return words
-    if (alone := sum(run.passes for run in check.runs)) > passing:
-        return f"{words}, of which {alone} pass this and {passing} the claim's other conditions too"
-    return f"{words}, of which {counted(passing, 'passes', 'pass')}"
+        return f"{words}, over {runs}"
+    alone = sum(run.passes for run in check.runs)
+    together = f" ({check.showing} meet the other conditions too)" if check.showing < alone else ""
+    return f"{words}, and {alone} of {runs} pass{together}"
 
 
 def tolerance(check: Check) -> str:
@@ -109,12 +116,9 @@ def tolerance(check: Check) -> str:
     if given.factor != 1:
         sizes.append(f"a factor of {number(given.factor)}")
     words = " or ".join(sizes) or "none"
-    if (
-        check.relation == "="
-        and check.limits
-        and len({amount(end, check.percent) for end in check.limits}) > 1
-    ):
-        words += f", so {_span(check.limits, check.percent)}"
+    if check.relation == "=" and check.limits:
+        low, high = (amount(end, check.percent, _digits(check)) for end in check.limits)
+        words += f", so {low} to {high}" if low != high else ""
     why = "; ".join(filter(None, [given.name, given.reason]))
     return f"{words} ({why})" if why else ""
 

@@ -71,7 +71,7 @@ def examine(test: Test, arguments: Arguments) -> Examination:
     # there to bring about. A table gets them whoever typed it, as its numbers may come from other seeds.
     while not case.recorded and (case.table or not case.edited):
         shown = result.evidence
-        if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds))):
+        if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds), case.edited)):
             break
         result = attempt(test, dataclasses.replace(arguments, seeds=case.audit.seeds(count)))
     result.evidence.tables = first.evidence.tables  # Extra seeds judge a table, and do not change it.

@@ -40,7 +40,7 @@ class Fit:
 
     @property
     def best(self) -> list[int]:
-        """For each setting, the choice with the largest clear gain. A tie goes to the declared one."""
+        """The choice, for each setting, with the largest clear gain. A tie goes to the declared one."""
         best = []
         for gains, margins in zip(self.gains, self.margins, strict=True):
             clear = [choice for choice, gain in enumerate(gains) if gain > margins[choice]]
