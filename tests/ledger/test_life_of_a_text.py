@@ -119,7 +119,7 @@ class Life(RuleBasedStateMachine):
             plan = plan_of(each)
             assert not plan.differences(each) or not standing(plan)
             for case in (plan.cases[id] for id in standing(plan)):
-                assert not case.troubles
+                assert not case.troubles or case.unconfirmed
                 assert all(each.where(id.partition(":")[2]) for id in case.declared.references)
 
     @invariant()

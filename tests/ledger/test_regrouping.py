@@ -64,6 +64,7 @@ def test_a_finding_outlives_a_join(project):
     project.edit(AVERAGING, "")
     project.edit("is 1.5.", f"is 1.5, and a{AVERAGING[1:]}")
     assert project.command("accept", project.text)[0] == 0
+    assert project.command("accept", project.text, "averaging", "distance")[0] == 0
     assert project.audit("--lecture=dice.md", "-m", "not slow")[1] == 0
     assert project.verdicts["averaging_divides_by_n"] == "refuted"
 

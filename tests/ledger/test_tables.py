@@ -99,7 +99,7 @@ def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix,
         ("f(1/4)", "f(1/2)", "refuted"),
         ("0.470 [", "4.70 [", "not-reproduced"),
         ("0.470 [0.310, 0.660]", "0–100%", "not-reproduced"),
-        ("0.470 [0.310, 0.660]", "0.48 ± 0.002", "seed-dependent"),
+        ("0.470 [0.310, 0.660]", "0.48 ± 0.02", "seed-dependent"),
     ],
 )
 def test_an_edited_cell_is_judged_as_prose_is_even_once_accepted(old, new, expected):
