@@ -30,6 +30,7 @@ class _Collector:
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
+        self.unread: list[tuple[int, str]] = []  # what a reader sees and we do not read, with its offset
         self.tables = 0
         self.rows: list[list[Block]] = []  # of the table being read
         self.cell: Block | None = None
@@ -61,7 +62,15 @@ class _Collector:
 
     def text(self, tokens: list[Token]) -> None:
         shown = [token for token in tokens if token.content.strip() and token.type != "html_inline"]
-        if self.in_code or not shown:
+        is_read = not self.in_code and any(token.type != "template" for token in shown)
+        for token in tokens:
+            if (
+                token.type == "image"
+                or token.content.lower().startswith("<img")
+                or (not is_read and token in shown)
+            ):
+                self.unread.append((token.meta["offsets"][0], f"{token.attrs.get('src', '')}{token.content}"))
+        if not is_read:
             return
         gap = Token("softbreak", "", 0)
         if self.cell:
@@ -92,9 +101,12 @@ class _Collector:
         self.text(run)
 
 
-def blocks_of(tokens: list[Token]) -> list[Block]:
+def blocks_of(tokens: list[Token]) -> tuple[list[Block], list[tuple[int, str]]]:
+    """Give the blocks of prose, and the code, options and images that are passed over, each with its offset."""
     collector = _Collector()
     for token in tokens:
+        if "unread" in token.meta:
+            collector.unread.append(token.meta["unread"])
         if token.children is not None:
             collector.inline(token.children)
             collector.in_code = False  # an unclosed <pre> must not hide the rest
@@ -104,4 +116,4 @@ def blocks_of(tokens: list[Token]) -> list[Block]:
                 collector.numbered = bool(token.info)
             elif token.type == "paragraph_open" and token.markup:  # a bullet of plain text
                 collector.numbered, collector.after_prose = token.markup[0].isdigit(), False
-    return collector.blocks
+    return collector.blocks, collector.unread

@@ -53,16 +53,21 @@ def directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     name, title = (opening["name"] or "math").lower(), text[opening.end() :]
     closing = _closing(state, start, end, opening["fence"])
     first = _after_options(state, start + 1, closing)
+    options = [line_at(state, each).strip() for each in range(start + 1, first)]
     if name in _CODE:
         token = state.push("fence", "code", 0)
+        token.map, token.meta["options"] = [start, closing], "\n".join([title, *options, ""])
         token.content = state.getLines(first, closing, state.sCount[start], True)
     elif name == "math":
         lines = [line_at(state, each) if each >= first else "" for each in range(start + 1, closing)]
         push_leaf(state, "paragraph", "p", (start, closing), "\n".join([title, *lines]))
         state.tokens[-2].info = "maths"
     else:
-        state.push("directive_open", "blockquote", 1).info = name
-        if title and not _UNTITLED.fullmatch(name):
+        token = state.push("directive_open", "blockquote", 1)
+        token.info, token.map = name, [start, closing]
+        argument = title if _UNTITLED.fullmatch(name) else ""
+        token.meta["options"] = "\n".join([argument, *options])
+        if title and not argument:
             push_leaf(state, "paragraph", "p", (start, start + 1), title)
         outer, state.lineMax = state.lineMax, closing
         state.md.block.tokenize(state, first, closing)

@@ -16,9 +16,9 @@ Rule = Callable[[StateInline, bool], bool]
 
 MATHS = re.compile(
     r"(?<!\\)(?:\$\$(?P<display>(?:[^$\\]|\\.){1,5000})\$\$"
-    r"|\$(?P<inline>(?:[^$\\]|\\.){1,2000})\$(?!\d)"
+    r"|\$`(?P<ticked>[^`]{1,2000})`\$|\$(?P<inline>(?:[^$\\]|\\.){1,2000})\$(?!\d)"
     r"|\\\((?P<round>.{1,2000}?)\\\)|\\\[(?P<square>\s.{1,5000}?)\\\]"
-    r"|(?P<environment>\\begin\{((?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{\6\})"
+    r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{(?P=name)\})"
     r"|\{% math %\}(?P<liquid>.{1,5000}?)\{% endmath %\})",
     re.DOTALL,
 )
@@ -41,9 +41,10 @@ _POINTING_ROLES = re.compile(r"(?:\w+:)?(?:cite.*|\w*ref|eq|doc|download|func|cl
 _SILENT_ROLES = {"label", "eqlabel", "width", "height", "begin_tab", "index"}
 _CITATION = re.compile(r"(?<![\w.])@(?P<shown>[A-Za-z][\w:-]*\w)")
 _COMPUTED = re.compile(r"`(?P<shown>(?:r|\{r\}|\{python\}) [^`]{1,500})`")
+_TEMPLATE = re.compile(r"(?P<shown>\{%.{0,2000}?%\}|\{\{<.{0,2000}?>\}\})", re.DOTALL)  # Liquid and Quarto
 _SILENT = re.compile(
-    r"\{%.{0,500}?%\}|\{\{<.{0,500}?>\}\}|:end_tab:"  # Liquid tags, Quarto's shortcodes and d2l's tabs
-    r"|\{:?\s*[#.][A-Za-z][^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]+=[^{}\n]{0,200}\}"  # attributes
+    r":end_tab:|\A\[![A-Za-z]+\]"  # d2l's tabs, and the kind of a callout
+    r"|\{:?\s*(?:#\w|\.[A-Za-z])[^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]+=[^{}\n]{0,200}\}"  # attributes
     r"|(?<=\$\$) ?\([A-Za-z][\w:.-]*\)(?=\s*$)",  # the label of a formula
     re.MULTILINE,
 )
@@ -79,6 +80,7 @@ def _extension(state: StateInline, silent: bool) -> bool:
     return (
         _push(state, silent, "footnote", at_hand(_FOOTNOTE), "shown")
         or _push(state, silent, "pointer", at_hand(_CITATION) or at_hand(_COMPUTED), "shown")
+        or _push(state, silent, "template", at_hand(_TEMPLATE), "shown")
         or _push(state, silent, "silent", at_hand(_SILENT))
     )
 

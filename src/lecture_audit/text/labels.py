@@ -6,38 +6,16 @@ Each needs evidence. A numeral that only might be a label stays a quantity, and 
 import re
 from collections.abc import Iterator
 
-# What a quantity counts. A numeral before one of these is never a label.
-UNIT = (
-    r"\s*(?:[个個种種对對层層步倍次条條万萬亿张張维維轮輪秒天%]|像素|[行列](?![出为])|小时|分钟|毫秒|样本"
-    r"|(?:step|sample|point|pair|epoch|unit|iteration|seed|run|pixel|second|minute|hour|time|layer)s\b"
-    r"|(?:percent|million|billion|ms|px)\b)"
-)
-_LABEL = r"\d{1,3}(?:\.\d{1,2})*"
-_ITEM = r"(?!0\.)\d{1,3}(?:\.\d{1,2}){0,2}[a-f]?(?![A-Za-z])"
-_ITEMS = rf"(?:{_ITEM}(?:[-~]{_ITEM})?(?![.,]?\d|{UNIT})|\({_LABEL}[a-f]?\))"
-_ENGLISH = (
-    r"slide|lecture|section|chapter|table|figure|exercise|equation|theorem|lemma|proposition|corollary"
-    r"|definition|algorithm|appendix|listing|footnote|homework"
-)
-_CHINESE = (
-    r"练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|等式|方程|(?<![模方形格样正])式(?=\s*\()|註"
-    r"|(?<![代发列张个])表|(?<![张幅个地试意企视])图|(?<![比样])例"
-)
-_SECTION = rf"§\s*{_LABEL}(?:\s*[-~]\s*§?{_LABEL})?"
+from lecture_audit.text.fingerprints import COUNTED as UNIT, NUMBER
+
+# Beside the references that `fingerprints.py` finds, these hold no quantity. Their digits are part of the wording.
 REFERENCE = (
     r"https?://[!-~]+|\d{4}-\d\d-\d\d|\d?\d\d?0\s*年代|\d\d\s*世[纪紀]"
     r"|(?:(?<=the )|(?<=early )|(?<=late )|(?<=mid-))(?:1[6-9]|20)\d0s\b"
     r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
     r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
-    rf"|{_SECTION}"
-    rf"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )"
-    rf"(?:(?ai:(?:{_ENGLISH})s?|secs?\.|figs?\.|eqn?s?\.|ch\.)|Example|Problem|Part|Step|Case|Question|Assumption)"
-    rf"[\s~]*{_ITEMS}"
-    rf"|(?:{_CHINESE})\s*(?:\d{{1,2}}(?:[-~]\d{{1,2}})?(?![.,]?\d|{UNIT})|{_ITEMS})"
-    rf"|第\s*{_LABEL}(?:\s*[-~、,，和]\s*{_LABEL})*\s*(?=讲|講|部分|章|节|節|页)|\d+(?:\.\d+)+(?=\s*[节節](?![点省约]))"
     r"|(?<![\d.])(?:1[6-9]|20)\d\d(?=\s*年(?![的]?[历时]|[前后後]))(?:\s*年\s*\d\d?\s*月(?:\s*\d\d?\s*日)?)?"
 )
-
 _OTHER_WORK = re.compile(
     r"(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*$"
 )
@@ -105,4 +83,4 @@ def own_sections(reference: str, before: str, after: str) -> Iterator[str]:
     """The sections of this very text that a reference points to. "Lecture 9, §2" points elsewhere."""
     is_section = re.match(r"§|(?i:sec)", reference) or re.match(r"\s*[节節]", after)
     if is_section and not _OTHER_WORK.search(before) and not re.match(r"\s+of\b", after):
-        yield from re.findall(_LABEL, reference)
+        yield from re.findall(NUMBER, reference)

@@ -129,6 +129,10 @@ def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any], _So
         elif token.type == "definition" and token.map:
             start, end = (source.line_starts[line] for line in token.map)
             token.meta["text"], token.meta["offsets"] = source.joined([(start, end - 1)])
+        elif token.type in ("fence", "code_block", "directive_open") and token.map:
+            start = source.line_starts[token.map[0]]
+            if unread := f"{token.meta.get('options', '')}{token.content}".strip():
+                token.meta["unread"] = source.offsets(start, start + 1)[0], unread
     return tokens, env, source
 
 

@@ -65,6 +65,7 @@ _TOUCHING = [  # what stands before and after a numeral, outside a formula, and 
 ]
 _EXPONENT = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # it joins nothing: x^2/2 has no fraction 2/2
 _SCALED_BRACKET = re.compile(r"\s*(?:\\right)?\)\s*(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)")
+_BRACES = re.compile(r"(?P<script>[_^]\s*\{?)|\\.|[{}]")
 _TOUCHING_PATTERNS = [(re.compile(f"(?:{a})$"), re.compile(b), why) for a, b, why in _TOUCHING]
 
 
@@ -77,6 +78,7 @@ class Token:
     end: int
     value: Value = field(default=Value(0, 0, 0))
     meaning: Meaning = field(default=Meaning())
+    notation: bool = False  # it stands in a formula's subscript or superscript
 
 
 def _counts(spelling: str, before: str, after: str) -> bool:
@@ -330,14 +332,38 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
     return _quantity(prose, start, "it could be a year or a quantity" if year is None else "")
 
 
+def _scripts(prose: Prose) -> set[int]:
+    """Find the characters that stand in a subscript or a superscript of a formula."""
+    inside: set[int] = set()
+    opened: list[int | None] = []  # for each open brace, where its script starts, if it opens one
+    for found in _BRACES.finditer(prose.text):
+        if not prose.in_maths(found.start()):
+            continue
+        if found[0].endswith("{") and found[0][0] != "\\":
+            opened.append(found.end() if found["script"] else None)
+        elif found["script"]:
+            inside.add(found.end())
+        elif found[0] == "}" and opened and (start := opened.pop()) is not None:
+            inside.update(range(start, found.start()))
+    return inside
+
+
 def tokens(prose: Prose, position: int = 0) -> Iterator[Token]:
-    taken = position  # where the last token ended
-    while found := _NEXT.search(prose.text, position):
-        position = found.end()
-        if token := _token(prose, found):
+    """Find the quantities, references and names of a block, in order, from the index `position` on."""
+    scripts, end = _scripts(prose), len(prose.text)
+    for label_start, label_end in [*(span for span in prose.labels if span[0] >= position), (end, end)]:
+        taken = position  # where the last token ended
+        while found := _NEXT.search(prose.text, position, label_start):
+            position = found.end()
+            if not (token := _token(prose, found)):
+                continue
             if token.start < taken:
                 token = replace(
                     token, start=found.start(), meaning=Meaning(unclear="its sign is not certain")
                 )
-            yield token
+            if token.end > label_start:
+                token = replace(token, end=found.end(), meaning=Meaning(unclear="it runs into a label"))
+            yield replace(token, notation=True) if token.start in scripts else token
             position = taken = token.end
+        if label_start < end:
+            yield Token("reference", label_start, position := label_end)

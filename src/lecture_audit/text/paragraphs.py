@@ -7,15 +7,15 @@ import re
 
 from markdown_it.rules_block import StateBlock
 
+from lecture_audit.text.fingerprints import COUNTED
 from lecture_audit.text.inline import MATHS
-from lecture_audit.text.labels import UNIT
 
 NUMBERED = re.compile(r"[*_]{0,2}§?(?P<label>\d{1,2}(?:[.．]\d{1,2})*)(?:(?P<dot>[.．、])\s*|\s+)(?=\D)")
 PLAIN_BULLET = re.compile(r"^[ \t]*[•◦▪]", re.MULTILINE)
 _BULLET = re.compile(r"[•◦▪]\s*|(?P<number>\d{1,2})(?:[）、]\s*|．(?!\d)\s*|\.(?=[一-鿿]))")
 _AT_REST = re.compile(r"(?:[。！？!?：:]|(?<!\d)\.|\$)[）)”\"*_]*\s*$")
 _UNDERLINE = re.compile(r"(=+|-+)\s*$")
-_COUNTS = re.compile(rf"{UNIT}|[a-z]{{2,}}\s|[是为]")
+_COUNTS = re.compile(rf"{COUNTED}|[a-z]{{2,}}\s|[是为]")
 _LONGEST_FORMULA = 60  # lines
 
 

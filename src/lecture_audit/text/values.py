@@ -11,11 +11,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from lecture_audit.text import english, han
-
-# One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
-_PLAIN |= str.maketrans("−–‐‑‒﹣〜∼’′\u3000\t\u00a0\u2009﹪", "------~~''  \u202f\u202f%")
-_WIDE_COMMA = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+from lecture_audit.text.fingerprints import plain_signs
 
 MAGNITUDES = {  # the power of ten that each stands for
     -2: r"\\?%|per ?cent(?![a-z])|\\text\{\s*\\?%\}",
@@ -103,11 +99,6 @@ class Term:
     def scaled(self, power: int, end: int) -> "Term":
         low, high, unit = (each.scaleb(power) for each in (self.low, self.high, self.unit))
         return Term(low, high, unit, end, (self.magnitude or 0) + power)
-
-
-def plain_signs(text: str) -> str:
-    """With one spelling of each digit and sign, and the same length."""
-    return _WIDE_COMMA.sub(",", text).translate(_PLAIN)
 
 
 def _exponent(found: re.Match[str]) -> int:

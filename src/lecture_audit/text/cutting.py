@@ -1,0 +1,52 @@
+"""Cutting a block into sentences. Fingerprints depend on the cuts, so the cuts never depend on numerals."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lecture_audit.text.fingerprints import Span
+from lecture_audit.text.prose import HAN, TEMPLATE, Prose
+
+_END = re.compile(rf"(?P<address>https?://[!-~]*[\w/])|(?:[。!?]+|\.(?!\d))(?:\s*\)|[\"'”」』{TEMPLATE}])*")
+_HAN = re.compile(f"[{HAN}]")
+_ABBREVIATION = re.compile(r"(?<![A-Za-z])(?:al|vs|e\.g|i\.e|cf|etc|(?i:figs?|eqn?s?|secs?|ch))$")
+_JOINING = r"(?:\\(?:pm|times|cdot|sim|%)|[±×])"  # $3$ $\pm 1$ is one value
+_BETWEEN_FORMULAS = re.compile(rf"(?P<joined>(?:{_JOINING}|-) +| +{_JOINING} *)|(?<=\S) +(?=\S)")
+_SAYS_SOMETHING = re.compile(rf"[^\s.。:\"'“”‘„«»「」『』{TEMPLATE}]")
+
+
+def _is_full_stop(block: Prose, start: int, end: int) -> bool:
+    """Tell a full stop from the dot of an abbreviation or a file's name."""
+    before, after = block.text[max(0, start - 5) : start], block.text[end : end + 9]
+    following = after.lstrip()[:1]
+    if _ABBREVIATION.search(before) or not following:
+        return False
+    fresh_start = not following.islower() or block.in_maths(end + after.index(following))
+    return bool(_HAN.search(before.rstrip(") ")[-1:] + following)) or (after[0].isspace() and fresh_start)
+
+
+def _cuts(block: Prose) -> Iterator[int]:
+    """Find where sentences end: at their punctuation, or with a formula. Never merely at a line break."""
+    text, formulas = block.text, block.formulas
+    yield from block.closings
+    for found in _BETWEEN_FORMULAS.finditer(text):
+        start, end = found.span()
+        if not found["joined"] and min(formulas[start - 1], formulas[end]) >= 0 > min(formulas[start:end]):
+            yield start
+    for found in _END.finditer(text):
+        is_punctuation = not found["address"] and formulas[found.start()] < 0
+        if is_punctuation and (found[0][0] != "." or _is_full_stop(block, *found.span())):
+            yield found.end()
+    for found in re.finditer(r"\.\s*", text):  # a formula that ends with a full stop
+        if formulas[found.start()] >= 0 > min(formulas[found.start() + 1 : found.end() + 1], default=0):
+            yield found.start() + 1
+
+
+def sentence_spans(block: Prose, first: int) -> Iterator[Span]:
+    """Give each sentence of a block from the index `first` on, without the spaces around it."""
+    for start, end in pairwise(
+        sorted({first, *(cut for cut in _cuts(block) if cut > first), len(block.text)})
+    ):
+        piece = block.text[start:end]
+        if _SAYS_SOMETHING.search(piece):
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())

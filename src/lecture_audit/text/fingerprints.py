@@ -1,0 +1,173 @@
+"""The fingerprint of a sentence: a hash of its wording that ignores only the spellings listed here.
+
+Ledgers store fingerprints, so a change to anything in this module changes the ledger's format. It knows
+nothing of how numerals are read. docs/reading.md gives the same list in words.
+"""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+Span = tuple[int, int]
+
+# One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
+_PLAIN |= str.maketrans("−–‐‑‒﹣〜∼’′\u3000\t\u00a0\u2009﹪", "------~~''  \u202f\u202f%")
+_WIDE_COMMA = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+
+# A number before one of these words counts something, so it labels nothing.
+COUNTED = (
+    r"\s*(?:[个個种種对對层層步倍次条條万萬亿億张張维維轮輪秒天%]|像素|[行列](?![出为])|小时|分钟|毫秒|样本"
+    r"|(?:step|sample|point|pair|epoch|unit|iteration|seed|run|pixel|second|minute|hour|time|layer)s\b"
+    r"|(?:percent|million|billion|ms|px)\b)"
+)
+NUMBER = r"\d{1,3}(?:\.\d{1,2})*"  # of a section, a slide or the like
+_DASH = r"(?:--?|~)"
+_ITEM = rf"(?!0\.){NUMBER}[a-f]?"
+_ITEMS = rf"(?:(?>{_ITEM}(?:{_DASH}{_ITEM})?)(?![A-Za-z]|[.,]?\d|\s*[×*/+=<>^≤≥≈]|{COUNTED})|\({_ITEM}\))"
+_LABEL = re.compile(
+    rf"§\s*{NUMBER}(?:{_DASH}§?{NUMBER})?(?!\d)"
+    r"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )(?<!\b[Ee]very )"
+    r"(?:(?ai:(?:slide|lecture|section|chapter|table|figure|exercise|equation|theorem|lemma|proposition"
+    r"|corollary|definition|algorithm|appendix|listing|footnote|homework)s?|secs?\.|figs?\.|eqn?s?\.|ch\.)"
+    rf"|Example|Problem|Part|Case|Question|Assumption)[\s~]*{_ITEMS}"
+    rf"|(?:练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|註)\s*{_ITEMS}"
+    # These also end longer words, such as 特征图 and 代表, so they must start a word.
+    rf"|(?:(?<![一-鿿])|(?<=[见見如的和与及或在由从据于是即按看照把将用为]))[图圖表例]\s*{_ITEMS}"
+    rf"|(?:方程|(?<![模方形格样正])式)\s*\({_ITEM}\)"
+    rf"|第\s*{NUMBER}(?:\s*(?:{_DASH}|[、,，和])\s*{NUMBER})*\s*(?=讲|講|部分|章|节|節|页)"
+    r"|(?<![\d.])\d+(?:\.\d+)+(?=\s*[节節](?![点省约]))"
+    r"|(?:^|(?<=[。;:])|(?<=[.。;:] ))\([1-9]\d?\)(?=\s*[A-Za-z一-鿿])"  # the (2) that opens an item
+)
+
+# These characters have no other use. They stand for a label's number, for nothing, and for a formula's space.
+_MASK, _NOTHING, _THIN = "\x01", "\x02", "\x03"
+_IN_FORMULA = str.maketrans({"-": "−", " ": _THIN, "\t": _THIN})
+_PUNCTUATION = str.maketrans("。，、‘“”″·µ", '.,,\'"""⋅μ') | {ord("‖"): "||", ord(_NOTHING): None}
+_RESPELLINGS = [  # in this order
+    (re.compile(r"(?<!-)---(?!-)|[—―]{1,2}"), "—"),
+    (re.compile(r"(?<![-−–\d.])(\d[\d.]*%?)--(?=\d)"), r"\1-"),  # a range; -3--1 may hold two minus signs
+    (re.compile(r"(?<=[^\s-])--(?=[^\s\d.-])|(?<= )--(?= )|—(?!\s*\d)"), "-"),
+    (re.compile(rf"(?<=\d),{_THIN}*(?=\d{{3}}(?!\d))"), "⹁"),  # 1,234 is not 1, 234
+    (re.compile(rf"(?<=\d)[\s{_THIN}]*[x*][\s{_THIN}]*(?=\d)"), "×"),
+    (re.compile(r"\.\.\.|……"), "…"),
+    (re.compile(r"\^(?:\\prime|\{\\prime\})"), "'"),
+    (re.compile(r"\^(?:\\circ|\{\\circ\})"), "°"),
+    (re.compile("<="), "≤"),
+    (re.compile(">="), "≥"),
+]
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_SAME = {  # each sign, with the TeX commands that mean the same
+    **dict(zip("αβγδεζηθικλμνξπρστφχψω", _GREEK.split(), strict=True)),
+    **dict(zip("ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΠΡΣΤΦΧΨΩ", _GREEK.title().split(), strict=True)),
+    "≤": "le leq leqslant",
+    "≥": "ge geq geqslant",
+    "<": "lt",
+    ">": "gt",
+    "≠": "ne neq",
+    "≈": "approx",
+    "~": "sim",
+    "∈": "in",
+    "→": "to rightarrow",
+    "←": "gets leftarrow",
+    "±": "pm",
+    "×": "times",
+    "⋅": "cdot",
+    "*": "ast",
+    "∞": "infty",
+    "∇": "nabla",
+    "∂": "partial",
+    "…": "dots ldots cdots",
+    "%": "%",
+    ":": "colon",
+    "[": "lbrack",
+    "]": "rbrack",
+    r"\{": "lbrace",
+    r"\}": "rbrace",
+    "|": "mid vert lvert rvert",
+    "| |": "| Vert lVert rVert parallel",
+    r"\frac": "tfrac dfrac",
+    r"\text": "textrm textnormal mathrm operatorname mbox",
+    r"\boldsymbol": "bm",
+    "": "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr"
+    " displaystyle textstyle limits nolimits",
+}
+_SYNONYMS = {f"\\{name}": sign.split() for sign, names in _SAME.items() for name in names.split()}
+_SYNONYMS['"'] = ["'", "'"]
+_SPACE = rf"(?:[\s{_THIN}]|\\[,;:!\s{_THIN}]|\\q?quad(?![A-Za-z]))"
+# A space is a token only between two digits, or between two letters outside a formula.
+_TOKEN = re.compile(rf"(\d{_SPACE}+(?=\d)|[A-Za-z]\s+(?=[A-Za-z]))|{_SPACE}+|(\\[A-Za-z]+|\\?.)")
+_FONT = re.compile(r"\\(?:text|math|boldsymbol)[a-z]*")
+
+
+def plain_signs(text: str) -> str:
+    """Give the text with one spelling of each digit and sign, and the same length."""
+    return _WIDE_COMMA.sub(",", text).translate(_PLAIN)
+
+
+def labels_in(text: str, formulas: Sequence[int]) -> list[Span]:
+    """Find the references that may be renumbered, such as "§2.1" and "slides 4-6". None is in a formula."""
+    return [found.span() for found in _LABEL.finditer(text) if max(formulas[slice(*found.span())]) < 0]
+
+
+def wording(shown: str, formulas: Iterable[Span], labels: Iterable[Span], quotes: Iterable[int]) -> str:
+    """Give a block's text as `fingerprint` takes it, with the same length.
+
+    This applies the rules that depend on where a character stands. What is left to `fingerprint` is the same
+    inside and outside a formula, so any numeral's spelling can be put in the place of another's.
+    """
+    characters = list(shown)
+    for start, end in formulas:
+        characters[start:end] = shown[start:end].translate(_IN_FORMULA)
+    for start, end in labels:
+        label = plain_signs(shown[start:end]).replace("~", " " if shown[start].isascii() else "-")
+        label = re.sub(NUMBER, _MASK, label).replace("--", "-")
+        characters[start:end] = label.ljust(end - start, _NOTHING)
+    for index in quotes:
+        characters[index] = " "
+    return "".join(characters)
+
+
+def _without_idle_braces(tokens: list[str]) -> list[str]:
+    r"""Drop the braces around an argument of one token: x^{2} is x^2, and x_{\text{a}} is x_\text{a}."""
+    kept: list[str] = []
+    opened: list[int] = []
+    for token in tokens:
+        if token == "{":
+            opened.append(len(kept))
+        elif token == "}" and opened:
+            start = opened.pop()
+            before, inside = ["", "", *kept[max(0, start - 2) : start]], kept[start + 1 :]
+            is_argument = before[-1] in ("^", "_") or before[-1].startswith("\\") or before[-2] == r"\frac"
+            if _FONT.fullmatch(before[-1]):
+                kept[start - 1 :] = [
+                    " ".join([before[-1], *inside, "}"] if inside[1:] else before[-1:] + inside)
+                ]
+            else:
+                kept[start:] = inside if is_argument and len(inside) == 1 else [" ".join(["{", *inside, "}"])]
+            continue
+        kept += [f"{kept.pop()} {token}" if token != "{" and kept and _FONT.fullmatch(kept[-1]) else token]
+    return kept
+
+
+def _tokens(text: str) -> list[str]:
+    """Split a wording into TeX's tokens, with one spelling of each."""
+    text = unicodedata.normalize("NFC", text)
+    for pattern, spelling in _RESPELLINGS:
+        text = pattern.sub(spelling, text)
+    tokens: list[str] = []
+    for spaced, token in _TOKEN.findall(plain_signs(text).translate(_PUNCTUATION)):
+        if spaced:
+            tokens += [spaced[0], "␣"]
+        elif token:
+            tokens += _SYNONYMS.get(token, [token])
+    if tokens[-1:] in (["."], [":"]):
+        tokens.pop()
+    return _without_idle_braces(tokens) if "{" in text or "\\" in text else tokens
+
+
+def fingerprint(wordings: Iterable[str]) -> str:
+    """Hash the wording of a sentence, after those of its labels if it is in a table's cell."""
+    spelled = "\n".join(" ".join(_tokens(each)) for each in wordings)
+    return hashlib.sha256(spelled.encode()).hexdigest()[:16]
