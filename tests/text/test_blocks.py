@@ -2,6 +2,7 @@
 
 import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from lecture_audit.model.errors import Unusable
+from lecture_audit.text.files import text_of
 from lecture_audit.text.markdown import DEEPEST
 from lecture_audit.text.sentences import Text
 from report.annotate import annotate
@@ -74,6 +76,90 @@ def test_only_the_prose_is_read_and_it_is_all_shown(source):
 def test_what_is_hidden_is_not_published(source):
     text = Text(source)
     assert ("secret" in text.visible, len(text.visible)) == (False, len(source))
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<div hidden>secret 7</div>",
+        '<DIV class="a" HIDDEN="">\n\nsecret\n\n<div>7</div>\n\n- secret <!-- 7 -->\n\n</DIV>',
+        "<p hidden>secret 7</p>",
+        'A <span style="color: red; display:none">secret 7</span> b <img hidden src="secret.png">.',
+        "<template>\nsecret 7\n</template>",
+        "::: {.content-hidden}\nsecret\n\n::: {.callout-note}\n7\n:::\n\nsecret\n:::",
+        "> :::: content-hidden\n> secret 7\n> ::::",
+        "A [secret [7]]{.content-hidden} b.",
+        "```{r, echo=FALSE}\nsecret\n```",
+        "```{python}\n#| include: false\nsecret\n```",
+        "```{code-cell}\n:tags: [remove-cell]\nsecret\n```",
+        "(target)=\n# Title\n\n% secret 7",
+        "```{note}\nA line.\n% secret 7\n```",
+        "---\njupytext:\n  format_name: myst\n---\n% secret 7",
+    ],
+)
+def test_a_hidden_part_is_neither_read_nor_published(hidden):
+    source = f"{hidden}\n\nIt is 5."
+    assert printed(source) == ["5"]
+    assert "secret" not in Text(source).visible + annotate(Text(source)).html
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "% of 5 runs",
+        "```{r}\nx\n```\n\n% of 5 runs",
+        "(target)=\n\n| % of 5 runs |\n|---|",
+        '<div class="not hidden here" aria-hidden="true">It is 5.</div>',
+        "Write `<div hidden>` for 5 of them.",
+        '::: {.content-hidden when-format="pdf"}\nIt is 5.\n:::',
+    ],
+)
+def test_what_only_looks_hidden_is_read(source):
+    assert printed(source) == ["5"]
+
+
+def test_a_percent_sign_opens_a_comment_in_a_file_named_as_myst():
+    assert "secret" not in text_of(b"% secret\n\nIt is 5.", Path("note.myst")).visible
+
+
+def test_a_hidden_part_that_never_ends_is_refused():
+    with pytest.raises(Unusable, match="line 3: the hidden div is never closed"):
+        Text("It is 5.\n\n<div hidden>\n\nIt is 7.")
+
+
+def passed_over(middle):
+    return [each.passed_over for each in Text(f"One.\n\nTwo.\n\n{middle}\n\nThree.").sentences]
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "```\nn = 7\n```",
+        "    n = 7",
+        "<pre>n = 7</pre>",
+        "```{code-cell}\n:name: w7\nrun()\n```",
+        "```{figure} plot-7.png\n```",
+        "```{note}\n:class: w7\n```",
+        '::: {.callout-note title="It is 7"}\n:::',
+        "![](plot-7.png)",
+        '<img src="plot-7.png">',
+        "{% include plot-7.html %}",
+    ],
+)
+def test_what_is_seen_and_not_read_is_hashed_with_the_sentence_before(middle):
+    first, second, third = passed_over(middle)
+    assert first == third == "" != second != passed_over(middle.replace("7", "8"))[1]
+
+
+@pytest.mark.parametrize(
+    "middle", ["<!-- 7 -->", "<!-- audit: seven -->", "---", "<div hidden><pre>7</pre></div>"]
+)
+def test_what_says_nothing_to_a_reader_is_not_passed_over(middle):
+    assert passed_over(middle) == ["", "", ""]
+
+
+def test_the_first_sentence_takes_the_code_before_it():
+    assert Text("```\nn = 7\n```\n\nOne.").sentences[0].passed_over
 
 
 def test_an_indent_is_no_code_in_plain_text():

@@ -130,6 +130,22 @@ def test_any_decimal_is_read_with_its_precision(digits, places, minus, grouped, 
     assert source[numeral.start : numeral.end] == spelling
 
 
+@pytest.mark.parametrize(
+    ("formula", "notation", "values"),
+    [
+        (r"x_i^2 + 3", ["2"], ["3"]),
+        (r"\sum_{i=1}^{20} x_{i+1} = 5", ["1", "20", "1"], ["5"]),
+        (r"e^{-\frac{x^2}{4}} \cdot 7 y^{-1}", ["2", "4", "-1"], ["7"]),
+        (r"\sqrt[3]{8} + 0.5^2", ["3", "2"], ["8", "0.5"]),
+        (r"a < 10^{-13} + 2^{10}", [], ["10^{-13}", "2^{10}"]),
+    ],
+)
+def test_indices_and_exponents_are_notation(formula, notation, values):
+    found = numerals(f"So ${formula}$ holds.")
+    assert [each.printed for each in found if each.notation] == notation
+    assert [each.printed for each in found if not each.notation] == values
+
+
 PIECES = [
     *"0123456789-−+~.,%$\\{}^|*_#/ \n。（）e几三十万多到个²٣",
     "10^",

@@ -79,6 +79,10 @@ It takes a maximum of 2. => ?
 It has sub-2% error. => less than 0.02
 偏差最高 2。 => ?
 偏差在 2 之下。 => less than 2
+It can be as high as 2. => ?
+偏差高达 2。 => ?
+用了 20 个（含重复的）以上。 => at least 20
+It is 2 (in all) or more. => at least 2
 It is ~2, or ≈ 3. => about 2; about 3
 """)
 def test_bounds(source, expected):
@@ -95,6 +99,17 @@ It is −$2$. => -2
 It is - 2 here. => ?
 The gap – 2 in all – is small. => ?
 It is x - 2. => 2
+It is $-$2, $−$ 3, \(-\)4 or $b = -$5. => -2; -3; -4; -5
+It is $\sim$2, $<$3 or 4$\pm$1. => about 2; less than 3; 4 ± 1
+It costs $4-$5. => 4; 5
+We lose -$20, or −€3. => -20; -3
+斜率是负的 2。 => -2
+It is ${-}2$, $\text{-}3$ or $-\mathbf{4}$. => ?; ?; ?
+It is -(2), ⁻3 or ?4. => ?; ?; ?
+斜率是—2。 => ?
+It is $x - (2)$ or $-(1 - y)$. => 2; 1
+要跑三、四天，或五或六天。 => ?; ?
+It takes two or three hours. => ?
 It is $a = -\,2$. => -2
 气温是零下 5 度。 => -5
 误差是正负 5。 => 5
@@ -147,6 +162,9 @@ It is 1.000.000 or 0.5(3). => ?; ?; 3
 It is $\frac{-1.5}{2}$ or $1\frac12$. => -0.75; ?; 0.5
 It is $10^{-3.5}$. => ?; -3.5
 占九成五，降了两个数量级，用了两个半小时。 => 0.95; 2; ?
+It takes 4 and a half hours, or 2 and three quarters. => ?; ?
+用了 3 年半。 => ?
+有数十亿参数，参数十分多。 => 2000000000 to 9000000000
 It is 2*3*4. => 2; 3; 4
 It is 1 1/2. => ?; ?
 It is 0,5 here. => ?; ?
@@ -178,6 +196,11 @@ Per seed 2000 draws are made. => 2000
 We fill the table 5 times. => 5
 这张表 20 行，那幅图 64 像素。 => 20; 64
 表 20 行。 => 20
+Step 500 is best. => 500
+由不等式 $2a > b$ 和方程 $7x = y$ 可得。 => 2; 7
+特征图 64×32 太大。 => 64; 32
+（1）先更新判别器。 => ∅
+A line joins any two points. => ∅
 It has n-1 degrees. => 1
 十分重要，万一出错，千万不要慌，一一对应，三角形，二维。 => ∅
 """)

@@ -63,13 +63,9 @@ class _Collector:
     def text(self, tokens: list[Token]) -> None:
         shown = [token for token in tokens if token.content.strip() and token.type != "html_inline"]
         is_read = not self.in_code and any(token.type != "template" for token in shown)
-        for token in tokens:
-            if (
-                token.type == "image"
-                or token.content.lower().startswith("<img")
-                or (not is_read and token in shown)
-            ):
-                self.unread.append((token.meta["offsets"][0], f"{token.attrs.get('src', '')}{token.content}"))
+        images = [token for token in tokens if token.type == "image" or token.content.startswith("<img")]
+        for token in images if is_read else [*images, *shown]:
+            self.unread.append((token.meta["offsets"][0], f"{token.attrs.get('src', '')}{token.content}"))
         if not is_read:
             return
         gap = Token("softbreak", "", 0)
@@ -105,8 +101,9 @@ def blocks_of(tokens: list[Token]) -> tuple[list[Block], list[tuple[int, str]]]:
     """Give the blocks of prose, and the code, options and images that are passed over, each with its offset."""
     collector = _Collector()
     for token in tokens:
-        if "unread" in token.meta:
-            collector.unread.append(token.meta["unread"])
+        code = token.content if token.type in ("fence", "code_block") else ""
+        if unread := f"{token.meta.get('options', '')}{code}".strip():
+            collector.unread.append((token.meta["span"][0], unread))
         if token.children is not None:
             collector.inline(token.children)
             collector.in_code = False  # an unclosed <pre> must not hide the rest

@@ -12,7 +12,7 @@ _HAN = re.compile(f"[{HAN}]")
 _ABBREVIATION = re.compile(r"(?<![A-Za-z])(?:al|vs|e\.g|i\.e|cf|etc|(?i:figs?|eqn?s?|secs?|ch))$")
 _JOINING = r"(?:\\(?:pm|times|cdot|sim|%)|[±×])"  # $3$ $\pm 1$ is one value
 _BETWEEN_FORMULAS = re.compile(rf"(?P<joined>(?:{_JOINING}|-) +| +{_JOINING} *)|(?<=\S) +(?=\S)")
-_SAYS_SOMETHING = re.compile(rf"[^\s.。:\"'“”‘„«»「」『』{TEMPLATE}]")
+_SAYS_SOMETHING = re.compile(r"[^\s.。:\"'“”‘„«»「」『』]")
 
 
 def _is_full_stop(block: Prose, start: int, end: int) -> bool:

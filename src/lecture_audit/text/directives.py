@@ -48,15 +48,20 @@ def directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if silent:
         return True
     if not opening:  # pandoc's divisions and MyST's targets only label what follows
+        if text.startswith(":"):
+            token = state.push("division", "", 0)
+            token.content, token.map = text.strip(": "), [start, start + 1]
+            token.meta["options"] = token.content if "=" in text else ""  # such as a callout's title
         state.line = start + 1
         return True
     name, title = (opening["name"] or "math").lower(), text[opening.end() :]
     closing = _closing(state, start, end, opening["fence"])
     first = _after_options(state, start + 1, closing)
+    after = closing + (closing < end and line_at(state, closing).startswith(opening["fence"]))
     options = [line_at(state, each).strip() for each in range(start + 1, first)]
     if name in _CODE:
         token = state.push("fence", "code", 0)
-        token.map, token.meta["options"] = [start, closing], "\n".join([title, *options, ""])
+        token.map, token.meta["options"] = [start, after], "\n".join([title, *options, ""])
         token.content = state.getLines(first, closing, state.sCount[start], True)
     elif name == "math":
         lines = [line_at(state, each) if each >= first else "" for each in range(start + 1, closing)]
@@ -64,7 +69,7 @@ def directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         state.tokens[-2].info = "maths"
     else:
         token = state.push("directive_open", "blockquote", 1)
-        token.info, token.map = name, [start, closing]
+        token.info, token.map = name, [start, after]
         argument = title if _UNTITLED.fullmatch(name) else ""
         token.meta["options"] = "\n".join([argument, *options])
         if title and not argument:
@@ -73,5 +78,5 @@ def directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         state.md.block.tokenize(state, first, closing)
         state.lineMax = outer
         state.push("directive_close", "blockquote", -1)
-    state.line = closing + (closing < end and line_at(state, closing).startswith(opening["fence"]))
+    state.line = after
     return True

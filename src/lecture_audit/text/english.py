@@ -2,6 +2,8 @@
 
 import re
 
+from lecture_audit.text.labels import UNIT
+
 _SMALL = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 _TEENS = ["ten", "eleven", "twelve", "thirteen", "fourteen"]
 _TEENS += ["fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
@@ -16,12 +18,9 @@ WORD = (
     rf"|a(?= (?:{_MAGNITUDE})\b))\b"
 )
 _NUMBER = re.compile(WORD)
-_MEASURE = re.compile(
-    rf"\s(?:(?:{_MAGNITUDE})\b|per ?cent\b|orders? of magnitude|(?:random |independent )?(?:seeds|runs)\b"
-    r"|(?:time|step|epoch|iteration|layer|sample|second|minute|hour|nat|bit|percentage point)s\b)"
-)
+_MEASURE = re.compile(rf"\s(?:{_MAGNITUDE})\b|(?=\s(?!points|pairs|units)[a-z]){UNIT}")
 _GOES_ON_BEFORE = re.compile(
-    rf"(?:(?:{_MAGNITUDE})(?: and)?|point|half|(?:quarter|third|tenth)s? of|one in|{WORD})[- ]$"
+    rf"(?:(?:{_MAGNITUDE})(?: and)?|point|half|(?:quarter|third|tenth)s? of|one in|{WORD}(?: or)?)[- ]$"
 )
 _GOES_ON_AFTER = re.compile(rf"(?: and)? (?:{WORD}|{_MAGNITUDE})")
 

@@ -1,5 +1,6 @@
-"""Files to text."""
+"""Reading a file as a text, or saying why it cannot be read."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -10,7 +11,9 @@ from lecture_audit.text.sentences import Text
 
 LIMIT = 10_000_000  # bytes
 SUFFIXES = {".txt", ".md", ".markdown", ".qmd", ".rmd", ".myst"}
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+# A question mark that ends no question: it opens a word, or touches a number or a Greek letter.
+_LOST_CHARACTER = re.compile(r"(?<![^\s(（=，,：:、α-ω])\?|(?<![A-Za-z/]{3})\?\d|\d\?(?=\?|\s*[=a-z])")
 _PANDOC = "pandoc {0} --to=gfm+tex_math_dollars --output={1}"
 CONVERTERS = {
     ".ipynb": "jupytext --to=myst --output={1} {0}",
@@ -27,15 +30,42 @@ def refusal(path: Path) -> str | None:
     return None
 
 
+def _is_misread(text: str) -> bool:
+    """Tell whether text taken for GB18030 is mostly rare characters, as the bytes of other encodings give."""
+    chinese = re.findall("[\u3400-\u9fff\ue000-\uf8ff]", text)
+    common = sum(b"\xb0" <= each.encode("gb2312", "ignore") < b"\xd8" for each in chinese)  # its first level
+    return 2 * common < len(chinese)
+
+
+def _line_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
 def decode(content: bytes, name: object) -> tuple[str, str]:
-    """The text, with its own line ends, and its encoding. Bytes that are valid UTF-8 are always that."""
+    """Give a file's text, with its own line ends, and its encoding. Valid UTF-8 is always taken as that."""
     if len(content) > LIMIT:
         raise Unusable(f"{name}: larger than the limit of {LIMIT // 10**6} MB")
     fitting = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     decoded = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    if decoded is None or "\0" in str(decoded):
-        raise Unusable(f"{name}: not text in UTF-8, UTF-16, GB18030 or Windows-1252")
-    return str(decoded).lstrip("\ufeff"), decoded.encoding
+    text, encoding = (str(decoded), decoded.encoding) if decoded is not None else ("", "")
+    if "\0" in text or (not encoding and b"\0" in content):
+        cause = "it holds zero bytes, as UTF-16 without a byte order mark does"
+    elif not encoding or (encoding == "gb18030" and _is_misread(text)):
+        as_utf8 = content.decode("utf-8", "replace")
+        line = _line_of(as_utf8, as_utf8.find("\ufffd"))
+        cause = f"line {line} has a byte of another encoding, such as Windows-1252"
+    elif (
+        encoding == "gb18030"
+        and text.encode("gbk", "ignore") == content
+        and (lost := _LOST_CHARACTER.search(text))
+    ):
+        raise Unusable(
+            f"{name}: line {_line_of(text, lost.start())} has a “?” where saving as GBK seems to have lost a "
+            "character: restore the text, and save it as UTF-8"
+        )
+    else:
+        return text.lstrip("\ufeff"), encoding
+    raise Unusable(f"{name}: not text in UTF-8, UTF-16 or GB18030: {cause}. Save it as UTF-8")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -53,7 +83,7 @@ def text_of(content: bytes, path: Path) -> Text:
     if not source.strip():
         raise Unusable(f"{path}: the file is empty")
     try:
-        return Text(source, plain=path.suffix.lower() == ".txt")
+        return Text(source, plain=path.suffix.lower() == ".txt", myst=path.suffix.lower() == ".myst")
     except Unusable as error:
         raise Unusable(f"{path}: {error}") from None
 

@@ -28,17 +28,17 @@ _ITEM = rf"(?!0\.){NUMBER}[a-f]?"
 _ITEMS = rf"(?:(?>{_ITEM}(?:{_DASH}{_ITEM})?)(?![A-Za-z]|[.,]?\d|\s*[×*/+=<>^≤≥≈]|{COUNTED})|\({_ITEM}\))"
 _LABEL = re.compile(
     rf"§\s*{NUMBER}(?:{_DASH}§?{NUMBER})?(?!\d)"
-    r"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )(?<!\b[Ee]very )"
+    r"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )(?<!\b[Ee]very )(?<!\b[Tt]his )"
     r"(?:(?ai:(?:slide|lecture|section|chapter|table|figure|exercise|equation|theorem|lemma|proposition"
-    r"|corollary|definition|algorithm|appendix|listing|footnote|homework)s?|secs?\.|figs?\.|eqn?s?\.|ch\.)"
+    r"|corollary|definition|algorithm|appendix|listing|footnote|homework)s?(?!\d)|secs?\.|figs?\.|eqn?s?\.|ch\.)"
     rf"|Example|Problem|Part|Case|Question|Assumption)[\s~]*{_ITEMS}"
-    rf"|(?:练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|註)\s*{_ITEMS}"
+    rf"|(?:练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|註)\s*(?!\d{{3}}){_ITEMS}"
     # These also end longer words, such as 特征图 and 代表, so they must start a word.
-    rf"|(?:(?<![一-鿿])|(?<=[见見如的和与及或在由从据于是即按看照把将用为]))[图圖表例]\s*{_ITEMS}"
+    rf"|(?:(?<![一-鿿])|(?<=[见見如的和与及或在由从据于是即按看照把将用为文书]))[图圖表例]\s*(?!\d{{3}}){_ITEMS}"
     rf"|(?:方程|(?<![模方形格样正])式)\s*\({_ITEM}\)"
     rf"|第\s*{NUMBER}(?:\s*(?:{_DASH}|[、,，和])\s*{NUMBER})*\s*(?=讲|講|部分|章|节|節|页)"
     r"|(?<![\d.])\d+(?:\.\d+)+(?=\s*[节節](?![点省约]))"
-    r"|(?:^|(?<=[。;:])|(?<=[.。;:] ))\([1-9]\d?\)(?=\s*[A-Za-z一-鿿])"  # the (2) that opens an item
+    r"|(?:(?<=^\()|(?<=[。;:]\()|(?<=[.。;:] \())[1-9]\d?(?=\)\s*[A-Za-z一-鿿])"  # the (2) that opens an item
 )
 
 # These characters have no other use. They stand for a label's number, for nothing, and for a formula's space.
@@ -97,7 +97,9 @@ _SYNONYMS = {f"\\{name}": sign.split() for sign, names in _SAME.items() for name
 _SYNONYMS['"'] = ["'", "'"]
 _SPACE = rf"(?:[\s{_THIN}]|\\[,;:!\s{_THIN}]|\\q?quad(?![A-Za-z]))"
 # A space is a token only between two digits, or between two letters outside a formula.
-_TOKEN = re.compile(rf"(\d{_SPACE}+(?=\d)|[A-Za-z]\s+(?=[A-Za-z]))|{_SPACE}+|(\\[A-Za-z]+|\\?.)")
+_TOKEN = re.compile(
+    rf"(\d{_SPACE}+(?=\d)|[A-Za-z]{_THIN}*\s[\s{_THIN}]*(?=[A-Za-z]))|{_SPACE}+|(\\[A-Za-z]+|\\?.)"
+)
 _FONT = re.compile(r"\\(?:text|math|boldsymbol)[a-z]*")
 
 
@@ -121,9 +123,7 @@ def wording(shown: str, formulas: Iterable[Span], labels: Iterable[Span], quotes
     for start, end in formulas:
         characters[start:end] = shown[start:end].translate(_IN_FORMULA)
     for start, end in labels:
-        label = plain_signs(shown[start:end]).replace("~", " " if shown[start].isascii() else "-")
-        label = re.sub(NUMBER, _MASK, label).replace("--", "-")
-        characters[start:end] = label.ljust(end - start, _NOTHING)
+        characters[start:end] = re.sub(NUMBER, _MASK, shown[start:end]).ljust(end - start, _NOTHING)
     for index in quotes:
         characters[index] = " "
     return "".join(characters)
@@ -136,18 +136,17 @@ def _without_idle_braces(tokens: list[str]) -> list[str]:
     for token in tokens:
         if token == "{":
             opened.append(len(kept))
-        elif token == "}" and opened:
-            start = opened.pop()
-            before, inside = ["", "", *kept[max(0, start - 2) : start]], kept[start + 1 :]
-            is_argument = before[-1] in ("^", "_") or before[-1].startswith("\\") or before[-2] == r"\frac"
-            if _FONT.fullmatch(before[-1]):
-                kept[start - 1 :] = [
-                    " ".join([before[-1], *inside, "}"] if inside[1:] else before[-1:] + inside)
-                ]
-            else:
-                kept[start:] = inside if is_argument and len(inside) == 1 else [" ".join(["{", *inside, "}"])]
+            kept.append(token)
             continue
-        kept += [f"{kept.pop()} {token}" if token != "{" and kept and _FONT.fullmatch(kept[-1]) else token]
+        if token == "}" and opened:  # a whole group becomes one token
+            inside = kept[opened[-1] + 1 :]
+            del kept[opened.pop() :]
+            *_, earlier, last = "", "", *kept[-2:]
+            is_argument = last in ("^", "_") or last.startswith("\\") or earlier == r"\frac"
+            token = inside[0] if is_argument and len(inside) == 1 else " ".join(["{", *inside, "}"])
+        if kept and _FONT.fullmatch(kept[-1]):  # and so does a font's command with its argument
+            token = f"{kept.pop()} {token}"
+        kept.append(token)
     return kept
 
 
@@ -164,7 +163,7 @@ def _tokens(text: str) -> list[str]:
             tokens += _SYNONYMS.get(token, [token])
     if tokens[-1:] in (["."], [":"]):
         tokens.pop()
-    return _without_idle_braces(tokens) if "{" in text or "\\" in text else tokens
+    return _without_idle_braces(tokens)
 
 
 def fingerprint(wordings: Iterable[str]) -> str:

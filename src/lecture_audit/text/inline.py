@@ -17,6 +17,7 @@ Rule = Callable[[StateInline, bool], bool]
 MATHS = re.compile(
     r"(?<!\\)(?:\$\$(?P<display>(?:[^$\\]|\\.){1,5000})\$\$"
     r"|\$`(?P<ticked>[^`]{1,2000})`\$|\$(?P<inline>(?:[^$\\]|\\.){1,2000})\$(?!\d)"
+    r"|\$(?P<before_digit>(?:[^\s\d$][^$\n]{0,40})?(?:[-+−±=<>≈~]|\\[a-z]+)\s?)\$"  # $-$5, unlike $4-$5
     r"|\\\((?P<round>.{1,2000}?)\\\)|\\\[(?P<square>\s.{1,5000}?)\\\]"
     r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{(?P=name)\})"
     r"|\{% math %\}(?P<liquid>.{1,5000}?)\{% endmath %\})",
@@ -27,6 +28,7 @@ BLOCK_TAGS = {
     *("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption", "ul", "ol", "li", "dl", "dt", "dd"),
     *("p", "div", "center", "blockquote", "details", "summary", "figure", "figcaption", "section", "hr"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "pre", "colgroup", "col", "aside", "iframe", "video", "source"),
+    *("article", "header", "footer", "nav", "template"),
 }
 _INLINE_TAGS = {
     *("a", "b", "i", "u", "s", "em", "strong", "mark", "span", "br", "code", "small", "big", "font"),
@@ -34,7 +36,7 @@ _INLINE_TAGS = {
 }
 TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z0-9]*)(?=[\s/>])")
 
-_INEQUALITIES = re.compile(r"<[A-Za-z]\s+[A-Za-z][^=<>]{0,200}>")  # as in "a<b and c>d"
+_INEQUALITIES = re.compile(r"<[A-Za-z]\s+(?!hidden\b)[A-Za-z][^=<>]{0,200}>")  # as in "a<b and c>d"
 _FOOTNOTE = re.compile(r"\[\^(?P<shown>[^\]\s]{1,40})\]")
 _ROLE = re.compile(r"(?:\{(?P<myst>[\w:+-]{1,30})\}|:(?P<sphinx>[a-z_]{1,30}):)`(?P<shown>[^`]{1,500})`")
 _POINTING_ROLES = re.compile(r"(?:\w+:)?(?:cite.*|\w*ref|eq|doc|download|func|class|mod|meth)")
@@ -44,7 +46,7 @@ _COMPUTED = re.compile(r"`(?P<shown>(?:r|\{r\}|\{python\}) [^`]{1,500})`")
 _TEMPLATE = re.compile(r"(?P<shown>\{%.{0,2000}?%\}|\{\{<.{0,2000}?>\}\})", re.DOTALL)  # Liquid and Quarto
 _SILENT = re.compile(
     r":end_tab:|\A\[![A-Za-z]+\]"  # d2l's tabs, and the kind of a callout
-    r"|\{:?\s*(?:#\w|\.[A-Za-z])[^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]+=[^{}\n]{0,200}\}"  # attributes
+    r"|\{:?\s*(?:#\w|\.[A-Za-z])[^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]{2,}=[^{}\n]{0,200}\}"  # attributes
     r"|(?<=\$\$) ?\([A-Za-z][\w:.-]*\)(?=\s*$)",  # the label of a formula
     re.MULTILINE,
 )

@@ -6,7 +6,13 @@ Each needs evidence. A numeral that only might be a label stays a quantity, and 
 import re
 from collections.abc import Iterator
 
-from lecture_audit.text.fingerprints import COUNTED as UNIT, NUMBER
+from lecture_audit.text.fingerprints import COUNTED, NUMBER
+
+# The words that a quantity may count. Add a new one here: `COUNTED` is fixed, since fingerprints depend on it.
+UNIT = (
+    rf"(?:{COUNTED}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|(?:nats|bits|percentage points|per cent)\b"
+    r"|orders? of magnitude|(?:random|independent) (?:seeds|runs)\b))"
+)
 
 # Beside the references that `fingerprints.py` finds, these hold no quantity. Their digits are part of the wording.
 REFERENCE = (

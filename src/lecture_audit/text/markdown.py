@@ -15,9 +15,8 @@ from mdit_py_plugins.footnote.index import footnote_def
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text import paragraphs
 from lecture_audit.text.directives import directive
+from lecture_audit.text.fingerprints import Span
 from lecture_audit.text.inline import MATHS, parse_inline
-
-Span = tuple[int, int]
 
 BLANK = "\u200b"  # stands for each character of a comment, so that offsets stay put
 DEEPEST = 100  # lists or quotes inside each other
@@ -25,11 +24,6 @@ DEEPEST = 100  # lists or quotes inside each other
 _BLANKS = re.compile(
     f"^{BLANK}[{BLANK} \t]*(?:\n|$)|^{BLANK}[{BLANK} \t]*|\ufeff|{BLANK}+(?:\n{BLANK}+)*", re.M
 )
-_FRONT_MATTER = re.compile(
-    r"\A\s*(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n)*[\w\"'-]+\s*[:=])(?s:.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M
-)
-_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_LINK_AS_COMMENT = re.compile(r"\s*\[[^\]]*\]:\s*(?:#|<>)\s")
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -104,8 +98,8 @@ def is_plain(source: str, named_txt: bool) -> bool:
     return named_txt or bool(has_bare_tex or paragraphs.PLAIN_BULLET.search(source))
 
 
-def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any], _Source]:
-    """The block tokens. One with content has it as `meta["text"]`, with its `meta["offsets"]`."""
+def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any]]:
+    """Give the block tokens. One with content has it as `meta["text"]`, with its `meta["offsets"]`."""
     source = _Source(visible)
     env: dict[str, Any] = {"labels": paragraphs.heading_labels(source.text), "plain": plain}
     tokens, cursor, in_row = _parser(plain).parse(source.shielded, env), 0, False
@@ -129,59 +123,23 @@ def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any], _So
         elif token.type == "definition" and token.map:
             start, end = (source.line_starts[line] for line in token.map)
             token.meta["text"], token.meta["offsets"] = source.joined([(start, end - 1)])
-        elif token.type in ("fence", "code_block", "directive_open") and token.map:
-            start = source.line_starts[token.map[0]]
-            if unread := f"{token.meta.get('options', '')}{token.content}".strip():
-                token.meta["unread"] = source.offsets(start, start + 1)[0], unread
-    return tokens, env, source
-
-
-def _children(token: Token, env: dict[str, Any], plain: bool) -> list[Token]:
-    text, offsets = token.meta["text"], token.meta["offsets"]
-    if token.info == "maths":
-        return [Token("maths", "", 0, content=text, markup="display", meta={"offsets": offsets[:-1]})]
-    return parse_inline(text, offsets, env, plain)
+        elif token.type in ("fence", "code_block", "directive_open", "division") and token.map:
+            start, end = (source.line_starts[line] for line in token.map)
+            token.meta["span"] = source.offsets(start, start + 1)[0], source.offsets(end - 1, end)[0]
+    return tokens, env
 
 
 def parse(visible: str, plain: bool) -> tuple[list[Token], set[tuple[int, ...]]]:
-    """The tokens of a text whose comments are blanked, and the numbers that its headings could have."""
-    tokens, env, _ = _leaves(visible, plain)
+    """Give the tokens of a text whose comments are blanked, and the numbers that its headings could have."""
+    tokens, env = _leaves(visible, plain)
     for token in tokens:
         if token.type in ("inline", "html_block") and "text" in token.meta:
-            token.children = _children(token, env, plain)
+            text, offsets = token.meta["text"], token.meta["offsets"]
+            if token.info == "maths":
+                formula = Token(
+                    "maths", "", 0, content=text, markup="display", meta={"offsets": offsets[:-1]}
+                )
+                token.children = [formula]
+            else:
+                token.children = parse_inline(text, offsets, env, plain)
     return tokens, env["labels"]
-
-
-def _hidden_in(token: Token, env: dict[str, Any], plain: bool) -> Iterator[Span]:
-    text, offsets = token.meta.get("text", ""), token.meta.get("offsets", [])
-    if token.type == "definition" and _LINK_AS_COMMENT.match(text):
-        yield offsets[0], offsets[-1]
-    elif token.type in ("html_block", "tr_close"):
-        yield from ((offsets[each.start()], offsets[each.end() - 1] + 1) for each in _UNSEEN.finditer(text))
-    elif token.type == "inline" and "<!--" in text:
-        for child in _children(token, env, plain):
-            if child.type == "html_inline" and child.content.startswith("<!--"):
-                yield child.meta["offsets"][0], child.meta["offsets"][-1] + 1
-            elif child.type == "maths":  # a mark may stand just before a figure in a formula
-                places = child.meta["offsets"]
-                for comment in re.finditer(r"<!--.*?-->", child.content, re.DOTALL):
-                    yield places[comment.start()], places[comment.end() - 1] + 1
-
-
-def _blanked(source: str, spans: list[Span]) -> str:
-    parts, position = [], 0
-    for start, end in spans:
-        parts += [source[position:start], re.sub(r"[^\n]", BLANK, source[start:end])]
-        position = end
-    return "".join([*parts, source[position:]])
-
-
-def hide(source: str, plain: bool) -> tuple[str, list[Span]]:
-    """The source with all that a reader never sees blanked out, and where its comments stood."""
-    front = _FRONT_MATTER.match(source)
-    visible = _blanked(source, [front.span()]) if front else source
-    if not re.search(r"<!--|<script|<style|\]:\s*(?:#|<>)\s", visible, re.IGNORECASE):
-        return visible, []
-    tokens, env, _ = _leaves(visible, plain)
-    spans = [span for token in tokens for span in _hidden_in(token, env, plain)]
-    return _blanked(visible, spans), spans

@@ -24,7 +24,7 @@ _OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%\ufffc-]$")
 _RELATION = re.compile(
     r"(?:\\(?:approx|[lg]eq?|[lg]t|neq?|to|sim|in|times|cdot|q?quad|[,;])|[=<>≈≤≥(\[,:，])$"
 )
-_SIGN_WORD = re.compile(r"(?:\b(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]\s*|零下\s*)$")
+_SIGN_WORD = re.compile(r"(?:(?<![A-Za-z])(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]的?\s*|零下\s*)$")
 _VERB = re.compile(r"(?:\b(?:is|are|was|were|of|be|about|equals)|[是为為约])$")
 _CHANGE = re.compile(
     r"\b(?:r[io]ses?|gr[oe]ws?|f[ae]lls?|shr[ia]nks?|goes|went|up|down"
@@ -32,41 +32,44 @@ _CHANGE = re.compile(
     r"|\bby\s*$|(?:提[高升]|增[加长]|上[升涨]|[下]降|降低|减[少小])了?\s*$",
     re.IGNORECASE,
 )
-_MEASURE = re.compile(rf"{labels.UNIT}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|分钟)")
+_MEASURE = re.compile(labels.UNIT)
 _SUFFIXES = (  # letters that may touch a numeral and leave its value as it is
     r"(?:st|nd|rd|th|[mnμµ]?s|sec|min|h|hr|px|pt|em|[ckmn]m|[km]?g|[KMGT]i?B|[kMG]?Hz|dB|nats?|bits?|fps"
     r"|[dDxyznp]|x\d.*)(?![A-Za-z])"
 )
-_TOUCHING = [  # what stands before and after a numeral, outside a formula, and why that leaves it unclear
-    (r"", rf"(?!{_SUFFIXES})[A-Za-z]", "letters that are not understood touch it"),
-    (
-        r"",
-        r"\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?|dozen|lakh|crore|thousands?|[mb]illions?)\b",
-        "a magnitude may follow",
-    ),
-    (
-        r"",
-        r"\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b|成(?![本功为员立])|折(?![线叠交]))",
-        "its scale is not certain",
-    ),
-    (r"", rf"\s*\^|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π", "it is part of an expression"),
-    (r"", r"\s*[个個]半", "a half is added to it"),
-    (r"", r"\(\d+\)", "the bracket could give its uncertainty"),
-    (r"√\s*\(?", r"", "it is part of an expression"),
-    (r"\d:", r"", "it could be a time or a ratio"),
-    (r"", r":\d", "it could be a time or a ratio"),
-    (r"\d/", r"", "it could be a date or a ratio"),
-    (r"", r"/\d", "it could be a date or a ratio"),
-    (r"分之\s*", r"", "digits and a Chinese fraction are mixed"),
-    (r"", r"\s*分之", "digits and a Chinese fraction are mixed"),
-    (r"\d\s*[万萬亿億千百]\s*", r"", "digits and Chinese magnitudes are mixed"),
-    (r"\d['·]", r"", "the mark between its digits is not understood"),
-    (r"", r"['·.]\d", "the mark between its digits is not understood"),
-]
+# Why a numeral is unclear, if it has one of these surroundings. Its own spelling stands between ⟦ and ⟧.
+_DOUBTS_ANYWHERE = {
+    "its commas could group thousands or separate values": r"[(\[{]⟦-?\d+(?:,[1-9]\d\d)+⟧[)\]}\\]"
+    r"|\d,\d{3}[^⟦⟧]*⟧,\d|\d,⟦.*\d,\d{3}.*⟧",
+    "the magnitude after the bracket is not applied to it": r"\(\s*⟦.*⟧\s*(?:\\right)?\)\s*"
+    r"(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)",
+    "a magnitude may follow": r"⟧\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}",
+    "it is part of an expression": r"⟧\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})|⟦10⟧\^\{?-?\d",
+    "the dash before it could be a minus sign": r"(?:(?:^|[\s(=是为為])[—―⁻₋˗➖]|\{-\}\s?|\\textminus\W{0,3})⟦"
+    r"|(?<![\d)}\]] )(?<!\b[A-Za-z] )(?<![A-Za-z\d)}\]])-\s*(?:\(|(?:\\(?:math|text|bold)[a-z]*)?\{)⟦.*⟧\s*[)}]",
+}
+_DOUBTS_IN_PROSE = {
+    "letters that are not understood touch it": rf"⟧(?!{_SUFFIXES})[A-Za-z]",
+    "a magnitude may follow": r"⟧\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?|dozen|lakh|crore"
+    r"|thousands?|[mb]illions?)\b",
+    "its scale is not certain": r"⟧\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b"
+    r"|成(?![本功为员立])|折(?![线叠交]))",
+    "it is part of an expression": rf"⟧(?:\s*\^(?!\{{?\\circ)|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π)|√\s*\(?⟦",
+    "a fraction is added to it": r"⟧\s*(?:[个個年天倍]半|小时半|又.{1,3}分之"
+    r"|and (?:a|one|two|three)[- ](?:half|third|quarter))",
+    "it could end a range or a list": r"[一二两兩三四五六七八][、或]⟦[二两兩三四五六七八九]",
+    "the question mark before it could be a lost sign": r"(?:^|[\s(=])\?⟦",
+    "the bracket could give its uncertainty": r"⟧\(\d+\)",
+    "it could be a time or a ratio": r"\d:⟦|⟧:\d",
+    "it could be a date or a ratio": r"\d/⟦|⟧/\d",
+    "digits and a Chinese fraction are mixed": r"分之\s*⟦|⟧\s*分之",
+    "digits and Chinese magnitudes are mixed": rf"\d\s*[万萬亿億千百]\s*⟦|[万萬亿億千百]⟧(?:\s*\d|[{han.CHARACTERS}])",
+    "the mark between its digits is not understood": r"\d['·]⟦|⟧['·.]\d",
+    "the space could stand inside one number or between two": r"⟦-?\d{1,3}⟧ (?:\d{3}(?![\d,])|\d/\d)"
+    r"|(?<![\d.])\d{1,3} ⟦(?:\d{3}(?![\d,])|\d/\d)",
+}
 _EXPONENT = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # it joins nothing: x^2/2 has no fraction 2/2
-_SCALED_BRACKET = re.compile(r"\s*(?:\\right)?\)\s*(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)")
-_BRACES = re.compile(r"(?P<script>[_^]\s*\{?)|\\.|[{}]")
-_TOUCHING_PATTERNS = [(re.compile(f"(?:{a})$"), re.compile(b), why) for a, b, why in _TOUCHING]
+_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\.|[{}]")
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,8 @@ def _counts(spelling: str, before: str, after: str) -> bool:
     if "成" in spelling:
         return not re.match("[不本功为為员立果绩]", after)
     if spelling[0] in "数數上":  # 参数十分多, 以上百分比
-        return bool(_MEASURE.match(after)) and not re.search("[参函系整次以加]$", before)
+        is_measured = _MEASURE.match(after) or re.search("[万萬亿億]", spelling)
+        return bool(is_measured) and not re.search("[参函系整次以加]$", before)
     if len(spelling.rstrip("多")) > 1 and re.search("[十百千万萬亿億]", spelling):
         return True
     if spelling.rstrip("多") in ("一", "二", "两", "兩", "零", "一一", "一二"):
@@ -109,11 +113,9 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
         if word[0].lower().startswith("minus") and lead and not (_VERB.search(lead) or lead[-1] in "=:,("):
             return start, "“minus” could be a sign or a subtraction"
         return start - len(word[0]), ""
-    sign = re.search(r"[-+](?:\s|\\[,;! ])*$", before)
+    sign = re.search(r"[-+](?:\s|\\[,;! ]|\\?[$¥€£])*$", before)
     if not sign:
-        return start, "the dash before it could be a minus sign" if re.search(
-            r"(?:^|\s)[—―]$", before
-        ) else ""
+        return start, ""
     at, lead = start - len(sign[0]), before[: sign.start()]
     if lead.endswith(("+/", "+")):
         return start, ""
@@ -123,7 +125,7 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
             at == 0 or prose.formulas[at - (len(before) - len(sign[0]) - len(lead)) - 1] != prose.formulas[at]
         )
         return (at if opens or not lead or _RELATION.search(lead) or not _OPERAND.search(lead) else start), ""
-    if len(sign[0]) == 1:
+    if len(sign[0].rstrip("\\$¥€£")) == 1:
         is_dash = prose.shown[at] == "-" and re.search(r"[\d%] $", lead)
         return (
             (start, "")
@@ -183,30 +185,8 @@ def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
     return values.between(low, high), second.end, doubt
 
 
-def _grouping_doubt(spelling: str, before: str, after: str) -> str:
-    if (
-        re.fullmatch(r"-?\d+(?:,[1-9]\d\d)+", spelling)
-        and re.search(r"[(\[{]$", before)
-        and after[:1] in ")]}\\"
-    ):
-        return "its commas could group thousands or separate values"
-    if (re.search(r"\d,\d{3}", spelling) and re.match(r",\d", after)) or (
-        re.search(r"\d,\d{3}", spelling) and re.search(r"\d,$", before)
-    ):
-        return "its commas could group thousands or separate values"
-    return ""
-
-
-def _spacing_doubt(spelling: str, before: str, after: str) -> str:
-    """Outside formulas and brackets, 0,5 and 12 500 may each be one number."""
-    in_list = re.search(r"[(\[{][-\d.,\s]*$", before) or re.match(r"[-\d.,\s]*[)\]}]", after)
-    if not in_list and (re.match(r",\d", after) or re.search(r"\d,$", before)):
-        return "the comma could be a decimal point or separate values"
-    if (re.fullmatch(r"-?\d{1,3}", spelling) and re.match(r" (?:\d{3}(?![\d,])|\d/\d)", after)) or (
-        re.match(r"\d{3}(?![\d,])|\d/\d", spelling) and re.search(r"(?<![\d.])\d{1,3} $", before)
-    ):
-        return "the space could stand inside one number or between two"
-    return ""
+def _first_fitting(doubts: dict[str, str], surroundings: str) -> str:
+    return next((why for why, pattern in doubts.items() if re.search(pattern, surroundings)), "")
 
 
 def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
@@ -221,36 +201,23 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
         return "its Chinese digits do not form one number"
     if re.match(english.WORD, spelling) and english.is_part_of_a_longer_number(spelling, before, after):
         return "it is part of a longer number in words"
-    if doubt := _grouping_doubt(spelling, before, after):
-        return doubt
-    if _SCALED_BRACKET.match(after) and re.search(r"\(\s*$", before):
-        return "the magnitude after the bracket is not applied to it"
-    if re.match(r"\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}", after):
-        return "a magnitude may follow"
-    if re.match(r"\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})", after) or (
-        spelling == "10" and re.match(r"\^\{?-?\d", after)
-    ):
-        return "it is part of an expression"
+    if why := _first_fitting(_DOUBTS_ANYWHERE, f"{before}⟦{spelling}⟧{after}"):
+        return why
     if prose.in_maths(start) and prose.in_maths(end):
         return ""
+    before = "" if prose.in_maths(start) else before  # in a formula, what stands before it is mathematics
+    if why := _first_fitting(_DOUBTS_IN_PROSE, f"{before}⟦{spelling}⟧{after}"):
+        return why
     if any(at in prose.seams and text[at - 1 : at + 1].isdigit() for at in range(start + 1, end)):
         return BROKEN_BY_LINE
-    if spelling[-1] in "万萬亿億千百" and re.match(rf"\s*\d|[{han.CHARACTERS}]", after):
-        return "digits and Chinese magnitudes are mixed"
-    if after.startswith("^{\\circ") or after.startswith("^\\circ"):
-        return ""
-    for left, right, why in _TOUCHING_PATTERNS:
-        if (
-            right.match(after)
-            and left.search(before)
-            and not (prose.in_maths(start) and ("letters" in why or not right.pattern))
-        ):
-            return why
     joined = re.match(r"\s*(?:and|or|vs\.?|[和或与、])\s*", after)
     other = term_at(text, end + joined.end()) if joined and term.is_bare and end == term.end else None
     if other and other.magnitude and text[other.end - 1] not in "0123456789}" and abs(term.low) < 1000:
         return "the magnitude of the next figure may apply to it too"
-    return "" if prose.in_maths(start) else _spacing_doubt(spelling, before, after)
+    in_list = re.search(r"[(\[{][-\d.,\s]*$", before) or re.match(r"[-\d.,\s]*[)\]}]", after)
+    if not in_list and not prose.in_maths(start) and re.search(r"\d,⟦|⟦,\d", f"{before}⟦{after}"):
+        return "the comma could be a decimal point or separate values"
+    return ""
 
 
 def _is_operand(prose: Prose, start: int, end: int) -> bool:

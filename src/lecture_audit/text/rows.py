@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lecture_audit.text.markdown import BLANK, Span, shield_bars
+from lecture_audit.text.fingerprints import Span
+from lecture_audit.text.markdown import BLANK, shield_bars
 from lecture_audit.text.sentences import Text
 
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from lecture_audit.text.labels import UNIT
+
 Sense = Literal["equal", "about", "at most", "at least"]
 Statistic = Literal["median", "mean"]
 
@@ -76,7 +78,7 @@ _COMPARISON = re.compile("(?:" + "|".join(f"({pattern})" for *_, pattern in _COM
 _FILLER = re.compile(
     rf"(?:(?P<roughly>{_ROUGHLY})|了|为|為|是|需?要|达到?|只?有|±|\\pm|\$|¥|€|£|\\[,;! ])\s*$"
 )
-_UNIT = r"\s*(?:[个個步倍次层轮条张维秒天年]|小时|分钟|[a-z]{1,10}\s*)?"
+_UNIT = rf"(?:{UNIT}|\s*[a-z]{{1,10}})?\s*(?:\([^()]*\)\s*)?"  # a unit and a remark may come before "or more"
 _AFTER = [
     (
         AT_LEAST,
@@ -113,7 +115,10 @@ _NOT_EQUAL = re.compile(
     r"(?:≠|!=|\\neq?|\b(?:not|never)(?: be| equal(?: to)?| exactly| reach(?:e[sd])?)?"
     r"|n't(?: be| equal| reach)?|不[是为為]|不等[于於]|并非|(?:没有?|未能?|不能|无法)达到|达不到)\s*$"
 )
-_MAYBE_BOUND = re.compile(r"(?:\w+ than|(?:maximum|minimum) of|[优劣好差快慢强弱][于於]|最[高低大小])\s*$")
+_MAYBE_BOUND = re.compile(
+    r"(?:\w+ than|(?:maximum|minimum) of|\bas (?:high|low|large|small|big|many|few|much|little|long|short) as"
+    r"|[优劣好差快慢强弱][于於]|最[高低大小][可能]?[达到]?|[高多长][达達]|(?<![降减])[低少]至)\s*$"
+)
 _CLAUSE_END = re.compile(r"[,;:，。、(]|\.\s|\b(?:and|but|while|whereas|because|if|when|that)\b|但|而")
 # "Over" and "under" bound a figure in "is over 90", and do not in "averaged over 5 seeds".
 _AS_BOUND = re.compile(
@@ -172,7 +177,7 @@ def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: b
             return meaning if meaning is ABOUT else _bound(meaning, before, found[0], is_sign=False)
     if _NOT_EQUAL.search(before[-20:]) or (roughly and _NOT_EQUAL.search(lead[-20:])):
         return Meaning(unclear="the text says what the value is not")
-    if vague := _MAYBE_BOUND.search(lead[-30:]):
+    if vague := _MAYBE_BOUND.search(lead[-30:]) or _MAYBE_BOUND.search(before[-30:]):
         return Meaning(unclear=f"“{vague[0].strip()}” may or may not make it a bound")
     if roughly:
         return ABOUT

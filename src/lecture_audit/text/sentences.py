@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from lecture_audit.text import fingerprints, labels, markdown, paragraphs
+from lecture_audit.text import fingerprints, hiding, labels, markdown, paragraphs
 from lecture_audit.text.blocks import Block, blocks_of
 from lecture_audit.text.cutting import sentence_spans
 from lecture_audit.text.fingerprints import Span
@@ -18,7 +18,7 @@ from lecture_audit.text.prose import TEMPLATE, Prose, prose
 from lecture_audit.text.senses import Meaning
 from lecture_audit.text.values import Value
 
-_QUOTES = frozenset("\"'“”‘„«»「」『』")
+_IDLE_MARK = re.compile(r"""["'“”‘„«»「」『』]|\\(?=\|)|(?<![A-Za-z0-9}])_|_(?![A-Za-z0-9{\\])""")
 _PUNCTUATION = str.maketrans("。、—′", ".,-'", TEMPLATE)
 _WORD = re.compile(r"\\?[A-Za-z]+|\S")
 _MARK = re.compile(r"<!--\s*(?P<kind>audit(?:-[a-z]+)?):\s*(?P<id>[\w.-]+)\s*-->")
@@ -89,12 +89,12 @@ class Passage:
         return "".join(characters)
 
     def words(self) -> list[str]:
-        """Split it into words, with "#" for a quantity and "§" for a reference, and without quotes."""
+        """Split it into words, with "#" for a quantity and "§" for a reference, and no stray marks."""
         characters = list(self.block.text[self.start : self.end])
-        for index, character in enumerate(characters, self.start):
-            if character in _QUOTES and not self.block.in_maths(index):
-                is_prime = character in "'‘" and self.block.wording[index] != " "
-                characters[index - self.start] = "'" if is_prime else ""
+        for mark in _IDLE_MARK.finditer(self.block.text, self.start, self.end):
+            if not self.block.in_maths(at := mark.start()):
+                is_prime = mark[0] in "'‘" and self.block.wording[at] != " "
+                characters[at - self.start] = "'" if is_prime else ""
         for token in self.tokens:
             if token.role != "name":
                 mask = ["#" if token.role == "quantity" else "§", *[""] * (token.end - token.start - 1)]
@@ -210,13 +210,13 @@ def _with_passed_over(sentences: list[Sentence], unread: list[tuple[int, str]]) 
 
 
 class Text:
-    """A document, read. `plain` says that it was saved as plain text, where an indent is no code."""
+    """A document, read. `plain` and `myst` say that its file's name shows it to be plain text, or MyST."""
 
-    def __init__(self, source: str, plain: bool = False) -> None:
+    def __init__(self, source: str, plain: bool = False, myst: bool = False) -> None:
         self.source = source
         self.plain = plain
-        # What may be published: comments and front matter are blanked out, and offsets stay put.
-        self.visible, comments = markdown.hide(source, markdown.is_plain(source, plain))
+        # What may be published: all that a reader never sees is blanked out, and offsets stay put.
+        self.visible, comments = hiding.hide(source, markdown.is_plain(source, plain), myst)
         tokens, heading_labels = markdown.parse(self.visible, markdown.is_plain(self.visible, plain))
         blocks, unread = blocks_of(tokens)
         self.sentences = _with_passed_over(list(_read(blocks, heading_labels)), unread)

@@ -10,7 +10,7 @@ _MARKS = re.compile(r"""\*+|_+|==|['‘]|["“”]|[„«»「」『』]""")
 _KINDS = str.maketrans("‘“”„", '\'"""')
 _AFTER_A_NAME = re.compile(r"[A-Za-z0-9\u0370-\u03ff)\]{}^<>!']\\?$")
 _AFTER_A_WORD = re.compile(r"[A-Za-z]{2}$")
-_GOES_ON = re.compile(r"[A-Za-z0-9{]")  # as in "it's" and x_1, where the mark closes nothing
+_GOES_ON = re.compile(r"[A-Za-z0-9{\\]")  # as in "it's" and x_1, where the mark closes nothing
 
 
 def markup_positions(text: str, formulas: Sequence[int]) -> Iterator[int]:
@@ -32,5 +32,7 @@ def markup_positions(text: str, formulas: Sequence[int]) -> Iterator[int]:
             yield start
         elif kind in opened and before[-1:].strip() and not is_inside_a_word:
             yield from (*opened.pop(kind), *range(start, end))
-        elif (opens_chinese or not follows_a_name) and after.strip():
+        elif (opens_chinese or not follows_a_name) and after.strip() and kind + after != "_{":
             opened[kind] = range(start, end)
+        if kind == '"' and not follows_a_name:  # even with no partner; f"(x) may be a second derivative
+            yield start

@@ -17,16 +17,16 @@ MAGNITUDES = {  # the power of ten that each stands for
     -2: r"\\?%|per ?cent(?![a-z])|\\text\{\s*\\?%\}",
     -3: r"‰|per mille",
     -4: r"‱",
-    2: r"百(?!分)|hundred\b",
-    3: r"[千](?![分万萬亿億克米瓦卡赫字])|[Tt]housand\b|(?<=\d)k(?![A-Za-z])",
+    2: r"百(?!分)|hundred(?![A-Za-z])",
+    3: r"[千](?![分万萬亿億克米瓦卡赫字])|[Tt]housand(?![A-Za-z])|(?<=\d)k(?![A-Za-z])",
     4: r"[万萬](?![亿億分])",
-    6: r"百[万萬]|[Mm]illion\b|(?<=\d)M(?![A-Za-z])",
+    6: r"百[万萬]|[Mm]illion(?![A-Za-z])|(?<=\d)M(?![A-Za-z])",
     7: r"千[万萬]",
     8: r"[亿億]",
-    9: r"十[亿億]|[Bb]illion\b|bn\b",
+    9: r"十[亿億]|[Bb]illion(?![A-Za-z])|bn(?![A-Za-z])",
     10: r"百[亿億]",
     11: r"千[亿億]",
-    12: r"[万萬][亿億]|[Tt]rillion\b",
+    12: r"[万萬][亿億]|[Tt]rillion(?![A-Za-z])",
 }
 _GAP = r"(?:\s|\\[,;:! ]|~(?=\\))*"
 _LONGEST_FIRST = sorted(MAGNITUDES, reverse=True)
@@ -49,7 +49,7 @@ _FRACTION = re.compile(
     rf"|([0-9]+)[/⁄]([1-9][0-9]*)(?![0-9^{SUPERSCRIPT}]|[.,][0-9])"
 )
 _MIXED = re.compile(rf"(?P<whole>[0-9]+\s?)?(?P<part>[{VULGAR}])")
-_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]|零下)|\+)" + _GAP)
+_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]的?|零下)|\+)" + _GAP + r"(?:\\?[$¥€£])?")
 _AND_MORE = re.compile(r"\s*[多余餘]")
 _RANGE_SIGN = re.compile(r"\s*(?:~|—|--|\\sim|\\text\{-+\}|到|至)\s*|\s+(?:-|to)\s+|-")
 _DASH_BEFORE_MINUS = re.compile(r"-(?=-[0-9.])")
