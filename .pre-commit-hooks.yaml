@@ -4,3 +4,5 @@
   entry: lecture-audit check --skip-unrelated
   language: system
   files: \.(md|markdown|txt|qmd|Rmd|rmd|myst)$
+  always_run: true
+  require_serial: true

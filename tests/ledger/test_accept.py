@@ -1,14 +1,14 @@
 import difflib
 import re
+import shlex
 
 import pytest
 
-from lecture_audit.ledger import storage
-from lecture_audit.ledger.comparing import compare
 from lecture_audit.plugin.coverage import marks_of, numeral_coverage
-from lecture_audit.text.files import read_text
-from tests.ledger.planning import plan_of, standing
-from tests.ledger.samples import AVERAGING, NOTE
+from tests.ledger.planning import planned, standing
+from tests.ledger.samples import AVERAGING, LEDGER, NOTE
+
+LEDGER_IDS = [id for wording in LEDGER.wordings for id in wording.ids]
 
 
 def test_accepting_an_unchanged_text_changes_no_byte(project):
@@ -49,30 +49,60 @@ def test_single_ids_and_dry_runs(project):
     assert project.differences() == [("changed", "mean")]
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [("typically", "usually"), (AVERAGING, ""), ("| four | 0.854 | 0.46% |\n", ""), ("is 1.5", "is small")],
-)
-def test_accept_settles_what_was_reworded_or_lost(project, old, new):
-    project.edit(old, new)
+@pytest.mark.parametrize("old", [AVERAGING, "| four | 0.854 | 0.46% |\n"])
+def test_accept_settles_what_was_cut(project, old):
+    project.edit(old, "")
     assert project.command("accept", project.text)[0] == 0
     assert project.differences() == []
 
 
-@pytest.mark.parametrize(("old", "new"), [("is 2.92", "is 2.9"), (AVERAGING, AVERAGING * 2)])
+@pytest.mark.parametrize(
+    ("old", "new", "ids"),
+    [
+        ("typically", "never", ["rolls", "error"]),
+        ("divides the", "multiplies the", ["averaging"]),
+        ("is 1.5", "is small", ["distance"]),
+        (AVERAGING, "Only a square root is gained.\n", ["averaging"]),
+    ],
+)
+def test_what_was_reworded_or_replaced_fails_until_it_is_accepted_by_name(project, old, new, ids):
+    project.edit(old, new)
+    before = project.differences()
+    status, output = project.command("accept", "dice.md")
+    assert (status, project.differences()) == (1, before)
+    assert any(case.troubles for case in planned(project).cases.values())
+    words = shlex.split(re.search(r"lecture-audit (accept .*)", output)[1])
+    assert words == ["accept", "dice.md", *ids]
+    assert (project.command(*words)[0], project.differences()) == (0, [])
+
+
+def test_a_sentence_is_confirmed_for_each_of_its_entries(project):
+    project.edit("is typically off", "is never off")
+    assert project.command("accept", project.text, "error")[0] == 1
+    assert project.differences() == [("reworded", "rolls")]
+    project.forget_the_text()
+    assert planned(project).cases["test_guess_settles"].troubles
+    assert (project.command("accept", project.text, "rolls")[0], project.differences()) == (0, [])
+
+
+@pytest.mark.parametrize(("old", "new"), [("is 2.92", "is 2.9"), ("is 1.5.", "is 1.5q.")])
 def test_accept_never_guesses(project, old, new):
     before = project.ledger.read_bytes()
     project.edit(old, new)
-    assert project.command("accept", project.text)[0] == 2
+    assert project.command("accept", project.text, "variance", "distance")[0] == 2
     assert project.ledger.read_bytes() == before
 
 
-def test_a_new_figure_stays_open_until_excused(project):
-    project.edit("by $n$.", "by $n$, or $1.5$.")
-    assert project.command("accept", project.text)[0] == 1
-    place = re.search(r"bind .* (\d+:\d+) --excuse", project.command("check", project.text)[1])[1]
-    assert project.command("bind", project.text, place, "--excuse", "a joke")[0] == 0
-    assert project.differences() == []
+@pytest.mark.parametrize("way", ["to excuse it", "to test it"])
+@pytest.mark.parametrize("sentence", ["It is 7 or so.", AVERAGING])
+def test_the_commands_for_a_new_numeral_run_as_pasted(project, way, sentence):
+    project.edit(
+        AVERAGING, AVERAGING + "It is 7 or so.\n" if "7" in sentence else sentence.replace(".", ", or 7.")
+    )
+    status, output = project.command("accept")
+    assert status == 1
+    assert project.command(*shlex.split(re.search(f"{way}: +lecture-audit (.*)", output)[1]))[0] == 0
+    assert project.differences() == ([] if "7" in sentence else [("reworded", "averaging")])
 
 
 def test_accept_never_turns_a_false_figure_green(project):
@@ -85,7 +115,7 @@ def test_accept_never_turns_a_false_figure_green(project):
 def test_turning_a_figure_into_a_bound_is_an_edit(project):
     project.edit("off by 0.08", "off by at least 0.08")
     for _ in range(2):
-        project.command("accept", project.text)
+        project.command("accept", project.text, "error", "rolls")
     assert 'sense = "at least", was = "0.08"' in project.ledger.read_text(encoding="utf-8")
 
 
@@ -93,7 +123,7 @@ def test_binding_a_lost_figure_again_keeps_its_first_value(project):
     project.edit(
         "Its expected distance from the mean, $E|x - \\mu|$, is 1.5.", "Rolls stray 1.7 or thereabouts."
     )
-    project.command("accept", project.text)
+    project.command("accept", project.text, "distance")
     assert project.command("bind", project.text, "11:13", "--figure", "distance")[0] == 0
     assert project.differences() == []
     assert 'was = "1.5"' in project.ledger.read_text(encoding="utf-8")
@@ -110,7 +140,7 @@ def test_a_repair_retires_the_finding_only_once_the_sentence_has_changed(project
 
 def test_rewording_alone_keeps_the_finding(project):
     project.edit("divides the", "cuts the")
-    project.command("accept", project.text)
+    project.command("accept", project.text, "averaging")
     assert project.audit("--lecture=dice.md", "-m", "not slow")[1] == 0
     assert project.verdicts["averaging_divides_by_n"] == "refuted"
 
@@ -130,7 +160,7 @@ def test_the_ledger_holds_no_words_of_the_text(project):
     project.command("bind", project.text, "22", "--statement", "s")
     project.command("bind", project.text, "--section", "Averaging dice", "--figure", "f")
     project.edit("divides the", "shrinks the")
-    assert project.command("accept", project.text)[0] == 0
+    assert project.command("accept", project.text, "s")[0] == 0
     ledger = project.ledger.read_text(encoding="utf-8")
     assert all(written in ledger for written in ('"3.5"', 'statements = ["s"]', "removed = true"))
     shared = {*re.findall("[a-z]{4,}", ledger)} & {*re.findall("[a-z]{4,}", project.text.read_text("utf-8"))}
@@ -163,25 +193,21 @@ def test_a_figure_that_becomes_a_summary_takes_its_number_of_seeds_along(project
     assert project.differences() == [("changed", "error")]
 
 
-def planned(project):
-    return plan_of(compare(storage.load(project.ledger), read_text(project.text), project.text))
-
-
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
         (NOTE[: NOTE.index("## 1.")], "no claim would be left"),
         (NOTE[: NOTE.index("## 2.")], "--cut"),
-        ("# Soup\n\nBoil 2 leeks. Add salt.\n", "does not match a ledger"),
+        ("# Soup\n\nBoil 2 leeks. Add salt.\n", "no claim would be left"),
     ],
     ids=["a heading", "a half", "another note"],
 )
 def test_a_ruined_text_is_refused(project, source, cause):
     before = project.ledger.read_bytes()
     project.text.write_text(source, encoding="utf-8")
-    status, output = project.command("accept", project.text)
+    status, output = project.command("accept", project.text, *(LEDGER_IDS if "Soup" in source else ()))
     assert (status, cause in output, project.ledger.read_bytes()) == (2, True, before)
-    assert project.command("accept", project.text, "--cut")[0] == (0 if cause == "--cut" else 2)
+    assert (project.command("accept", project.text, "--cut")[0] == 0) == (cause == "--cut")
 
 
 def test_a_deleted_sentence_brings_its_finding_back(project):
@@ -193,32 +219,32 @@ def test_a_deleted_sentence_brings_its_finding_back(project):
     assert standing(planned(project)) == first
 
 
-def test_a_rewording_is_marked_and_selected_until_it_is_accepted_by_name(project):
-    project.edit("is typically off", "is never off")
-    for ids, expected in [((), True), (("error",), True), (("rolls",), False)]:
-        assert project.command("accept", project.text, *ids)[0] == 0
-        case = planned(project).cases["test_guess_settles"]
-        assert (case.unconfirmed, case.touched) == (expected, expected)
+def test_releasing_a_figure_and_binding_it_again_keeps_its_first_value(project):
+    project.edit("0.08.", "0.04.")
+    project.command("accept", project.text)
+    assert project.command("bind", project.text, "--release", "error")[0] == 0
+    assert project.command("bind", project.text, "27:49", "--figure", "error")[0] == 0
+    assert planned(project).cases["test_guess_settles"].edited
 
 
 def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing(project):
     project.edit(
         "After 2,000 rolls the guess is typically off by 0.08.", "After 2,000 rolls the guess is close."
     )
-    project.command("accept", project.text)
+    project.command("accept", project.text, "rolls")
     plan = planned(project)
-    reading = plan.audit.readings["dice"]
-    assert plan.differences(reading) == []
-    assert {each.id for each in plan.notes(reading) if each.state == "unchecked"} == {"rate", "rolls"}
-    assert numeral_coverage(plan, reading)["excused"] == 1
-    assert not {"rate", "rolls"} & {mark["entry"] for mark in marks_of(plan, reading)}
+    comparison = plan.audit.comparisons["dice"]
+    assert plan.differences(comparison) == []
+    assert {each.id for each in plan.notes(comparison) if each.id} == {"rate", "rolls"}
+    assert numeral_coverage(plan, comparison).excused == 1
+    assert not {"rate", "rolls"} & {mark.entry for mark in marks_of(plan, comparison)}
 
 
 def test_an_audit_that_is_left_with_no_claims_fails(project):
     project.text.write_text(NOTE[: NOTE.index(" One roll")], encoding="utf-8")
     assert project.command("accept", project.text, "--cut")[0] == 0
     plan = planned(project)
-    assert [each.message for each in plan.differences(plan.audit.readings["dice"])] == [
+    assert [each.message for each in plan.differences(plan.audit.comparisons["dice"])] == [
         "no claim is left, so nothing of dice is audited"
     ]
 
@@ -232,4 +258,4 @@ def test_each_edited_sentence_is_one_entry_with_a_next_step(project):
         entries = re.split(r"\n(?=\S)", output.strip())
         assert [re.search(r"dice.md:(\d+)", each)[1] for each in entries] == ["10", "15", "26"]
         assert all("lecture-audit " in each for each in entries[::2])
-    assert "we test:  the setting rate = 0.01" in project.command("check", "dice.md")[1]
+    assert "a setting: rate = 0.01" in project.command("check", "dice.md")[1]

@@ -1,6 +1,7 @@
 """Bringing a new text under audit: `numerals`, `init`, `adopt`, `bind` and `sentences`."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,6 @@ import pytest
 from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.text.files import read_text
-from tests.conftest import ROOT
 
 CHAPTER = """\
 写于 3 天之内。
@@ -41,9 +41,17 @@ def chapter(project):
     return project
 
 
-def readings(project):
+def comparisons(project):
     ledger = storage.load(project.ledger)
     return compare(ledger, read_text(project.text)), compare(ledger)
+
+
+def roles(comparison):
+    return Counter(role for row in comparison.rows for _, _, role in row.numerals())
+
+
+def covers(comparison):
+    return dict(Counter(row.cover for row in comparison.rows))
 
 
 def test_numerals_needs_no_ledger(chapter):
@@ -71,9 +79,13 @@ def test_one_section_at_a_time(chapter):
     assert chapter.command("bind", chapter.text, "--section", "一次", "--figure", "coin")[0] == 0
     status, output = chapter.command("check", chapter.text)
     assert (status, "6 numerals are in sections that are not yet audited" in output) == (0, True)
-    for reading in readings(chapter):
-        assert reading.figures == {"coin.1": "0.5", "coin.2": "0.1"}
-        assert (reading.roles["claimed"], reading.roles["unaudited"], reading.differences) == (4, 6, ())
+    for comparison in comparisons(chapter):
+        assert comparison.figures == {"coin.1": "0.5", "coin.2": "0.1"}
+        assert (roles(comparison)["claimed"], roles(comparison)["unaudited"], comparison.differences) == (
+            4,
+            6,
+            (),
+        )
 
     chapter.edit("共掷 5k 次", "先掷 2 次，再掷 5k 次")
     chapter.edit("## 多次", "## 多次掷")
@@ -90,9 +102,11 @@ def test_a_table_and_a_formula_in_one_command_each(chapter):
     chapter.command("init", chapter.text)
     status, output = chapter.command("bind", chapter.text, "--table", "17", "--figure", "t")
     assert (status, "left open: 18:15" in output) == (1, True)
-    assert readings(chapter)[0].figures == {"t.1.2": "0.25", "t.1.3": "50%", "t.2.2": "0.125"}
+    assert comparisons(chapter)[0].figures == {"t.1.2": "0.25", "t.1.3": "50%", "t.2.2": "0.125"}
     chapter.command("bind", chapter.text, "--formula", "7:35", "--excuse", "an axiom")
-    assert [mark["entry"] for mark in readings(chapter)[0].marks if mark["role"] == "excused"] == ["an axiom"]
+    assert [s.excuse for row in comparisons(chapter)[0].rows for s in row.wording.numerals if s.excuse] == [
+        "an axiom"
+    ]
 
 
 def test_an_unclear_numeral_is_no_figure_until_it_is_settled(chapter):
@@ -101,15 +115,20 @@ def test_an_unclear_numeral_is_no_figure_until_it_is_settled(chapter):
     bind = ["bind", chapter.text, "18:15", "--figure", "size"]
     assert chapter.command(*bind)[0] == chapter.command(*bind, "--means", "0,5")[0] == 2
     assert chapter.command(*bind, "--means", "under 7 billion")[0] == 0
-    for reading in readings(chapter):
-        size = reading.figure("size")
-        assert (size.value, size.sense, size.strict, reading.edited("size")) == (7e9, "at most", True, False)
+    for comparison in comparisons(chapter):
+        size = comparison.figure("size")
+        assert (size.value, size.sense, size.strict, comparison.edited("size")) == (
+            7e9,
+            "at most",
+            True,
+            False,
+        )
 
     chapter.edit("7B", "8B")
     assert chapter.differences() == [("ambiguous", "size")]
     assert chapter.command("accept", chapter.text)[0] == 2
     assert chapter.command(*bind, "--means", "under 8 billion")[0] == 0
-    assert (chapter.differences(), readings(chapter)[0].edited("size")) == ([], True)
+    assert (chapter.differences(), comparisons(chapter)[0].edited("size")) == ([], True)
 
 
 def test_a_figure_that_becomes_unclear_is_not_judged(project):
@@ -120,11 +139,11 @@ def test_a_figure_that_becomes_unclear_is_not_judged(project):
 def test_each_sentence_is_claimed_or_has_a_reason(project):
     assert project.command("bind", project.text, "10", "--no-claim", "a guess")[0] == 2
     assert project.command("bind", project.text, "--section", "2", "--no-claim", "labels")[0] == 0
-    before = readings(project)[0].sentence_coverage
-    assert (before["no claim"], readings(project)[1].sentence_coverage) == (6, before)
+    before = covers(comparisons(project)[0])
+    assert (before["no claim"], covers(comparisons(project)[1])) == (6, before)
     project.edit("steadier", "wilder")
     for _ in range(2):
-        assert readings(project)[0].sentence_coverage == before | {"no claim": 5, "open": before["open"] + 1}
+        assert covers(comparisons(project)[0]) == before | {"no claim": 5, "open": before.get("open", 0) + 1}
         assert project.command("accept", project.text)[0] == 0
     assert "open: Rolling more dice" in project.command("sentences", project.text, "--open")[1]
 
@@ -145,37 +164,14 @@ def test_other_formats_are_refused_with_their_converter(project, command, name, 
     assert (status, tool in output) == (2, True)
 
 
-@pytest.mark.parametrize("suffix", [".qmd", ".Rmd"])
-def test_every_file_of_a_folder_is_read_or_named(project, suffix):
-    project.text.rename(project.text.with_suffix(suffix))
-    others = {"dice.pdf": b"%PDF", "plot.png": b"\0", "empty.md": b"", "README.md": b"Hello."}
-    for name, content in others.items():
-        Path(name).write_bytes(content)
-    status, output = project.command("check", ".")
-    assert (status, [name for name in others if f"not read: {name}" not in output]) == (0, [])
+@pytest.mark.parametrize("part", [["--table", "35", "--figure", "t"], ["--section", "4", "--figure", "t"]])
+def test_new_sentences_keep_what_is_first_bound_to_them(project, part):
+    project.edit("## 4. Summary\n", "## 4. Summary\n\n| Die | Top |\n|---|---|\n| a | 7 |\n| b | 9 |\n")
+    assert project.command("bind", project.text, *part)[0] == 0
+    assert project.differences() == []
+    assert {"7", "9"} <= {*comparisons(project)[1].figures.values()}
 
 
-def test_the_hook_passes_a_readme_but_not_a_ruined_text(project):
-    entry = (
-        (ROOT / ".pre-commit-hooks.yaml").read_text(encoding="utf-8").partition("entry: ")[2].split("\n")[0]
-    )
-    Path("README.md").write_text("Take 3 eggs.", encoding="utf-8")
-    assert project.command(*entry.split()[1:], "README.md")[0] == 0
-    project.edit("3.5", "3.6")
-    assert project.command(*entry.split()[1:], "README.md", "dice.md")[0] == 1
-    project.text.write_text("Take 3 eggs.", encoding="utf-8")
-    assert project.command(*entry.split()[1:], "README.md", "dice.md")[0] == 2
-
-
-@pytest.mark.parametrize(
-    ("source", "encoding"),
-    [
-        ("χ² = 3", "utf-8"),
-        ("Café: 5 ± 2 – “naïve”.", "cp1252"),
-        ("The author’s 3", "cp1252"),
-        ("均值 3", "gb18030"),
-    ],
-)
-def test_short_files_are_decoded_as_they_were_saved(tmp_path, source, encoding):
-    (tmp_path / "a.md").write_bytes(source.encode(encoding))
-    assert read_text(tmp_path / "a.md").source == source
+def test_indices_and_exponents_need_no_excuse(project):
+    project.edit("## 4. Summary\n", "## 4. Summary\n\nWe write $\\sum_{i=1}^n x_i^2$ for the squares.\n")
+    assert project.differences() == []

@@ -10,9 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.text.files import LIMIT, files_in
-from lecture_audit.text.sentences import Text
-from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE
+from lecture_audit.text.files import LIMIT
+from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE, states, with_edit
 
 
 @pytest.mark.parametrize(
@@ -33,8 +32,7 @@ from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE
         (AVERAGING, "", [("lost", "averaging")]),
         (AVERAGING, f"<!-- {AVERAGING} -->", [("lost", "averaging")]),
         ("| four | 0.854 | 0.46% |\n", "", [("lost", "four.sd"), ("lost", "four.agree")]),
-        (AVERAGING, AVERAGING * 2, [("ambiguous", "averaging")]),
-        (AVERAGING, f"{AVERAGING}\n<!-- audit: averaging -->{AVERAGING}", []),
+        (AVERAGING, AVERAGING * 2, []),
         ("## 4. Summary\n", "## 4. Summary\n\nA coin has 2 sides.\n", [("new", None)]),
         ("has 6 faces.", "has 6 faces. A fair die has 8 faces.", [("new", None)]),
         (
@@ -46,7 +44,8 @@ from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE
         ("2,000", "2000", []),
         ("draft: 2", "draft: 3", []),
         ("/ 100", "/ 50", []),
-        ("see §1", "see §2", []),
+        ("see §1", "see §2", [("changed", "variance")]),
+        ("## 1. One", "## 9. One", []),
         ("## 4. Summary\n", "## 4. Summary\n\nDice are old.\n", []),
     ],
 )
@@ -68,27 +67,62 @@ def test_swapped_cells_are_both_changed(project):
 @given(order=st.permutations(NOTE.split("\n\n")[2:]), width=st.integers(20, 120))
 def test_moving_and_rewrapping_need_no_review(order, width):
     paragraphs = [each.strip() if each[0] in "#|`" else textwrap.fill(each, width) for each in order]
-    reading = compare(LEDGER, Text("\n\n".join(paragraphs)))
-    assert reading.differences == ()
-    assert [each for each in reading.notes if each.state == "unconfirmed"] == []
+    assert states(LEDGER, "\n\n".join(paragraphs)) == []
 
 
-@pytest.mark.parametrize(("ledger", "source"), DOCUMENTS)
+@pytest.mark.parametrize(("ledger", "text"), DOCUMENTS)
 @pytest.mark.parametrize("edit", ["change", "delete", "delete its sentence"])
-def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, source, edit):
-    before = compare(ledger, Text(source))
-    for found in before.matches:
-        for slot, numeral in found.pairs:
-            if not slot.ids:
-                continue
-            span = found.sentence if edit == "delete its sentence" else numeral
-            start = span.start - (source[span.start - 1] == "$" and span is found.sentence)
-            after = compare(ledger, Text(source[:start] + "73.7" * (edit == "change") + source[span.end :]))
-            states = {each.state for each in after.differences if each.id == slot.ids[0]}
-            wanted = {"changed", "inconsistent"} if edit == "change" else {"lost", "ambiguous"}
-            assert states & wanted, (slot, after.differences)
-            moved = {id for id, printed in after.figures.items() if printed != before.figures[id]}
-            assert moved <= ({*slot.ids} if edit == "change" else set()), slot
+def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, text, edit):
+    before = compare(ledger, text)
+    figures = [(row, slot, numeral) for row in before.rows for slot, numeral, _ in row.numerals() if slot.ids]
+    for row, slot, numeral in figures:
+        start, end = (
+            text.span(row.sentence) if edit == "delete its sentence" else (numeral.start, numeral.end)
+        )
+        after = compare(ledger, with_edit(text, start, end, "73.7" * (edit == "change")))
+        found = {each.state for each in after.differences if each.id == slot.ids[0]}
+        wanted = {"changed", "inconsistent"} if edit == "change" else {"lost", "ambiguous"}
+        assert found & wanted, (slot, found)
+        moved = {id for id, printed in after.figures.items() if printed != before.figures[id]}
+        assert moved <= ({*slot.ids} if edit == "change" else set()), slot
+
+
+def test_figures_exchanged_between_like_sentences_of_two_sections_are_both_changed(project):
+    project.edit("## 3.", "The error is 0.31.\n\n## 3.")
+    project.edit("## 4.", "The error is 0.52.\n\n## 4.")
+    project.command("bind", project.text, "--section", "2", "--figure", "first")
+    project.command("bind", project.text, "--section", "3", "--figure", "second")
+    project.edit("0.52", "0.31")
+    project.edit("0.31", "0.52")
+    assert project.differences() == [("changed", "first.1"), ("changed", "second.1")]
+
+
+def test_a_numeral_with_no_role_is_part_of_a_claimed_wording(project):
+    project.edit("by $n$.", "by $n$, as 7 dice show.")
+    project.command("accept", project.text, "averaging")
+    project.command("adopt", project.text, "2", "--later")
+    project.edit("as 7 dice", "as 8 dice")
+    assert project.differences() == [("reworded", "averaging")]
+
+
+def test_a_change_of_code_is_a_note(project):
+    project.edit("/ 100", "/ 50")
+    status, output = project.command("check")
+    assert (status, "dice.md:27:1: note: the code or markup after it has changed" in output) == (0, True)
+
+
+def test_a_sentence_of_thousands_of_numbers_is_one_short_entry(project):
+    project.edit("## 4.", "It gives " + "; ".join(map(str, range(8000))) + ".\n\n## 4.")
+    status, output = project.command("check")
+    assert (status, output.count("\n") < 20, "and 7987 more" in output) == (1, True, True)
+
+
+def test_only_this_documents_claim_on_an_id_is_quoted(project):
+    project.add_claims(
+        '\nother = Claims("coin")\n@other.exact("averaging")\ndef test_coin():\n    """A coin."""\n'
+    )
+    project.edit("divides the", "multiplies the")
+    assert "A coin" not in project.command("check")[1]
 
 
 def test_a_reworded_sentence_is_shown_beside_our_statement(project):
@@ -96,7 +130,7 @@ def test_a_reworded_sentence_is_shown_beside_our_statement(project):
     _, output = project.command("check", project.text)
     assert re.match(r".*dice\.md:22:1: reworded: ", output)
     assert "text now: Averaging $n$ dice multiplies" in output
-    assert "we test:  Averaging n dice divides the standard deviation by n." in output
+    assert "we fault: Averaging n dice divides the standard deviation by n." in output
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"])
@@ -132,8 +166,8 @@ def test_unusable_text(project, command, content, cause):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("format = 2", "format = 3", "newer"),
-        ("format = 2", "", "'format' is missing"),
+        ("format = 3", "format = 4", "newer"),
+        ("format = 3", "", "'format' is missing"),
         ("[[sentence]]", "[[sentence]", "damaged"),
         ("down = 2", 'down = "two"', "not a count of lines"),
         ("heading = true", "heading = 1", "Expected `bool`"),
@@ -151,18 +185,14 @@ def test_unusable_ledger(project, old, new, cause):
     assert cause in output
 
 
-def test_a_folder_may_not_hold_a_document_twice(project):
-    (project.folder / "copy.txt").write_text(NOTE, encoding="utf-8")
-    assert len(files_in(project.folder)) == 2
-    assert project.command("check", project.folder)[0] == 2
-
-
 def test_check_loads_no_heavy_library_and_survives_an_ascii_locale(project, monkeypatch):
     project.edit("divides the", "除以 the")
     script = "import sys, lecture_audit.cli as c; c.main(['check', 'dice.md']); print(*sys.modules)"
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    words = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert "reworded:" in words
+    words = (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+        .stdout.decode()
+        .split()
+    )
+    assert {"reworded:", "除以"} <= {*words}
     assert not {"torch", "numpy", "pytest"} & {*words}

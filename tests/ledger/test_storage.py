@@ -14,7 +14,7 @@ from lecture_audit.ledger import accepting, storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.text.sentences import Text
 from tests.conftest import COMMAND
-from tests.ledger.samples import AVERAGING, LEDGER, NOTE
+from tests.ledger.samples import AVERAGING, LEDGER, NOTE, confirmed
 
 EDITS = [
     ("has 6 faces", "has 8 faces"),
@@ -36,7 +36,7 @@ EDITS = [
 
 
 def accepted(source, ledger=LEDGER):
-    return storage.render(accepting.accept(compare(ledger, Text(source))))
+    return storage.render(confirmed(compare(ledger, Text(source))))
 
 
 def merged(folder, base, ours, theirs):
@@ -58,14 +58,9 @@ def test_ledgers_merge_where_their_texts_do(tmp_path, ours):
             ledger = merged(tmp_path, storage.render(LEDGER), *map(accepted, sources))
             assert ledger, theirs
             ledger = storage.parse(ledger, LEDGER.path)
-            reading, alone = compare(ledger, Text(source)), compare(ledger)
-            assert (reading.differences, [each for each in reading.notes if each.state == "unclaimed"]) == (
-                (),
-                [],
-            )
-            assert [each.line for each in alone.sentences] == [each.line for each in reading.sentences], (
-                theirs
-            )
+            read, alone = compare(ledger, Text(source)), compare(ledger)
+            assert (read.differences, [each for each in read.notes if each.state == "unclaimed"]) == ((), [])
+            assert [row.wording.line for row in alone.rows] == [row.wording.line for row in read.rows], theirs
 
 
 @pytest.mark.parametrize("edit", EDITS, ids=range(len(EDITS)))
@@ -92,10 +87,10 @@ def test_a_comment_on_any_line_survives_any_edit(edits):
 
 
 def test_a_comment_stays_beside_its_figure(project):
-    project.edit('figure = "mean" },', 'figure = "mean" },  # see "a # b"', file=project.ledger)
+    project.edit('figure = "mean"},', 'figure = "mean"},  # see "a # b"', file=project.ledger)
     project.edit("mean 3.5", "mean 3.50")
     project.command("accept", project.text)
-    assert 'figure = "mean", was = "3.5" },  # see "a # b"\n' in project.ledger.read_text(encoding="utf-8")
+    assert 'figure = "mean", was = "3.5"},  # see "a # b"\n' in project.ledger.read_text(encoding="utf-8")
 
 
 def test_mode_line_ends_and_byte_order_mark_are_kept(project):
@@ -103,18 +98,18 @@ def test_mode_line_ends_and_byte_order_mark_are_kept(project):
     project.ledger.chmod(0o640)
     mode = project.ledger.stat().st_mode
     project.edit("divides the", "cuts the")
-    assert project.command("accept", project.text)[0] == 0
+    assert project.command("accept", project.text, "averaging")[0] == 0
     written = project.ledger.read_bytes()
     assert (project.ledger.stat().st_mode, written[:3]) == (mode, b"\xef\xbb\xbf")
-    assert b"unconfirmed" in written
+    assert b"removed" in written
     assert written.count(b"\n") == written.count(b"\r\n")
 
 
 @given(st.text(st.characters(codec="utf-8"), min_size=1))
 def test_any_reason_is_read_back(reason):
-    written = storage.render(type(LEDGER)(LEDGER.path, reason, {reason: reason}))
+    written = storage.render(type(LEDGER)(LEDGER.path, reason, sections={reason: reason}))
     ledger = storage.parse(written, LEDGER.path)
-    assert (ledger.title, ledger.sections, ledger.comments) == (reason, {reason: reason}, ())
+    assert (ledger.title, ledger.sections) == (reason, {reason: reason})
 
 
 def test_writers_at_the_same_time_lose_nothing(project):
@@ -140,3 +135,11 @@ def test_ctrl_c_is_one_line_and_changes_nothing(project, monkeypatch):
     monkeypatch.setattr(accepting, "rewritten", interrupt)
     status, output = project.command("accept", project.text)
     assert (status, output.count("\n"), project.ledger.read_bytes()) == (130, 1, before)
+
+
+def test_titles_that_were_moved_to_the_end_stay_titles():
+    head, _, rest = storage.render(LEDGER).partition("[sections]")
+    titles, mark, sentences = rest.partition("[[sentence]]")
+    ledger = storage.parse(f"{head}{mark}{sentences}[sections]  # mine{titles}", LEDGER.path)
+    written = accepted(NOTE.replace("3.5", "3.50"), ledger)
+    assert (storage.parse(written, LEDGER.path).sections, written.count("# mine")) == (LEDGER.sections, 1)

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit.cli import texts
-from lecture_audit.ledger import parts, rewriting, storage
+from lecture_audit.ledger import accepting, parts, storage
 from lecture_audit.ledger.binding import Binder
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.ledger.records import SUFFIX
+from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.contents import SUFFIX, Ledger
+from lecture_audit.ledger.likeness import groups
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite, find_suite, suite_around
 from lecture_audit.text.files import read_text
-from lecture_audit.text.sentences import Numeral, Sentence, Text
+from lecture_audit.text.sentences import Numeral, Text
 
 
 def _as_json(text: Text, numeral: Numeral) -> dict[str, Any]:
@@ -47,22 +48,17 @@ def numerals(options: argparse.Namespace) -> int:
     return 0
 
 
-def _list_sections(reading: Reading) -> None:
-    text = reading.text
+def _list_sections(comparison: Comparison) -> None:
+    text = comparison.text
     assert text
-    unaudited = {each.sentence for each in reading.matches if each.record.unaudited}
-    covered = {numeral for each in reading.matches for slot, numeral in each.pairs if not slot.is_open}
-    openers = parts.openers(text)
-    counts: dict[Sentence, Counter[bool]] = {each: Counter() for each in openers}
-    for sentence in text.sentences:
-        if sentence in counts:
-            count = counts[sentence]
-        count.update(numeral in covered for numeral in sentence.numerals)
-    for opener, count in counts.items():
-        place, state = f"L{text.position(opener.start)[0]}", "unaudited" if opener in unaudited else "audited"
-        title = "  " * max(0, opener.heading - 1) + text.quote(opener)[:60]
+    for opener, *rest in groups(comparison.rows, lambda row: row.heading).values():
+        assert opener.sentence
+        slots = [slot for row in (opener, *rest) for slot in row.wording.numerals]
+        left = sum(slot.is_open and not slot.notation for slot in slots)
+        place, state = f"L{opener.wording.line}", "unaudited" if opener.unaudited else "audited"
+        title = "  " * max(0, opener.sentence.heading - 1) + text.quote(opener.sentence)[:60]
         print(
-            f"{place:<6} {opener.section:<6} {state:<9} {count[False]:>4} of {count.total():>4} open  {title}"
+            f"{place:<6} {opener.sentence.section:<6} {state:<9} {left:>4} of {len(slots):>4} open  {title}"
         )
 
 
@@ -80,16 +76,17 @@ def init(options: argparse.Namespace) -> int:
     with storage.writing_to(suite.claims):
         if target.exists():
             raise Unusable(f"{target} exists already")
-        binder = Binder(compare(rewriting.start(target, title, text), text, path))
+        empty = compare(Ledger(target, title), text, path)
+        binder = Binder(compare(accepting.accept(empty, empty.matches), text, path))
         if options.section:
             binder.adopt(text.sentences, unaudited=True)
             binder.adopt(each for section in options.section for each in parts.section_named(text, section))
-        reading = compare(binder.ledger(), text, path)
-        for each in reading.differences:
-            print(f"{reading.locate(each)}: {each.state}: {each.message}")
+        comparison = compare(binder.ledger(), text, path)
+        for each in comparison.differences:
+            print(f"{comparison.locate(each)}: {each.state}: {each.message}")
         if options.section:
-            _list_sections(reading)
-        texts.save(reading.ledger, suite)
+            _list_sections(comparison)
+        print("recorded in", texts.save(comparison.ledger, suite, path))
     print("Next, give each numeral a figure's id or an excuse: see `lecture-audit bind --help`.")
     return 0
 
@@ -97,29 +94,30 @@ def init(options: argparse.Namespace) -> int:
 def adopt(options: argparse.Namespace) -> int:
     suite = find_suite(options.claims)
     with storage.writing_to(suite.claims):
-        reading = texts.one_reading(suite, options.path)
-        binder = Binder(reading)
+        comparison = texts.one_comparison(suite, options.path)
+        binder = Binder(comparison)
         for name in options.sections:
             binder.adopt(parts.section_named(binder.text, name), unaudited=options.later)
         if options.sections:
-            reading = compare(binder.ledger(), reading.text, reading.path)
-            texts.save(reading.ledger, suite)
-    _list_sections(reading)
+            comparison = compare(binder.ledger(), comparison.text, comparison.path)
+            print("recorded in", texts.save(comparison.ledger, suite, comparison.path))
+    _list_sections(comparison)
     return 0
 
 
 def sentences(options: argparse.Namespace) -> int:
-    for reading in texts.readings(find_suite(options.claims), options.path):
-        for each in reading.sentences:
-            if reading.text and each.sentence and (each.standing == "open" or not options.open):
-                detail = ", ".join(dict.fromkeys(each.ids)) or each.reason
-                standing = f"{each.standing} ({detail})" if detail else each.standing
-                quote = reading.text.quote(each.sentence)
-                print(f"{reading.path}:{each.line}:{each.column}: {standing}: {quote}")
-        print(
-            f"{reading.path}:",
-            ", ".join(f"{n} {standing}" for standing, n in reading.sentence_coverage.items()),
-        )
+    for comparison in texts.comparisons(find_suite(options.claims), options.path):
+        text, path = comparison.text, comparison.path
+        for row in comparison.rows:
+            if text and row.sentence and (row.cover == "open" or not options.open):
+                detail = ", ".join(row.wording.ids) or row.wording.no_claim
+                cover = f"{row.cover} ({detail})" if detail else row.cover
+                print(
+                    "{}:{}:{}:".format(path, *text.position(row.sentence.start)),
+                    f"{cover}: {text.quote(row.sentence)}",
+                )
+        counts = Counter(row.cover for row in comparison.rows if row.cover != "heading")
+        print(f"{path}:", ", ".join(f"{count} {cover}" for cover, count in counts.items()))
     return 0
 
 
@@ -154,7 +152,7 @@ def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
 
 
 def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
-    """Everything that is still open in a section, a table or a formula. Returns how many were left."""
+    """Bind all that is open in a section, a table or a formula. It gives how many numerals were left."""
     text = binder.text
     if options.formula:
         found = parts.formula_at(text, *_place(options.formula))
@@ -168,7 +166,7 @@ def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
         found = [numeral for sentence in within for numeral in sentence.numerals]
     if options.no_claim is not None:
         for sentence in within:
-            if not (sentence.heading or binder.record(sentence).ids or binder.record(sentence).no_claim):
+            if not (sentence.heading or binder.wording(sentence).ids or binder.wording(sentence).no_claim):
                 binder.no_claim(sentence, options.no_claim)
                 print("bound:", text.quote(sentence))
         return 0
@@ -205,37 +203,38 @@ def bind(options: argparse.Namespace) -> int:
         )
     suite, left = find_suite(options.claims), 0
     with storage.writing_to(suite.claims):
-        binder = Binder(texts.one_reading(suite, options.path))
+        binder = Binder(texts.one_comparison(suite, options.path))
         if options.release:
-            binder.reading.where(options.release)
             binder.release(options.release)
         elif is_many:
             left = _bind_many(binder, options)
         else:
             _bind_place(binder, options)
-        texts.save(binder.ledger(), suite)
+        print("recorded in", texts.save(binder.ledger(), suite, binder.comparison.path))
     return int(bool(left))
 
 
 def add_commands(commands: Any) -> None:
     """Add these commands to argparse's subparsers."""
-    sub = texts.add_command(commands, numerals, "show how each numeral of a text is read; needs no ledger")
+    sub = texts.add_command(
+        commands, numerals, "show how each numeral of a text is read; needs no ledger", None
+    )
     sub.add_argument("--json", action="store_true", help="print them as JSON")
 
-    sub = texts.add_command(commands, init, "start the ledger of another document")
+    sub = texts.add_command(commands, init, "start the ledger of another document", None)
     sub.add_argument("--name", help="of the document (default: the file's)")
     sub.add_argument("--section", action="append", help="audit only this section for now; may be repeated")
 
-    sub = texts.add_command(commands, adopt, "bring sections under audit, or list them")
+    sub = texts.add_command(commands, adopt, "bring sections under audit, or list them", None)
     sub.add_argument(
         "sections", metavar="SECTION", nargs="*", help="its number, its title, or L and its line"
     )
     sub.add_argument("--later", action="store_true", help="leave these sections unaudited for now")
 
-    sub = texts.add_command(commands, sentences, "show which sentences a claim rests on", "?")
+    sub = texts.add_command(commands, sentences, "show which sentences a claim rests on")
     sub.add_argument("--open", action="store_true", help="only those with neither a claim nor a reason")
 
-    sub = texts.add_command(commands, bind, "name or excuse numerals, or name a sentence")
+    sub = texts.add_command(commands, bind, "name or excuse numerals, or name a sentence", None)
     sub.add_argument("place", metavar="LINE:COLUMN", nargs="?", help="as `check` prints it")
     many = sub.add_mutually_exclusive_group()
     many.add_argument("--section", help="all that is open in this section")

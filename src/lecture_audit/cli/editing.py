@@ -2,108 +2,90 @@
 
 import argparse
 import json
-from pathlib import Path
+import sys
 from typing import Any
 
 from lecture_audit.cli import texts
-from lecture_audit.ledger import accepting, documents, storage
+from lecture_audit.ledger import accepting, storage
+from lecture_audit.ledger.changes import Change, changes
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.explain import advice, by_sentence, explain_entry, summary
-from lecture_audit.ledger.reading import Difference, Reading
-from lecture_audit.ledger.repairs import faulted_entry, stand_in
+from lecture_audit.ledger.comparison import Comparison, Difference
+from lecture_audit.ledger.repairing import find_repairs
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite, find_suite
 
 
-def _as_json(reading: Reading, each: Difference, suite: Suite) -> dict[str, Any]:
-    message = "\n".join([each.message, *advice(reading, [each], suite)])
-    place = {"file": str(reading.path), "line": each.line, "column": each.column}
+def _as_json(comparison: Comparison, each: Difference, suite: Suite) -> dict[str, Any]:
+    message = "\n".join([each.message, *Change(comparison, suite, [each]).advice()])
+    place = {"file": str(comparison.path), "line": each.line, "column": each.column}
     return place | {"state": each.state, "id": each.id, "message": message}
 
 
-def _count_unaudited(reading: Reading) -> None:
-    if sentences := reading.sentence_coverage["unaudited"]:
+def _count_unaudited(comparison: Comparison) -> None:
+    if sentences := sum(row.cover == "unaudited" for row in comparison.rows):
+        numerals = sum(role == "unaudited" for row in comparison.rows for _, _, role in row.numerals())
         print(
-            f"{reading.path}: note: {sentences} sentences and {reading.roles['unaudited']} numerals are in "
+            f"{comparison.path}: note: {sentences} sentences and {numerals} numerals are in "
             "sections that are not yet audited; see `lecture-audit adopt --help`"
         )
 
 
 def check(options: argparse.Namespace) -> int:
     suite = find_suite(options.claims)
-    if options.skip_unrelated and options.path:
-        found, passed_over = documents.read_among(documents.ledgers_in(suite), [*map(Path, options.path)])
-        readings = list(found.values())
-        texts.name_passed_over(passed_over)
-    else:
-        readings = texts.readings(suite, *options.path)
+    found = texts.comparisons(suite, *options.path, skip_unrelated=options.skip_unrelated)
     if options.json:
-        differences = [_as_json(reading, each, suite) for reading in readings for each in reading.differences]
-        notes = [_as_json(reading, each, suite) for reading in readings for each in reading.notes]
+        differences = [_as_json(each, it, suite) for each in found for it in each.differences]
+        notes = [_as_json(each, it, suite) for each in found for it in each.notes]
         print(json.dumps({"differences": differences, "notes": notes}))
     else:
-        for reading in readings:
-            for entry in by_sentence([*reading.differences, *reading.notes]):
-                print(explain_entry(reading, entry, suite))
-            _count_unaudited(reading)
-    return int(any(reading.differences for reading in readings))
+        for each in found:
+            for change in changes(each, suite, [*each.differences, *each.notes]):
+                print(change)
+            _count_unaudited(each)
+    return int(any(each.differences for each in found))
 
 
-def _consequences(done: list[Difference], after: Reading) -> list[str]:
-    ids = dict.fromkeys(faulted_entry(each.id) for each in done if each.id)
-    mended = [
-        id for id in ids if any(each in after.places and after.repaired(each) for each in (id, stand_in(id)))
-    ]
-    is_retiring = any(each.state == "lost" and each.id and each.id not in mended for each in done)
-    return [
-        *([f"recorded as repaired: {', '.join(mended)}"] if mended else []),
-        *(["you vouch that its words say our correction; only its numbers are checked"] if mended else []),
-        *(["claims that rest mainly on what is gone are retired until it returns"] if is_retiring else []),
-    ]
-
-
-def _show_accepted(before: Reading, after: Reading, suite: Suite) -> None:
-    """One entry for each sentence: what was recorded of it, and what is still to do."""
-    left = dict.fromkeys([*after.differences, *after.notes])
-    recorded = [
-        each for each in (*before.differences, *before.notes) if each not in left and each.state != "new"
-    ]
-    for entry in by_sentence([*recorded, *left]):
-        done, to_do = [each for each in entry if each not in left], [each for each in entry if each in left]
-        if not done:
-            print("still", explain_entry(after, to_do, suite))
-            continue
-        lines = [*summary(before, done), *_consequences(done, after)]
-        if to_do:
-            first, *more = summary(after, to_do)
-            lines += [
-                "still to do:",
-                first.removeprefix(f"{after.locate(to_do[0])}: "),
-                *more,
-                *advice(after, to_do, suite),
-            ]
-        print("accept", "\n    ".join(lines))
+def _accepted(before: Comparison, options: argparse.Namespace, suite: Suite) -> Comparison:
+    """The comparison once the command's entries, or else all that is routine, have been recorded."""
+    repaired = [id for id in options.repaired if id in before.places]
+    if repaired:
+        before = compare(before.ledger, before.text, before.path, rewritten=repaired)
+    repairs = find_repairs(before, repaired, options.rest_stands)
+    named = [*options.ids, *repaired]
+    chosen = {*(accepting.with_entries(before, named) if named else accepting.routine(before)), *repairs}
+    ledger = accepting.accept(before, chosen, options.ids, repairs, cut=options.cut)
+    recorded = [each for each in (*before.differences, *before.notes) if each.match in chosen]
+    for change in changes(
+        before, suite, [each for each in recorded if each.state not in ("new", "dangling")]
+    ):
+        print("accept", "\n    ".join(change.summary()))
+    if any(each.state == "lost" and each.id and each.id not in repaired for each in recorded):
+        print("The claims that rest mainly on what is gone are retired until it returns.")
+    for found, ids in repairs.items():
+        assert before.text
+        print(f"repaired, on your word: {', '.join(ids)}:", *map(before.text.quote, found.sentences))
+    return compare(ledger, before.text, before.path)
 
 
 def accept(options: argparse.Namespace) -> int:
     suite, named = find_suite(options.claims), {*options.ids, *options.repaired}
+    if not (named or options.cut or options.dry_run) and sys.stdin.isatty() and sys.stdout.isatty():
+        from lecture_audit.cli.walk import walk
+
+        return walk(suite, options.path)
     with storage.writing_to(suite.claims):
-        readings = texts.readings(suite, options.path)
-        if unknown := sorted(named.difference(*(each.places for each in readings))):
+        found = texts.comparisons(suite, options.path)
+        if unknown := sorted(named.difference(*(each.places for each in found))):
             raise Unusable(f"no ledger of that text has the entry {unknown[0]}")
-        changes = []
-        for before in (each for each in readings if not named or named & each.places.keys()):
-            if repaired := [id for id in options.repaired if id in before.places]:
-                before = compare(before.ledger, before.text, before.path, repaired)
-            ledger = accepting.accept(
-                before, options.ids, repaired, cut=options.cut, rest_stands=options.rest_stands
-            )
-            changes.append((before, compare(ledger, before.text, before.path)))
-        for before, after in changes:
-            _show_accepted(before, after, suite)
+        results = [
+            _accepted(each, options, suite) for each in found if not named or named & each.places.keys()
+        ]
+        for after in results:
             if not options.dry_run:
-                texts.save(after.ledger, suite)
-    return int(any(after.differences for _, after in changes))
+                print("recorded in", texts.save(after.ledger, suite, after.path))
+            for change in changes(after, suite, after.differences):
+                print("still", change)
+    return int(any(after.differences for after in results))
 
 
 def add_commands(commands: Any) -> None:
@@ -113,7 +95,8 @@ def add_commands(commands: Any) -> None:
     sub.add_argument(
         "--skip-unrelated", action="store_true", help="pass over files that match no ledger, as a hook must"
     )
-    sub = texts.add_command(commands, accept, "record the reviewed text in its ledger", "?")
+
+    sub = texts.add_command(commands, accept, "record an edited text; on a terminal, one change at a time")
     sub.add_argument(
         "ids",
         metavar="ID",
@@ -121,7 +104,7 @@ def add_commands(commands: Any) -> None:
         help="accept only these entries, and confirm that they mean their claims",
     )
     sub.add_argument(
-        "--repaired", metavar="ID", action="append", default=[], help="its sentence now says the correction"
+        "--repaired", metavar="ID", action="append", default=[], help="the text now says its correction"
     )
     sub.add_argument(
         "--rest-stands", action="store_true", help="a repaired entry's other sentences are right"

@@ -1,67 +1,55 @@
 """The command `repairs`: each finding of a text, with a wording and the command that records its repair."""
 
 import argparse
-import shlex
+from collections.abc import Iterator
 from typing import Any
 
 from lecture_audit.cli import running, texts
-from lecture_audit.ledger.reading import Reading
+from lecture_audit.ledger.changes import command
+from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.likeness import groups
 from lecture_audit.model.schema import Claim
-from lecture_audit.model.suite import find_suite
+from lecture_audit.model.suite import Suite, find_suite
 from lecture_audit.model.tally import on_record
 
 
-def _entry(reading: Reading, claims: list[Claim], main_entries: set[str]) -> str:
-    """Of claims that share a wording."""
-    finding, text = claims[0]["finding"], reading.text
+def _entry(comparison: Comparison, suite: Suite, claims: list[Claim], ids: list[str]) -> Iterator[str]:
+    """The lines for some claims of one finding, which one wording repairs. `ids` are their main entries."""
+    finding, text = claims[0].finding, comparison.text
     assert finding
     assert text
-    sentences = [each for each in reading.sentences if main_entries & {*each.ids}]
-    line, column = (sentences[0].line, sentences[0].column) if sentences else (claims[0]["lines"][0], 1)
-    words = shlex.split(finding["repair_command"])
-    words[2] = str(reading.path)  # The stored command names no folder outside the project.
-    lines = [
-        f"{reading.path}:{line}:{column}: {finding['weight']}",
-        *(f"line {each.line}: {text.quote(each.sentence)}" for each in sentences if each.sentence),
-        *dict.fromkeys(f"{claim['verdict']}: {claim['statement']}" for claim in claims),
-        f"true instead: {finding['correction']}",
-        *([f"you could write: {finding['wording']}"] if finding["wording"] else []),
-        f"then: {shlex.join(words)}",
-    ]
-    return "\n    ".join(lines)
+    rows = [row for row in comparison.rows if not {*ids}.isdisjoint(row.wording.ids)]
+    yield f"{comparison.path}:{rows[0].wording.line if rows else claims[0].lines[0]}: {finding.weight}"
+    yield from (f"line {row.wording.line}: {text.quote(row.sentence)}" for row in rows if row.sentence)
+    yield from dict.fromkeys(f"{claim.verdict}: {claim.statement}" for claim in claims)
+    yield f"true instead: {finding.correction}"
+    if finding.wording:
+        yield f"you could write: {finding.wording}"
+    yield f"then: {command(suite, 'accept', str(comparison.path), *(f'--repaired={id}' for id in ids))}"
 
 
 def repairs(options: argparse.Namespace) -> int:
-    suite, count = find_suite(options.claims), 0
-    reading = texts.one_reading(suite, options.path)
-    assert reading.path
-    name = reading.ledger.name
+    suite = find_suite(options.claims)
+    comparison = texts.one_comparison(suite, options.path)
+    name = comparison.ledger.name
     judged = running.judged(
-        suite,
-        options,
-        reading.path,
-        lambda case: case.declared.document == name and bool(case.finding or case.corrects),
+        suite, options, lambda case: case.declared.document == name and bool(case.finding or case.corrects)
     )
-    claims = [each for each in judged.results["claims"] if each["document"] == name] if judged.results else []
-    for finding in on_record(claims):
-        if all(
-            claim["verdict"] in ("holds", "qualified") for claim in finding
-        ):  # These seeds do not bear it out.
-            continue
-        by_command: dict[str, list[Claim]] = {}
-        for claim in finding:
-            assert claim["finding"]
-            by_command.setdefault(claim["finding"]["repair_command"], []).append(claim)
-        for group in by_command.values():
-            print(
-                _entry(
-                    reading,
-                    group,
-                    {id for each in group for id in judged.plan.cases[each["id"]].main_entries},
-                )
-            )
-        count += 1
-    print(f"{reading.path}: findings left to repair: {count}")
+    findings = on_record(each for each in judged.claims if each.document == name)
+    # On these seeds, a finding on a trained claim may not be borne out.
+    findings = [
+        each for each in findings if any(claim.verdict not in ("holds", "qualified") for claim in each)
+    ]
+    for finding in findings:
+        for claims in groups(finding, lambda claim: claim.finding and claim.finding.repair_command).values():
+            cases = [judged.plan.cases[claim.id] for claim in claims]
+            ids = list(dict.fromkeys(id for case in cases for id in case.repairable_entries))
+            print("\n    ".join(_entry(comparison, suite, claims, ids)))
+    print(f"{comparison.path}: findings left to repair: {len(findings)}")
+    if findings:
+        print(
+            f"On a terminal, `{command(suite, 'accept', str(comparison.path))}` records all your edits in one go."
+        )
     return 0
 
 

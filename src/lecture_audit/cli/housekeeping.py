@@ -6,9 +6,13 @@ import time
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from lecture_audit import BUILT_IN
+from lecture_audit.cli import texts
+from lecture_audit.ledger import storage
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.suite import KEPT_LEDGERS
+from lecture_audit.model.suite import KEPT_LEDGERS, Suite
 
 
 def report(options: argparse.Namespace) -> int:
@@ -52,6 +56,10 @@ def copy(options: argparse.Namespace) -> int:
             target.parent.mkdir(parents=True, exist_ok=True)
             if (kept := KEPT_LEDGERS / source.name).exists() and source.suffix == ".toml":
                 print(f"{target} is a copy of {kept}, which this suite does not read")
+                ledger, suite = storage.load(kept), Suite((options.folder / "claims").absolute())
+                if ledger.text:
+                    texts.save(replace(ledger, path=target), suite, Path(ledger.text))
+                    continue
                 source = kept
             shutil.copyfile(source, target)
     except OSError as error:

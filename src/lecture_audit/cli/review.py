@@ -1,195 +1,197 @@
-"""The command `review`: what a change of a text means for its claims, as Markdown for a pull request."""
+"""The command `review`: what a change of a text means for its claims, as Markdown for a pull request.
+
+The text at the base gets a ledger of its own, in which every sentence is claimed. What has changed is then
+the comparison of today's text with that ledger.
+"""
 
 import argparse
 import re
-import subprocess
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from lecture_audit.cli import running, texts
+from msgspec.structs import replace
+
+from lecture_audit.cli import history, running, texts
+from lecture_audit.ledger.changes import changes
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.reading import Accounted, Reading
-from lecture_audit.ledger.revision import Revised, revised
-from lecture_audit.model.errors import Unusable
+from lecture_audit.ledger.comparison import Comparison, Row
+from lecture_audit.ledger.contents import Ledger
+from lecture_audit.ledger.likeness import groups, sketch_of
+from lecture_audit.ledger.matching import Match
+from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.model.schema import Claim
 from lecture_audit.model.suite import find_suite
 from lecture_audit.model.verdicts import AGAINST
-from lecture_audit.text import files
+from lecture_audit.text.sentences import Text
 
 if TYPE_CHECKING:
     from lecture_audit.plugin.case import Case
 
-MOST_CHECKS = 5  # that are listed for one claim
+MOST_CHECKS = 3  # that are listed for one claim
 
 
-def _git(folder: Path, *words: str) -> subprocess.CompletedProcess[bytes]:
-    try:
-        return subprocess.run(["git", "-C", str(folder), *words], capture_output=True)
-    except OSError as error:
-        raise Unusable(f"review needs git: {error.strerror}") from None
+@dataclass(frozen=True)
+class Revision:
+    """A changed sentence or table, in its old and its new form."""
 
-
-def _at_base(reading: Reading, base: str) -> Reading | None:
-    """The text as it was, read by today's ledger, which remembers earlier wordings. None if it is new."""
-    assert reading.path
-    path = reading.path.resolve()
-    commit = _git(path.parent, "rev-parse", "--verify", "--end-of-options", f"{base}^{{commit}}")
-    if commit.returncode:
-        is_outside = _git(path.parent, "rev-parse").returncode
-        fault = "git cannot read a repository there" if is_outside else f"its repository has no commit {base}"
-        raise Unusable(f"{reading.path}: {fault}")
-    old = _git(path.parent, "cat-file", "blob", f"{commit.stdout.decode().strip()}:./{path.name}")
-    return compare(reading.ledger, files.text_of(old.stdout, path)) if old.stdout.strip() else None
+    line: int
+    words: str  # as Markdown
+    ids: frozenset[str]  # the entries that stand or stood in it
 
 
 def _plain(words: str) -> str:
-    """On one line, and with nothing that Markdown or HTML would act on."""
-    return re.sub(r"[\\`*_\[\]<>&|$~#@!]", r"\\\g<0>", " ".join(words.split()))
+    """Words on one line, with nothing that Markdown or HTML would act on."""
+    return re.sub(r"[\\`*_\[\]<>&|$~#@!]", r"\\\g<0>", re.sub(r"\s+", " ", words))
 
 
-def _quoted(reading: Reading | None, sentences: list[Accounted], as_rows: bool) -> list[str]:
-    if not (reading and reading.text):
-        return []
-    text = reading.text
-    if as_rows:
-        rows = (
-            text.visible[text.line_start(line) : text.line_end(line)]
-            for line in dict.fromkeys(e.line for e in sentences)
+def _all_claimed(before: Comparison) -> Ledger:
+    """The ledger of a text in which each sentence is a statement, named by its index, with excused numerals."""
+    wordings = tuple(
+        replace(
+            row.wording,
+            statements=(str(index),),
+            sketch=sketch_of(row.sentence),
+            numerals=tuple(replace(slot.without_role(), excuse="watched") for slot in row.wording.numerals),
+            to_confirm=(),
         )
-        return [" ".join("".join(filter(str.isprintable, row)).split()) for row in rows]
-    return [text.quote(each.sentence) for each in sentences if each.sentence]
+        for index, row in enumerate(before.rows)
+        if row.sentence
+    )
+    return Ledger(before.ledger.path, "", wordings=wordings)
 
 
-def _diff(before: Reading | None, after: Reading, change: Revised) -> str:
-    lines = [f"- {each}" for each in _quoted(before, change.old, bool(change.table))]
-    lines += [f"+ {each}" for each in _quoted(after, change.new, bool(change.table))]
-    fence = "`" * max([3, *(len(run) + 1 for line in lines for run in re.findall("`+", line))])
-    return "\n".join([f"{fence}diff", *lines, fence])
+def revisions(old_text: Text | None, after: Comparison) -> list[Revision]:
+    """The sentences and tables that differ between two versions. `old_text` is None for a text that is new."""
+    text, before = after.text, compare(after.ledger, old_text or Text(""))
+    assert text
+    rows = {row.sentence.start: row for row in after.rows if row.sentence}
+    between = compare(_all_claimed(before), text)
+    differing = {each.match for each in between.differences if each.state != "new"}
 
+    def sides(found: Match) -> tuple[list[Row], list[Row]]:
+        olds = [before.rows[int(each.statements[0])] for each in found.earlier]
+        return olds, [rows[each.start] for each in found.sentences]
 
-def _verdict(claim: Claim, ids: frozenset[str]) -> Iterator[str]:
-    remarks = {
-        "fails the audit": claim["failed"],
-        "a finding on record": claim["finding"] and claim["verdict"] in AGAINST,
-        "wording changed since it was tested": claim["unconfirmed"],
-        "repaired": claim["repairs"],
-        "our correction": claim["corrects"],
-    }
-    said = ", ".join([f"**{claim['verdict']}**", *(remark for remark, applies in remarks.items() if applies)])
-    yield f"- {said}: {_plain(claim['statement'])}" + (f" ({_plain(claim['case'])})" if claim["case"] else "")
-    checks = [
-        each
-        for each in claim["checks"]
-        if each["figure"] in ids or (claim["failed"] and each["verdict"] in AGAINST)
-    ]
-    for check in (each for each in checks[:MOST_CHECKS] if each["printed"] and each["measured"] is not None):
-        yield "  - " + _plain(
-            f"{check['what']}: printed {check['printed']}, measured {float(check['measured'] or 0):.4g}"
+    def subject(found: Match) -> object:
+        olds, news = sides(found)
+        sentence = (news or olds)[0].sentence
+        return ("table", sentence.cell.table) if sentence and sentence.cell else found
+
+    def quoted(side: list[Row], version: Text | None) -> str:
+        return " ".join(version.quote(row.sentence) for row in side if version and row.sentence)
+
+    result = []
+    for key, matches in groups(
+        (each for each in between.matches if each in differing or not each.earlier), subject
+    ).items():
+        olds, news = ([row for each in matches for row in sides(each)[side]] for side in (0, 1))
+        ids = frozenset(
+            name for row in (*olds, *news) for id in row.wording.ids for name in (id, faulted_entry(id))
         )
-    if claim["verdict"] in ("error", "not-run"):
-        yield f"  - {_plain(claim['message'])}"
+        words = history.marked(
+            quoted(olds, old_text),
+            quoted(news, text),
+            kept=_plain,
+            cut=lambda cut: f"<del>{_plain(cut)}</del>",
+            added=lambda added: f"<ins>{_plain(added)}</ins>",
+        )
+        if isinstance(key, tuple) and len(matches) > 1:
+            words = f"a table, in which {len(matches)} cells have changed"
+        elif quoted(olds, old_text) == quoted(news, text):
+            words += " (it follows another sentence, or points elsewhere)"
+        result.append(Revision((news or olds)[0].wording.line, words, ids))
+    return sorted(result, key=lambda each: each.line)
+
+
+def _fails(claim: Claim) -> bool:
+    return claim.failed or claim.verdict == "not-run"
+
+
+def _verdicts(claims: list[Claim], ids: frozenset[str]) -> Iterator[str]:
+    """A line for each claim on some entries. Those that only take a setting from them, and pass, are counted."""
+    own = [each for each in claims if _fails(each) or not ids.isdisjoint(each.entries)]
+    for claim, *_ in groups(own, lambda each: (each.statement, each.verdict)).values():
+        verdict = (
+            "**repaired, on the author's word**"
+            if claim.repairs and not _fails(claim)
+            else f"**{claim.verdict}**"
+        )
+        remark = ", which fails" if _fails(claim) else " (on record)" if claim.verdict in AGAINST else ""
+        checks = [
+            each for each in claim.checks if each.figure in ids or (claim.failed and each.verdict in AGAINST)
+        ]
+        details = [*map(running.describe, checks[:MOST_CHECKS])] or [claim.message] * _fails(claim)
+        yield f"  - {verdict}{remark}: " + _plain(
+            " ".join([claim.statement, *(f"({each})" for each in details)])
+        )
+    if len(own) < len(claims):
+        yield f"  - {len(claims) - len(own)} more claims take a setting from it, and pass."
 
 
 def _rests_on(case: "Case", document: str, ids: frozenset[str]) -> bool:
     return bool(case.declared.kind) and any(f"{document}:{id}" in case.declared.references for id in ids)
 
 
-def _place(change: Revised) -> str:
-    place = f"Line {change.new[0].line}" if change.new else f"Removed from line {change.old[0].line}"
-    if change.moved:
-        return f"**{place}**, which now follows another sentence"
-    return f"**{place}**" + (f", the table {_plain(change.table)}" if change.table else "")
-
-
-def _new_figures(before: Reading | None, after: Reading, changes: list[Revised]) -> list[str]:
-    figures = [
-        f"- Line {after.where(id)[0].line}: " + _plain(f"{printed}, bound as {id}")
-        for id, printed in after.figures.items()
-        if not before or id not in before.figures
-    ]
-    figures += [
-        f"- Line {each.line}: {_plain(each.message)}" for each in after.differences if each.state == "new"
-    ]
-    records = {found.sentence: found.record for found in after.matches}
-    excused = {
-        (slot.printed, slot.excuse)
-        for found in (before.matches if before else ())
-        if found.sentence
-        for slot in found.record.numerals
-    }
-    for each in (each for change in changes for each in change.new if each.sentence in records):
-        slots = (
-            slot
-            for slot in records[each.sentence].numerals
-            if slot.excuse and (slot.printed, slot.excuse) not in excused
-        )
-        figures += [
-            f"- Line {each.line}: " + _plain(f"{slot.printed}, excused: {slot.excuse}") for slot in slots
-        ]
-    return figures
-
-
-def _sections(
-    before: Reading | None, after: Reading, changes: list[Revised], judged: running.Judged
-) -> dict[str, list[str]]:
-    name, cases = after.ledger.name, judged.plan.cases
-    claims = judged.results["claims"] if judged.results else []
+def _entry(revision: Revision, document: str, judged: running.Judged) -> Iterator[str]:
+    yield f"- **Line {revision.line}:** {revision.words}"
+    resting = {id: case for id, case in judged.plan.cases.items() if _rests_on(case, document, revision.ids)}
+    yield from _verdicts([each for each in judged.claims if each.id in resting], revision.ids)
+    judged_now = {each.id for each in judged.claims}
     retired = (
-        judged.results["retired"] if judged.results else [id for id, case in cases.items() if case.retired]
+        case
+        for id, case in resting.items()
+        if id not in judged_now and revision.ids & {*case.declared.entries}
     )
-    claimed: list[str] = []
-    unclaimed: list[str] = []
-    for change in changes:
-        resting = [each for each in claims if _rests_on(cases[each["id"]], name, change.ids)]
-        verdicts = "\n".join(line for each in resting for line in _verdict(each, change.ids))
-        entry = "\n\n".join(filter(None, [_place(change), _diff(before, after, change), verdicts]))
-        is_claimed = resting or (not change.new and change.ids)
-        (claimed if is_claimed else unclaimed).append(entry)
-    touched = frozenset(id for change in changes for id in change.ids)
-    gone = [cases[id] for id in retired if _rests_on(cases[id], name, touched)]
-    unsettled = [each for each in judged.plan.differences(after) if each.fails]
-    lists = {
-        "New figures": _new_figures(before, after, changes),
-        "Retired claims": list(dict.fromkeys(f"- {_plain(case.statement)}" for case in gone)),
-        "To settle in the ledger": [f"- Line {e.line}: {e.state}: {_plain(e.message)}" for e in unsettled],
-    }
-    return {
-        "Changed sentences and their claims": claimed,
-        **{title: ["\n".join(lines)] if lines else [] for title, lines in lists.items()},
-        "Changed prose that no claim covers": unclaimed,
-    }
+    yield from (f"  - retired: {_plain(each)}" for each in dict.fromkeys(case.statement for case in retired))
+    if not resting:
+        yield "  - No claim covers it."
 
 
 def review(options: argparse.Namespace) -> int:
     suite = find_suite(options.claims)
-    readings = {each.ledger.name: each for each in texts.readings(suite, options.path)}
-    befores = {name: _at_base(each, options.base) for name, each in readings.items()}
-    changes = {name: revised(befores[name], each) for name, each in readings.items()}
-    touched = {name: frozenset(id for change in each for id in change.ids) for name, each in changes.items()}
+    afters = {each.ledger.name: each for each in texts.comparisons(suite, options.path)}
+    revised = {
+        name: revisions(history.text_at(each.path, options.base), each)
+        for name, each in afters.items()
+        if each.path
+    }
+    touched = {name: frozenset(id for each in found for id in each.ids) for name, found in revised.items()}
+
+    def is_touched(case: "Case") -> bool:
+        return case.differs or any(_rests_on(case, name, ids) for name, ids in touched.items())
 
     def is_wanted(case: "Case") -> bool:
-        is_changed = any(_rests_on(case, name, ids) for name, ids in touched.items())
-        return is_changed and not (options.no_training and case.declared.experiments)
+        return is_touched(case) and not (options.no_training and case.declared.experiments)
 
-    judged = running.judged(suite, options, Path(options.path).expanduser(), is_wanted)
-    failing = sum(each["failed"] for each in judged.results["claims"]) if judged.results else 0
-    for name, after in readings.items():
-        assert after.path
-        unsettled = sum(each.fails for each in judged.plan.differences(after))
-        failing += unsettled
-        print(f"## {_plain(after.path.name)}, against {_plain(options.base)}\n")
-        print(f"Sentences or tables changed: {len(changes[name])}.\n")
-        for title, entries in _sections(befores[name], after, changes[name], judged).items():
-            if entries:
-                print("\n\n".join([f"### {title}", *entries]), end="\n\n")
-    print(f"**Claims that fail, and differences to settle: {failing}.**")
-    return int(failing > 0)
+    judged = running.judged(suite, options, is_wanted)
+    failing = [each for each in judged.claims if _fails(each) and is_touched(judged.plan.cases[each.id])]
+    count = len(failing)
+    for name, after in afters.items():
+        print(f"## {_plain(after.path.name if after.path else name)}, against {_plain(options.base)}\n")
+        lines = [line for each in revised[name] for line in _entry(each, name, judged)]
+        print("\n".join(lines or ["No sentence has changed."]), end="\n\n")
+        unsettled = changes(
+            after, suite, [each for each in judged.plan.differences(after) if each.needs_author]
+        )
+        elsewhere = [
+            each
+            for each in failing
+            if each.document == name and not _rests_on(judged.plan.cases[each.id], name, touched[name])
+        ]
+        lines = [f"- {_plain(each.summary()[0])}" for each in unsettled]
+        if lines := [*lines, *(line.lstrip() for line in _verdicts(elsewhere, frozenset()))]:
+            print("\n".join(["### Still to settle\n", *lines]), end="\n\n")
+        count += len(unsettled)
+    print(f"**Claims that fail or were not run, and changes to settle: {count}.**")
+    return int(count > 0)
 
 
 def add_commands(commands: Any) -> None:
     """Add this command to argparse's subparsers."""
     sub = texts.add_command(commands, review, "write Markdown for a pull request that changes a text")
     sub.add_argument("--base", metavar="REV", required=True, help="the git revision to compare with")
-    sub.add_argument("--no-training", action="store_true", help="list the trained claims as not run")
+    sub.add_argument(
+        "--no-training", action="store_true", help="run no trained claim; a touched one then fails"
+    )
     running.add_options(sub)

@@ -2,126 +2,149 @@
 
 import argparse
 import re
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from lecture_audit.cli import running, texts
 from lecture_audit.ledger import accepting, storage
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.reading import Reading
+from lecture_audit.ledger.comparison import Comparison, TableCell
+from lecture_audit.ledger.contents import Ledger
 from lecture_audit.ledger.rebuilt import Rebuilt, written
 from lecture_audit.ledger.tables import MarkedTable, marked_tables
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.model.suite import find_suite
 from lecture_audit.text import files
+from lecture_audit.text.sentences import Text
 from lecture_audit.text.splicing import Splice, spliced
 
 if TYPE_CHECKING:
     from lecture_audit.plugin.case import Case
 
 
-def _insertion(reading: Reading, table: MarkedTable, ours: Rebuilt) -> Splice:
-    text = reading.text
+def _insertion(comparison: Comparison, table: MarkedTable, ours: Rebuilt) -> Splice:
+    text = comparison.text
     assert text
     line = text.position(table.mark.start)[0]
     indent, end = text.source[text.line_start(line) : table.mark.start], text.line_end(line)
     if indent.strip("> \t") or text.source[table.mark.end : end].strip():
-        raise Unusable(f"{reading.path}:{line}: put the mark of the table {table.id} on a line of its own")
+        raise Unusable(f"{comparison.path}:{line}: put the mark of the table {table.id} on a line of its own")
     following = text.source[end + 1 : text.line_end(line + 1)]
     lines = [indent + each for each in ours.lines()] + ([indent.rstrip()] if following.strip("> \t") else [])
     return Splice(end, end, "".join(f"\n{each}" for each in lines))
 
 
-def _refreshed(reading: Reading, table: MarkedTable, ours: Rebuilt) -> list[Splice]:
-    """Only numbers that no longer round to ours are rewritten. Labels are the author's."""
-    from lecture_audit.judge.cells import checks_of, our_cell
+def _differing(comparison: Comparison, table: MarkedTable, ours: Rebuilt) -> dict[TableCell, str]:
+    """The cells of numbers that are not as we would write them now, each with what we would write."""
+    from lecture_audit.judge.cells import our_cell
 
-    text, splices = reading.text, []
-    assert text
-    indices = {key: index for index, key in table.columns.items()}
-    for cell in reading.tables.get(table.id, ()):
-        if cell.line not in table.rows:  # It is in another copy of this table.
-            continue
+    found = {}
+    for cell in (each for each in comparison.tables.get(table.id, ()) if each.line in table.rows):
         value = our_cell(table.id, ours, cell.row, cell.column)
-        is_stale = any(each["verdict"] != "holds" for each in checks_of(replace(cell, edited=True), value))
-        if is_stale and not isinstance(value, str):
-            start, end = table.rows[cell.line][1].cells[indices[cell.column]]
-            comments = re.findall(r"<!--.*?-->", text.source[start:end])
-            splices.append(Splice(start, end, " ".join(["", written(value), *comments, ""])))
-    return splices
+        numerals = [each.printed for it in Text(f"It is {written(value)}").sentences for each in it.numerals]
+        if not isinstance(value, str) and numerals != [figure.text for figure in cell.figures]:
+            found[cell] = written(value)
+    return found
 
 
-def splices_for(reading: Reading, table: MarkedTable, ours: Rebuilt) -> list[Splice]:
-    return _refreshed(reading, table, ours) if table.rows else [_insertion(reading, table, ours)]
+def _replacement(text: Text, table: MarkedTable, cell: TableCell, words: str) -> Splice:
+    index = next(index for index, key in table.columns.items() if key == cell.column)
+    start, end = table.rows[cell.line][1].cells[index]
+    return Splice(start, end, " ".join(["", words, *re.findall(r"<!--.*?-->", text.source[start:end]), ""]))
 
 
-def _why_not_made(table: str, exhibits: list["Case"], judged: running.Judged) -> str:
-    if not any(table == each.table_id() for each in exhibits):
-        return "is none of this document's"
-    claims = judged.results["claims"] if judged.results else []
-    messages = (each["message"] for each in claims if each["table"] == table)
-    return f"could not be made: {next(messages, 'an audit will say why')}"
+def with_tables(
+    content: bytes, before: Comparison, made: dict[str, Rebuilt], overwrite: Collection[str] = ()
+) -> tuple[bytes, Ledger, list[str]]:
+    """The text's file and its ledger once our tables are in it, and a line on what was done to each table.
 
-
-def _list_others(cases: list["Case"], marked: set[str]) -> None:
-    for case in cases:
-        if case.table_id() not in marked and re.search(r"\btable\(", case.source):
-            place = f"after line {case.places[0].line}" if case.places else "anywhere"
-            print(f"not in the text: <!-- audit-table: {case.table_id()} --> {place}: {case.statement}")
+    A number that the author typed stays, unless its table is named in `overwrite`. Labels always stay.
+    """
+    assert before.text
+    assert before.path
+    splices, said, inserted, rewritten = [], [], set(), set()
+    for table in marked_tables(before.text):
+        if not table.rows:
+            splices.append(_insertion(before, table, made[table.id]))
+            inserted.add(table.id)
+            said.append(f"{table.id}: inserted")
+            continue
+        differing = _differing(before, table, made[table.id])
+        stale = [cell for cell in differing if cell.is_ours or table.id in overwrite]
+        splices += [_replacement(before.text, table, cell, differing[cell]) for cell in stale]
+        rewritten |= {f"{table.id}/{cell.row}/{cell.column}" for cell in stale}
+        said.append(f"{table.id}: cells rewritten: {len(stale)}")
+        if kept := len(differing) - len(stale):
+            said[-1] += (
+                f"; cells of your own that differ and are kept: {kept} (--overwrite={table.id} replaces them)"
+            )
+    content = spliced(content, splices, before.path)
+    after = compare(before.ledger, files.text_of(content, before.path), before.path)
+    if unread := inserted - after.tables.keys():
+        raise Unusable(
+            f"{before.path}: a table cannot stand where {min(unread)} is marked; nothing was written"
+        )
+    ours = [row for row in after.rows if row.wording.cell in rewritten or row.wording.table in inserted]
+    return content, accepting.accept_cells(after, ours), said
 
 
 def tables(options: argparse.Namespace) -> int:
-    suite, path = find_suite(options.claims), Path(options.path).expanduser()
-    reading = texts.one_reading(suite, options.path)
-    assert reading.text
-    name, marked = reading.ledger.name, marked_tables(reading.text)
-    wanted = {each.id.partition(".")[0] for each in marked}
+    suite = find_suite(options.claims)
+    comparison = texts.one_comparison(suite, options.path)
+    text, path, name = comparison.text, comparison.path, comparison.ledger.name
+    assert text
+    assert path
+    marked = {each.id: each for each in marked_tables(text)}
+    if unknown := sorted({*options.overwrite} - marked.keys()):
+        raise Unusable(f"--overwrite: {path} marks no table {unknown[0]}")
+    wanted = {id.partition(".")[0] for id in marked}
 
     def is_exhibit(case: "Case") -> bool:
         return case.declared.document == name and bool(case.table or not case.declared.kind)
 
-    judged = running.judged(suite, options, path, lambda case: is_exhibit(case) and case.table_id() in wanted)
+    judged = running.judged(
+        suite, options, lambda case: is_exhibit(case) and case.table_id() in wanted and not options.list
+    )
     exhibits = list(filter(is_exhibit, judged.plan.cases.values()))
-    _list_others(exhibits, wanted)
-    made = {
-        each["id"]: Rebuilt.of(each)
-        for each in (judged.results["tables"] if judged.results else [])
-        if each["document"] == name
-    }
-    for table in (each for each in marked if each.id not in made):
-        line, fault = reading.text.position(table.mark.start)[0], _why_not_made(table.id, exhibits, judged)
-        raise Unusable(f"{path}:{line}: the table {table.id} {fault}; nothing was written")
-    if not marked:
+    for case in (each for each in exhibits if re.search(r"\btable\(", each.source)):
+        place = f"after line {case.places[0].line}" if case.places else "anywhere"
+        state = "in the text" if case.table_id() in wanted else f"not in the text; it could stand {place}"
+        print(f"<!-- audit-table: {case.table_id()} --> {case.title} ({state})")
+    if options.list or not marked:
         return 0
-
-    with storage.writing_to(suite.claims):
-        content, source = files.read_bytes(path), reading.text.source
-        if files.text_of(content, path).source != source:
+    made = {each.id: Rebuilt.of(each) for each in judged.tables if each.document == name}
+    for id in marked.keys() - made.keys():
+        is_known = any(id == each.table_id() for each in exhibits)
+        fault = "could not be made; an audit will say why" if is_known else "is none of this document's"
+        raise Unusable(
+            f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
+        )
+    with storage.writing_to(
+        suite.claims
+    ):  # The text and the ledger may have changed while the tables were made.
+        content, comparison = files.read_bytes(path), texts.one_comparison(suite, str(path))
+        if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")
-        splices, said = [], []
-        for table in marked:
-            new = splices_for(reading, table, made[table.id])
-            splices += new
-            done = "inserted" if not table.rows else f"cells rewritten: {len(new)}" if new else "up to date"
-            said.append(f"{table.id}: {done}")
-        content = spliced(content, splices, path)
-        ledger = texts.one_reading(suite, options.path).ledger  # Another command may have written it since.
-        after = compare(ledger, files.text_of(content, path), path)
-        if unread := [each.id for each in marked if each.id not in after.tables]:
-            raise Unusable(f"{path}: a table cannot stand where {unread[0]} is marked; nothing was written")
-        print("\n".join(said))
+        new_content, ledger, said = with_tables(content, comparison, made, options.overwrite)
         try:
-            if splices:
-                write_whole(path, content)
+            if new_content != content:
+                write_whole(path, new_content)
         except OSError as error:
             raise Unusable(f"{path}: {error.strerror}") from None
-        texts.save(accepting.accept_tables(after), suite)
+        print(*said, f"recorded in {texts.save(ledger, suite, path)}", sep="\n")
     return 0
 
 
 def add_commands(commands: Any) -> None:
     """Add this command to argparse's subparsers."""
-    summary = "insert or refresh the tables marked <!-- audit-table: ID -->, and list the others"
-    running.add_options(texts.add_command(commands, tables, summary))
+    sub = texts.add_command(commands, tables, "insert or refresh the tables marked <!-- audit-table: ID -->")
+    sub.add_argument("--list", action="store_true", help="only list the tables that can be marked")
+    sub.add_argument(
+        "--overwrite",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="replace your own numbers in this table too",
+    )
+    running.add_options(sub)

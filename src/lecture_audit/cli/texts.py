@@ -7,49 +7,49 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from lecture_audit.ledger import documents, storage
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.ledger.records import Ledger
+from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.contents import Ledger
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite
 
 
 def add_command(
-    commands: Any, run: Callable[[argparse.Namespace], int], summary: str, texts: str | None = None
+    commands: Any, run: Callable[[argparse.Namespace], int], summary: str, texts: str | None = "?"
 ) -> argparse.ArgumentParser:
-    """A command that is named as its function is. `texts` is argparse's `nargs` for its paths."""
+    """Add a command that is named as its function is. `texts` is argparse's `nargs` for its paths."""
     sub = commands.add_parser(run.__name__, help=summary, description=summary)
     sub.set_defaults(run=run)
-    sub.add_argument("path", metavar="PATH", nargs=texts, help="the text")
+    default = " (default: the one that each ledger names)" if texts else ""
+    sub.add_argument("path", metavar="PATH", nargs=texts, help=f"the text{default}")
     sub.add_argument("--claims", metavar="DIR", help="the suite's folder of claims and ledgers")
     return sub
 
 
-def name_passed_over(passed_over: dict[Path, str]) -> None:
-    for path, why in passed_over.items():
+def comparisons(suite: Suite, *named: str | None, skip_unrelated: bool = False) -> list[Comparison]:
+    """The comparisons of the named texts, or else of those in LECTURE_AUDIT_TEXT and those that ledgers name."""
+    given = [each for each in named if each]
+    paths = [Path(each).expanduser() for each in given or [os.environ.get("LECTURE_AUDIT_TEXT")] if each]
+    found = documents.read(suite, paths, skip_unrelated=skip_unrelated)
+    for path, why in found.passed_over.items():
         print(f"not read: {path}: {why}", file=sys.stderr)
+    wanted = found.given if given else [each for each in found.comparisons.values() if each.text]
+    if not wanted and not skip_unrelated:
+        raise Unusable("no ledger names its text yet: give its path, or set LECTURE_AUDIT_TEXT")
+    return wanted
 
 
-def readings(suite: Suite, *named: str | None) -> list[Reading]:
-    """Of the texts that are named, or else of those in LECTURE_AUDIT_TEXT."""
-    paths = [each for each in named if each] or [os.environ.get("LECTURE_AUDIT_TEXT", "")]
-    if not paths[0]:
-        raise Unusable("name a text, or set LECTURE_AUDIT_TEXT")
-    ledgers, found = documents.ledgers_in(suite), []
-    for path in paths:
-        texts, passed_over = documents.read_texts(ledgers, Path(path).expanduser())
-        found += list(texts.values())
-        name_passed_over(passed_over)
-    return found
+def one_comparison(suite: Suite, path: str | None) -> Comparison:
+    first, *others = comparisons(suite, path)
+    if others:
+        raise Unusable(f"name one text: {', '.join(str(each.path) for each in (first, *others))}")
+    return first
 
 
-def one_reading(suite: Suite, path: str) -> Reading:
-    if Path(path).is_dir():
-        raise Unusable(f"{path}: name one text, not a folder")
-    return readings(suite, path)[0]
-
-
-def save(ledger: Ledger, suite: Suite) -> None:
+def save(ledger: Ledger, suite: Suite, text: Path | None) -> Path:
+    """Write a ledger, which from now on names its text if that is inside the project. It gives the file."""
     target = suite.writable(ledger.path)
-    storage.save(ledger, target)
-    print(f"recorded in {target}")
+    storage.save(replace(ledger, text=(text and suite.name_of_text(text)) or ledger.text), target)
+    return target

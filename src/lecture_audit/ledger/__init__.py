@@ -1,1 +1,1 @@
-"""The ledger of a document, and how a text is held against it."""
+"""The ledger of a document, and the one comparison of a text with it."""

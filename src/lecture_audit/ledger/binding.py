@@ -5,162 +5,160 @@ from collections.abc import Collection, Iterable, Mapping
 from msgspec.structs import replace
 
 from lecture_audit.ledger import parts
-from lecture_audit.ledger.accepting import renewed
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.ledger.records import ID, Ledger, Record, Slot
+from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.contents import ID, Ledger, Slot, Wording
+from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text.sentences import Numeral, Sentence, Text
-from lecture_audit.text.values import value_of
+
+
+def _only_numeral(spelling: str) -> Numeral:
+    numerals = [each for sentence in Text(f"It is {spelling} here").sentences for each in sentence.numerals]
+    if len(numerals) != 1 or numerals[0].meaning.unclear:
+        raise Unusable(f"{spelling!r} is not one clear figure, such as 1200, 4 to 19% or at most 0.1")
+    return numerals[0]
+
+
+def _without(wording: Wording, id: str) -> Wording:
+    """The wording without an entry. Its numerals, and constants that are left with no statement, are open."""
+    statements = tuple(each for each in wording.statements if each != id)
+    return replace(
+        wording,
+        statements=statements,
+        below={name: lines for name, lines in wording.below.items() if name != id},
+        numerals=tuple(
+            slot.without_role() if id in slot.ids or (slot.constant and not statements) else slot
+            for slot in wording.numerals
+        ),
+        to_confirm=tuple(each for each in wording.to_confirm if each != id),
+    )
 
 
 class Binder:
-    """Collects new roles for the sentences of one reading. `ledger()` is the result."""
+    """Collects new roles for the sentences of one comparison. `ledger()` is the result.
 
-    def __init__(self, reading: Reading) -> None:
-        assert reading.text
-        self.reading, self.text = reading, reading.text
-        self.matches = {sentence: each for each in reading.matches for sentence in each.sentences}
-        self.homes = {numeral: sentence for sentence in self.text.sentences for numeral in sentence.numerals}
-        self.records: dict[Sentence, Record] = {}
+    A sentence that gets a role is recorded as it reads now. If it was reworded, it still has to be confirmed.
+    """
+
+    def __init__(self, comparison: Comparison) -> None:
+        assert comparison.text
+        self.comparison, self.text = comparison, comparison.text
+        self.rows = dict(zip(self.text.sentences, comparison.rows, strict=True))
+        self.homes = {numeral: each for each in self.text.sentences for numeral in each.numerals}
+        self.indices = {
+            numeral: at for each in self.text.sentences for at, numeral in enumerate(each.numerals)
+        }
+        self.new: dict[Wording, Wording] = {}  # by the comparison's own wording
+        self.released = ""
 
     def ledger(self) -> Ledger:
-        return rewritten(self.reading, self.records)
+        touched = dict.fromkeys(row.match for row in self.rows.values() if row.wording in self.new)
+        accepted = {found: [self.new.get(each, each) for each in found.now] for found in touched}
+        for found, wordings in accepted.items():
+            bound = {self.released, *(id for each in wordings for id in each.ids)}
+            for id in (id for slot in (*found.lost, *found.unsure) for id in slot.ids if id not in bound):
+                raise Unusable(
+                    f"{self._where(found.sentences[0])}: that sentence no longer has {id}: settle that first"
+                )
+        ledger = rewritten(self.comparison, accepted)
+        return replace(ledger, wordings=tuple(_without(each, self.released) for each in ledger.wordings))
 
     def _where(self, item: Sentence | Numeral) -> str:
-        return "{}:{}:{}".format(self.reading.path, *self.text.position(item.start))
+        return "{}:{}:{}".format(self.comparison.path, *self.text.position(item.start))
 
-    def record(self, sentence: Sentence) -> Record:
-        found = self.matches.get(sentence)
-        if found and (found.state != "same" or found.is_reworded or found.record.removed):
-            state = "ambiguous" if found.state == "ambiguous" else "reworded"
-            raise Unusable(f"{self._where(sentence)}: that sentence is {state}: settle and accept that first")
-        return self.records.get(sentence) or (found.record if found else Record.of(sentence, self.text))
+    def wording(self, sentence: Sentence) -> Wording:
+        now = self.rows[sentence].wording
+        return self.new.get(now, now)
 
     def slot(self, numeral: Numeral) -> Slot:
-        sentence = self.homes[numeral]
-        return self.record(sentence).numerals[sentence.numerals.index(numeral)]
+        return self.wording(self.homes[numeral]).numerals[self.indices[numeral]]
+
+    def _change(self, sentence: Sentence, **fields: object) -> None:
+        self.new[self.rows[sentence].wording] = replace(self.wording(sentence), **fields)
 
     def _put(self, numeral: Numeral, slot: Slot) -> None:
-        sentence, old = self.homes[numeral], self.slot(numeral)
-        slots = tuple(slot if each is old else each for each in self.record(sentence).numerals)
-        self.records[sentence] = replace(self.record(sentence), numerals=slots)
-
-    def _cleared(self, numeral: Numeral) -> Slot:
-        old = self.slot(numeral)
-        return Slot(numeral.printed, below=old.below, origin=old.origin).meaning_as(numeral.meaning)
-
-    def _refuse_figure(self, numeral: Numeral) -> None:
-        if ids := self.slot(numeral).ids:
-            raise Unusable(f"{numeral.printed} is the figure {ids[0]}, which a claim judges")
+        if (old := self.slot(numeral)).ids and old.ids != slot.ids:
+            raise Unusable(f"{numeral.printed} is the figure {old.ids[0]}, which a claim judges")
+        slots = list(self.wording(self.homes[numeral]).numerals)
+        slots[self.indices[numeral]] = slot
+        self._change(self.homes[numeral], numerals=tuple(slots))
 
     def _check_id(self, id: str, is_figure: bool) -> None:
         if not ID.fullmatch(id):
             raise Unusable(f"{id!r} is not an id: use letters, digits, '.', '_' and '-'")
-        if (known := self.reading.places.get(id)) and bool(known[0].value) != is_figure:
+        if (known := self.comparison.places.get(id)) and bool(known[0].slot) != is_figure:
             raise Unusable(f"{id} already names a {'statement' if is_figure else 'figure'}")
 
     def figure(self, numeral: Numeral, id: str, means: str = "") -> Slot:
-        """`means` settles an unclear numeral: it is the figure in a clear spelling, as in "at most 0.1"."""
+        """Name a numeral. `means` settles an unclear one by a clear spelling, such as "at most 0.1"."""
         self._check_id(id, is_figure=True)
-        slot = replace(self._cleared(numeral), figure=id)
         if means and not numeral.meaning.unclear:
             raise Unusable(f"{numeral.describe()}: that is clear, so to mean something else, change the text")
+        if numeral.meaning.unclear and not means:
+            raise Unusable(f"{self._where(numeral)}: {numeral.describe()}; rewrite it, or add --means VALUE")
+        slot = replace(self.slot(numeral).without_role(), figure=id)
         if means:
             clear = _only_numeral(means)
-            slot = replace(slot.meaning_as(clear.meaning), means=clear.printed)
-        elif numeral.meaning.unclear:
-            raise Unusable(f"{self._where(numeral)}: {numeral.describe()}; rewrite it, or add --means VALUE")
-        elif known := self.reading.places.get(id):  # in another place, it is held to what was first audited
-            earlier = next(each for each in known[0].record.numerals if id in each.ids)
-            printed = earlier.means or earlier.printed if earlier.figure else str(known[0].value)
-            slot = renewed(replace(slot, printed=printed, was=earlier.was if earlier.figure else ""), numeral)
-        if means and (known := self.reading.places.get(id)):
-            earlier = next(each for each in known[0].record.numerals if id in each.ids)
-            first = earlier.was or earlier.means or earlier.printed
-            is_first = (
-                earlier is self.slot(numeral) and earlier.printed == numeral.printed and not earlier.was
-            )
-            slot = replace(slot, was="" if is_first or value_of(first).same_as(slot.value) else first)
+            slot = replace(slot.with_meaning(clear.meaning), means=clear.printed)
+        known = self.comparison.places.get(id)
+        if known and (earlier := known[0].slot):  # It is held to the value that was first audited.
+            if earlier.ends:
+                earlier = Slot(str(known[0].value), id, was=earlier.was and str(known[0].value))
+            slot = earlier.with_meaning(slot.meaning).changed_to(slot)
         self._put(numeral, slot)
+        self._change(self.homes[numeral], added=True, no_claim="")
         return slot
 
     def excuse(self, numeral: Numeral, reason: str) -> None:
-        self._refuse_figure(numeral)
-        self._put(numeral, replace(self._cleared(numeral), excuse=reason))
+        self._put(numeral, replace(self.slot(numeral).without_role(), excuse=reason))
 
     def constant(self, numeral: Numeral) -> None:
-        self._refuse_figure(numeral)
-        record = self.record(self.homes[numeral])
-        if not record.statements:
+        statements = self.wording(self.homes[numeral]).statements
+        if not statements:
             raise Unusable("a constant belongs to a statement: bind the sentence with --statement first")
-        if record.repaired and not self.slot(numeral).constant:
+        if any(faulted_entry(id) != id for id in statements) and not self.slot(numeral).constant:
             raise Unusable(
                 f"{self._where(numeral)}: the correction does not test {numeral.printed}: use the wording "
                 "that `lecture-audit repairs` offers, or bind it with --figure or --excuse"
             )
-        self._put(numeral, replace(self._cleared(numeral), constant=True))
-        if record.reworded:  # it was not there when the statement was tested
-            record = self.record(self.homes[numeral])
-            unconfirmed = tuple(dict.fromkeys([*record.unconfirmed, *record.statements]))
-            self.records[self.homes[numeral]] = replace(record, unconfirmed=unconfirmed)
+        self._put(numeral, replace(self.slot(numeral).without_role(), constant=True))
 
     def statement(self, sentence: Sentence, id: str, line: int = 0) -> None:
-        """The open numerals of its formulas become constants. `line` is where the statement starts."""
+        """Name a sentence, which starts on `line`. The open numerals of its formulas become constants."""
         self._check_id(id, is_figure=False)
-        record = self.record(sentence)
-        below = line - self.text.position(sentence.start)[0]
-        pairs = zip(record.numerals, sentence.numerals, strict=True)
-        covered = [numeral for slot, numeral in pairs if slot.is_open and numeral.formula is not None]
-        self.records[sentence] = replace(
-            record,
-            statements=tuple(dict.fromkeys([*record.statements, id])),
-            below=record.below | ({id: below} if below > 0 else {}),
-            no_claim="",
-        )
-        for numeral in [] if record.repaired else covered:
-            self.constant(numeral)
+        wording = self.wording(sentence)
+        statements = tuple(dict.fromkeys([*wording.statements, id]))
+        below = wording.below | ({id: line - wording.line} if line > wording.line else {})
+        self._change(sentence, statements=statements, below=below, no_claim="", added=True)
+        if all(faulted_entry(each) == each for each in statements):
+            for numeral in self.open_among(each for each in sentence.numerals if each.formula is not None):
+                self.constant(numeral)
 
     def no_claim(self, sentence: Sentence, reason: str) -> None:
-        if ids := self.record(sentence).ids:
+        if ids := self.wording(sentence).ids:
             raise Unusable(f"{self._where(sentence)}: a claim rests on that sentence, through {ids[0]}")
-        self.records[sentence] = replace(self.record(sentence), no_claim=reason)
+        self._change(sentence, no_claim=reason)
 
     def release(self, id: str) -> None:
-        """Take an id off all its places. Its numerals, and constants left without a statement, are open."""
-        for found in (each for each in self.reading.matches if id in each.record.ids and each.sentence):
-            record = self.record(found.sentences[0])
-            statements = tuple(each for each in record.statements if each != id)
-            slots = tuple(
-                self._cleared(numeral) if id in slot.ids or (slot.constant and not statements) else slot
-                for slot, numeral in zip(record.numerals, found.sentences[0].numerals, strict=True)
-            )
-            below = {name: lines for name, lines in record.below.items() if name != id}
-            unconfirmed = tuple(each for each in record.unconfirmed if each != id)
-            self.records[found.sentences[0]] = replace(
-                record,
-                statements=statements,
-                numerals=slots,
-                below=below,
-                unconfirmed=unconfirmed,
-                repaired=tuple(each for each in record.repaired if each != id),
-            )
+        """Take an id off all its places, past ones included."""
+        self.comparison.where(id)
+        self.released = id
+        for sentence in (each for each, row in self.rows.items() if id in row.wording.ids):
+            self._change(sentence)
 
     def adopt(self, sentences: Iterable[Sentence], unaudited: bool = False) -> None:
         openers = set(parts.openers(self.text))
         for sentence in (each for each in sentences if each in openers):
-            found = self.matches.get(sentence)
-            is_renamed = found and found.state == "reworded" and not found.record.has_roles
-            record = Record.of(sentence, self.text) if is_renamed else self.record(sentence)
-            self.records[sentence] = replace(record, unaudited=unaudited)
+            self._change(sentence, unaudited=unaudited)
 
     def open_among(self, numerals: Iterable[Numeral]) -> list[Numeral]:
-        return [each for each in numerals if self.slot(each).is_open]
+        return [each for each in numerals if self.slot(each).is_open and not each.notation]
 
     def numbered_ids(self, numerals: Collection[Numeral], prefix: str) -> Mapping[Numeral, str]:
-        """PREFIX.ROW.COLUMN in a table, whose first row under the head is 1. Elsewhere PREFIX.1 and on."""
+        """An id for each numeral: PREFIX.ROW.COLUMN in a table, whose head is row 0, and else PREFIX.1 and on."""
         ids: dict[Numeral, str] = {}
-        used, count = set(self.reading.places), 0
+        used, count = set(self.comparison.places), 0
         for numeral in numerals:
             cell = self.homes[numeral].cell
             stem = id = f"{prefix}.{cell.row}.{cell.column + 1}" if cell else prefix
@@ -171,10 +169,3 @@ class Binder:
             ids[numeral] = id
             used.add(id)
         return ids
-
-
-def _only_numeral(spelling: str) -> Numeral:
-    numerals = [each for sentence in Text(f"It is {spelling} here").sentences for each in sentence.numerals]
-    if len(numerals) != 1 or numerals[0].meaning.unclear:
-        raise Unusable(f"{spelling!r} is not one clear figure, such as 1200, 4 to 19% or at most 0.1")
-    return numerals[0]

@@ -1,237 +1,261 @@
-"""Making a reading: each sentence of the text is compared with its record."""
+"""Making the comparison of a text with its ledger: where each entry stands now, and what differs."""
 
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import nan
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
-from lecture_audit.ledger import tables
-from lecture_audit.ledger.account import Account, standing_of
+from lecture_audit.ledger.comparison import Comparison, Difference, Place, Row, State, TableCell
+from lecture_audit.ledger.contents import Ledger, Slot, Wording, table_entry
 from lecture_audit.ledger.figure import Figure
+from lecture_audit.ledger.likeness import groups
 from lecture_audit.ledger.matching import Match, match
-from lecture_audit.ledger.moves import with_moves_unconfirmed
-from lecture_audit.ledger.reading import Accounted, Difference, Place, Reading, TableCell
-from lecture_audit.ledger.records import Ledger, Slot
-from lecture_audit.ledger.regrouping import regroup
+from lecture_audit.ledger.old_formats import upgraded
 from lecture_audit.ledger.repairs import faulted_entry
-from lecture_audit.model import schema
-from lecture_audit.text.numerals import BROKEN_BY_LINE
-from lecture_audit.text.senses import Meaning
-from lecture_audit.text.sentences import Numeral, Sentence, Text
-from lecture_audit.text.values import Value
-
-_PIN = "put <!-- audit: {} --> just before the one that is meant"
+from lecture_audit.ledger.tables import marked_tables
+from lecture_audit.text.sentences import Numeral, Text
 
 
-def understood(slot: Slot, numeral: Numeral) -> tuple[Value, Meaning]:
-    """What the author has said of an unclear numeral holds for as long as it is printed the same."""
-    is_settled = slot.means or numeral.meaning.unclear == BROKEN_BY_LINE
-    if is_settled and slot.agrees_with(numeral):
-        return slot.value, slot.meaning
-    return numeral.value, numeral.meaning
+def _rows(matches: Iterable[Match]) -> Iterator[Row]:
+    heading, unaudited = 0, False
+    for found in matches:
+        for index, wording in enumerate(found.now):
+            heading += wording.heading
+            unaudited = wording.unaudited or (unaudited and not wording.heading)
+            yield Row(found, wording, found.sentences[index] if found.sentences else None, heading, unaudited)
 
 
-class _Comparison(Account):
-    def __init__(self, ledger: Ledger, text: Text, matches: list[Match]) -> None:
-        super().__init__(ledger)
-        self.text, self.cell_keys = text, tables.cell_keys(text)
-        self.edited_cells = tables.edited_cells(ledger, self.cell_keys)
-        self.returned = {id for each in matches if each.record.removed for id in each.record.ids}
-        rivals = {id(each.sentences): each.sentences for each in matches if each.state == "ambiguous"}
-        self.disputed = {sentence for sentences in rivals.values() for sentence in sentences}
-        by_sentence = {each.sentence: each for each in matches if each.sentence}
-        unaudited = False
-        for sentence in text.sentences:
-            found = by_sentence.get(sentence)
-            unaudited = bool(found and found.record.unaudited) or (unaudited and not sentence.heading)
-            self.add_sentence(sentence, found, unaudited)
-        for found in matches:
-            if not found.sentence:
-                self.add_missing(found)
-        for table in tables.marked_tables(text):
-            if not table.rows:
-                message = f"the table {table.id} is not there yet"
-                self.notes.append(Difference("empty", *text.position(table.mark.start), None, message))
+def _figures_in(wording: Wording, slots: Iterable[Slot]) -> Iterator[tuple[str, Place]]:
+    for slot in (each for each in slots if each.ids):
+        ends = zip(slot.ends, slot.value.parts or (slot.value, slot.value), strict=False)
+        for id, value in [(slot.figure, slot.value), *ends]:
+            if id:
+                yield id, Place(wording, wording.line + slot.below, slot=slot, value=value)
 
-    def about(self, sentence: Sentence) -> Difference:
-        start = self.text.position(sentence.start)
-        return Difference("", *start, None, "", self.text.quote(sentence), start)
 
-    def differs(self, sentence: Sentence, state: str, id: str, message: str, at: Place) -> None:
-        about = self.about(sentence)
-        self.differences.append(
-            replace(about, state=state, line=at.line, column=at.column, id=id or None, message=message)
+def _places_in(wording: Wording) -> Iterator[tuple[str, Place]]:
+    for id in wording.statements:
+        yield id, Place(wording, wording.line + wording.below.get(id, 0))
+    yield from _figures_in(wording, wording.numerals)
+    if wording.cell:
+        yield table_entry(wording.table), Place(wording, wording.line)
+
+
+def _tables(rows: Iterable[Row]) -> dict[str, tuple[TableCell, ...]]:
+    """The cells of each marked table. The sentences of one cell are one cell."""
+    tables: dict[str, tuple[TableCell, ...]] = {}
+    wordings = (row.wording for row in rows if row.wording.cell)
+    for parts in groups(wordings, lambda each: (each.cell, each.line)).values():
+        (table, row, column), id = parts[0].cell.split("/"), table_entry(parts[0].cell)
+        slots = [slot for each in parts for slot in each.numerals]
+        figures = tuple(
+            Figure.of(id, each.printed, each.value, each.meaning) for each in slots if each.is_open
         )
+        cell = TableCell(row, column, parts[0].line, figures, bool(slots), all(each.ours for each in parts))
+        tables[table] = (*tables.get(table, ()), cell)
+    return tables
 
-    def mark(self, numeral: Numeral, role: Literal["figure", "excused", "open"], entry: str | None) -> None:
-        self.marks.append(schema.Mark(entry=entry, role=role, start=numeral.start, end=numeral.end))
 
-    def add_missing(self, found: Match) -> None:
-        """An entry that is back in an earlier wording has not been lost with its later one."""
-        record, rivals = found.record, [self.text.position(each.start) for each in found.sentences[:9]]
-        start = rivals[0] if rivals else (record.line, 1)
-        at = Difference(found.state, *start, None, "", sentence=start if rivals else (record.line, 0))
-        back = [] if rivals else [id for id in record.ids if {id, faulted_entry(id)} & self.returned]
-        self.add_as_recorded(record, Place(record.section, *start, record, reworded=True), leaving_out=back)
-        lines = ", ".join(str(line) for line, _ in rivals)
-        for id in dict.fromkeys(id for id in record.ids if id not in back):
-            pin = f"{id} could be meant on line {lines}, or more than one entry could: {_PIN.format(id)}"
-            message = pin if rivals else f"the sentence with {id} is gone"
-            self.differences.append(replace(at, id=id, message=message))
-        for slot in (slot for slot in record.numerals if slot.excuse and not self.returned):
-            fate = "cannot be told from another" if rivals else "is gone"
-            self.differences.append(
-                replace(at, message=f"the sentence with the excused {slot.printed} {fate}")
-            )
+def _renumbering(matches: Iterable[Match]) -> dict[str, str]:
+    """The number that each of the ledger's sections has now, going by most of its sentences."""
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in (each for each in matches if each.earlier and each.now):
+        votes[each.earlier[0].section][each.now[0].section] += 1
+    return {old: new.most_common(1)[0][0] for old, new in votes.items()}
 
-    def add_sentence(self, sentence: Sentence, found: Match | None, unaudited: bool) -> None:
-        record, in_table = found.record if found else None, sentence in self.cell_keys
-        slots = {each: slot for slot, each in found.pairs if not isinstance(each, str)} if found else {}
-        has_summary = any(slot.ids and numeral.meaning.seeds for numeral, slot in slots.items())
-        self.roles["structural"] += sentence.structural
-        has_open = False
-        for numeral in sentence.numerals:
-            is_judged = in_table or (numeral.meaning.counts_seeds and has_summary)
-            if self.count(slots.get(numeral), unaudited=unaudited, is_judged=is_judged) == "open":
-                self.add_open(sentence, numeral)
-                has_open = True
-        if found and found.record.has_roles:
-            self.add_match(found, sentence)
-        section = record.section_of(sentence) if record else sentence.section
-        if in_table:
-            unnamed = [each for each in sentence.numerals if each not in slots or slots[each].is_open]
-            self.add_table_sentence(sentence, section, unnamed)
 
-        heading = bool(sentence.heading)
-        standing = standing_of(record, heading=heading, unaudited=unaudited, in_table=in_table)
-        if standing != "claimed" and (not found or found.state == "reworded"):
-            standing = "open" if standing == "no claim" else standing  # The reason was for another wording.
-            if not (unaudited or has_open or sentence in self.disputed):
-                message = "this sentence is new or changed, and no claim covers it"
-                self.notes.append(replace(self.about(sentence), state="unclaimed", message=message))
-        said = (record.ids, record.no_claim) if record else ((), "")
-        start = self.text.position(sentence.start)
-        self.sentences.append(
-            Accounted(section, *start, standing, *said, sentence.refers, sentence, heading, unaudited)
-        )
+def _sections_of(wordings: Iterable[Wording]) -> set[str]:
+    """The sections that these wordings stand in. With 3.1 there is also a section 3."""
+    labels = {each.section for each in wordings if not each.removed}
+    return {label.rsplit(".", depth)[0] for label in labels for depth in range(3)}
 
-    def add_open(self, sentence: Sentence, numeral: Numeral) -> None:
-        self.mark(numeral, "open", None)
-        if sentence not in self.disputed:
-            line, column = self.text.position(numeral.start)
-            message = f"no claim or excuse covers {numeral.describe()}"
-            self.differences.append(
-                replace(self.about(sentence), state="new", line=line, column=column, message=message)
-            )
 
-    def add_table_sentence(self, sentence: Sentence, section: str, numerals: list[Numeral]) -> None:
-        """`numerals` are those that have no role of their own."""
-        key, start = self.cell_keys[sentence], self.text.position(sentence.start)
-        (table, row, column), id = key.split("/"), tables.entry_of(key)
-        figures = []
-        for each in numerals:
-            self.mark(each, "figure", id)
-            value = Value(nan, nan, 0) if each.meaning.unclear else each.value
-            figures.append(Figure.of(id, each.printed, value, each.meaning))
-        edited = key in self.edited_cells
-        self.add_cell(
-            table, TableCell(row, column, section, start[0], tuple(figures), bool(sentence.numerals), edited)
-        )
-        if self.edited_cells.get(key):
-            printed = ", ".join(each.printed for each in sentence.numerals) or "without a numeral"
-            message = f"the cell {key} is now {printed}"
-            self.differences.append(
-                Difference("changed", *start, tables.entry_of(table), message, sentence=(start[0], 0))
-            )
+def fate(found: Match, ids: Iterable[str]) -> str:
+    """What has become of a sentence that is gone or has to be confirmed, in words."""
+    subject = (
+        f"a cell of {', '.join(ids)}"
+        if found.now and found.now[0].cell
+        else f"the sentence with {', '.join(ids)}"
+    )
+    if not found.now:
+        return f"{subject} is gone"
+    if found.is_reworded or not found.earlier:
+        return f"{subject} reads differently"
+    return f"{subject} has been moved after another, or reworded, since it was confirmed"
 
-    def add_match(self, found: Match, sentence: Sentence) -> None:
-        record = found.record
-        start = self.text.position(sentence.start)
-        here = Place(record.section_of(sentence), *start, record, reworded=found.is_reworded)
-        for slot, numeral in found.pairs:
-            if isinstance(numeral, str):
-                self.add_missing_numeral(sentence, slot, numeral, here)
-            elif slot.excuse:
-                self.add_excused(sentence, slot, numeral, here)
-            elif slot.ids:
-                self.add_numeral(found, slot, numeral, here)
-        for id in record.statements:
-            at = self.add_statement(id, here, sentence)
-            if found.is_reworded:
-                self.differs(sentence, "reworded", id, f"the sentence under {id} reads differently", at)
-        if record.removed and not found.is_reworded:
-            for id in dict.fromkeys(record.ids) or [""]:
-                message = f"an earlier wording is back, with {id or 'its excuses'}"
-                self.differs(sentence, "changed", id, message, here)
-        if record.unconfirmed and not found.is_reworded:
-            self.add_unconfirmed(record, self.about(sentence))
 
-    def add_missing_numeral(self, sentence: Sentence, slot: Slot, state: str, here: Place) -> None:
-        name = " and ".join(slot.ids) or "an excused figure"
-        if state == "lost" and slot.ids and self.returned.issuperset(slot.ids):
-            return
-        self.add_figure(slot, here, slot.printed, slot.value, slot.meaning)
-        for id in slot.ids or ([""] if slot.excuse else []):
-            pin = f"more than one {slot.printed} could be {name}: {_PIN.format(id)}"
-            message = f"{name} ({slot.printed}) is gone" if state == "lost" else pin
-            self.differs(sentence, state, id, message, here)
+def _in_order(differences: Iterable[Difference]) -> tuple[Difference, ...]:
+    return tuple(sorted(differences, key=lambda each: (each.line, each.column)))
 
-    def place_of(self, numeral: Numeral, sentence: Place) -> Place:
-        line, column = self.text.position(numeral.start)
-        return replace(sentence, line=line, column=column)
 
-    def add_excused(self, sentence: Sentence, slot: Slot, numeral: Numeral, here: Place) -> None:
-        self.mark(numeral, "excused", slot.excuse)
-        if not slot.agrees_with(numeral):
-            message = f"an excused figure was {slot.printed} and is now {numeral.describe()}"
-            self.differs(sentence, "changed", "", message, self.place_of(numeral, here))
+class _Comparer:
+    def __init__(self, ledger: Ledger, text: Text | None, matches: Sequence[Match]) -> None:
+        self.ledger, self.text, self.matches = ledger, text, matches
+        self.rows = tuple(_rows(matches))
+        self.renumbered = _renumbering(matches)
+        self.sections = _sections_of(row.wording for row in self.rows)
+        back = [each for found in matches if found.now for each in found.earlier if each.removed]
+        self.returned = {id for each in back for id in each.ids}
 
-    def add_numeral(self, found: Match, slot: Slot, numeral: Numeral, here: Place) -> None:
-        sentence, (value, meaning) = found.sentences[0], understood(slot, numeral)
-        at, name = self.place_of(numeral, here), " and ".join(slot.ids)
-        self.add_figure(slot, at, numeral.printed, value, meaning)
-        # In an unchanged wording the number of seeds may change, or an earlier release may have misread it.
-        means_otherwise = found.state == "same" and not meaning.same_as(slot.meaning)
-        for id in slot.ids:
-            self.mark(numeral, "figure", id)
-            if meaning.unclear:
-                self.differs(sentence, "ambiguous", id, f"{name} is now {numeral.describe()}", at)
-            elif means_otherwise or not slot.agrees_with(numeral):
-                before = f"read as {slot.meaning.said_of(slot.printed)}" if means_otherwise else slot.printed
-                self.differs(
-                    sentence, "changed", id, f"{name} was {before} and is now {numeral.describe()}", at
+    def is_back(self, id: str) -> bool:
+        """Whether an entry stands in an earlier wording again, and so was not lost with its later one."""
+        return not self.returned.isdisjoint([id, faulted_entry(id)])
+
+    def about(
+        self, found: Match, state: State, id: str | None, message: str, numeral: Numeral | None = None
+    ) -> Difference:
+        """A difference of a match, placed at its numeral, or else at its first sentence."""
+        start = numeral or next(iter(found.sentences), None)
+        position = self.text.position(start.start) if self.text and start else None
+        line, column = position or ((found.now or found.earlier)[0].line, 1)
+        return Difference(state, line, column, id, message, found, numeral)
+
+    def places(self) -> dict[str, tuple[Place, ...]]:
+        """What has gone from the text keeps its place until the author accepts that."""
+        found = [place for row in self.rows for place in _places_in(row.wording)]
+        for each in self.matches:
+            if each.now:
+                missed = list(_figures_in(each.now[0], [*each.lost, *each.unsure]))
+            else:
+                missed = list(_places_in(each.earlier[0])) if each.earlier[0].has_roles else []
+            found += [(id, replace(place, gone=self.is_back(id))) for id, place in missed]
+        matched = {wording for each in self.matches for wording in each.earlier}
+        for wording in (each for each in self.ledger.wordings if each not in matched):
+            found += [(id, replace(place, gone=True)) for id, place in _places_in(wording)]
+        places: dict[str, list[Place]] = defaultdict(list)
+        for id, place in found:
+            places[id].append(place)
+        return {id: tuple(sorted(each, key=lambda at: (at.gone, at.line))) for id, each in places.items()}
+
+    def of_what_is_missing(self, found: Match) -> Iterator[Difference]:
+        about = partial(self.about, found)
+        whole = found.earlier[0] if not found.now and found.earlier[0].has_roles else None
+        for id in whole.statements if whole else ():
+            if not self.is_back(id):
+                yield about("lost", id, fate(found, [id]))
+        for slot in whole.numerals if whole else found.lost:
+            for id in (id for id in slot.ids if not self.is_back(id)):
+                yield about("lost", id, f"{id} ({slot.printed}) is gone")
+            if slot.excuse and not self.returned and not found.now:
+                yield about("lost", None, f"the sentence with the excused {slot.printed} is gone")
+        for slot, numeral in found.unsure.items():
+            for id in slot.ids:
+                doubt = (
+                    f"{id} is now {numeral.describe()}" if numeral else f"more than one numeral could be {id}"
                 )
-            if found.state == "reworded":
-                self.differs(sentence, "reworded", id, f"the sentence around {id} reads differently", at)
+                yield about("ambiguous", id, doubt, numeral)
 
-    def add_statement(self, id: str, start: Place, sentence: Sentence) -> Place:
-        below, last = start.record.below.get(id, 0), self.text.position(sentence.end - 1)[0]
-        place = replace(start, line=min(start.line + below, last), column=1) if below else start
-        end = min(sentence.end, self.text.line_end(place.line)) if start.record.below else sentence.end
-        self.places[id].append(place)
-        self.marks.append(schema.Mark(entry=id, role="statement", start=sentence.start, end=end))
-        return place
+    def of_the_wording(self, found: Match) -> Iterator[Difference]:
+        about = partial(self.about, found)
+        for id in found.to_confirm:
+            yield about("reworded", id, fate(found, [id]))
+        if not (found.earlier and found.now) or found.is_reworded:
+            return
+        (before,), (after,) = found.earlier, found.now
+        for id in (after.ids or [None]) if before.removed else ():
+            yield about("changed", id, f"an earlier wording is back, with {id or 'its excuses'}")
+        for old, new in zip(before.refers, after.refers, strict=False):
+            if new in self.sections and new != self.renumbered.get(old, old):
+                for id in after.ids:
+                    yield about("changed", id, f"its reference to section {new} leads elsewhere than it did")
 
+    def of_the_numerals(self, row: Row) -> Iterator[Difference]:
+        found, about = row.match, partial(self.about, row.match)
+        unclear = set(found.unsure.values())
+        for slot, numeral, role in row.numerals():
+            if role == "open" and not (numeral and numeral in unclear):
+                shown = numeral.describe() if numeral else slot.printed
+                new = about("new", None, f"no claim or excuse covers {shown}", numeral)
+                yield replace(new, line=row.wording.line + slot.below)
+            if not numeral or not (old := found.slots.get(numeral)) or not (slot.ids or slot.excuse):
+                continue
+            # In the same wording, the number of seeds may have changed, or an earlier release misread it.
+            means_otherwise = slot.ids and not found.is_reworded and not slot.meaning.same_as(old.meaning)
+            if means_otherwise or not old.agrees_with(numeral):
+                before = f"read as {old.meaning.said_of(old.printed)}" if means_otherwise else old.printed
+                for id in slot.ids or [None]:
+                    message = f"{id or 'an excused figure'} was {before} and is now {numeral.describe()}"
+                    yield about("changed", id, message, numeral)
 
-def upgraded(ledger: Ledger, text: Text) -> Ledger:
-    if ledger.format != 1:
-        return ledger
-    from lecture_audit.ledger.format1.migration import upgrade
+    def of_the_cell(self, row: Row) -> Iterator[Difference]:
+        found, key, id = row.match, row.wording.cell, table_entry(row.wording.table)
+        numerals = [numeral for slot, numeral, _ in row.numerals() if numeral and slot.is_open]
+        for each in (each for each in numerals if each.meaning.unclear and not row.wording.ours):
+            yield self.about(found, "ambiguous", id, f"the cell {key} has {each.describe()}", each)
+        is_kept = [each in found.slots and found.slots[each].agrees_with(each) for each in numerals]
+        if numerals and (found.is_reworded or not all(is_kept)):
+            printed = ", ".join(each.printed for each in numerals)
+            yield self.about(found, "changed", id, f"the cell {key} is now {printed}")
 
-    return upgrade(ledger, text)
+    def differences(self, places: dict[str, tuple[Place, ...]]) -> list[Difference]:
+        """A figure whose places disagree is reported as that, and not also as changed."""
+        found = [each for row in self.rows for each in self.of_the_numerals(row)]
+        found += [each for row in self.rows if row.wording.cell for each in self.of_the_cell(row)]
+        for each in self.matches:
+            found += [*self.of_what_is_missing(each), *self.of_the_wording(each)]
+        for id, everywhere in places.items():
+            printed = [
+                (at.slot.printed, at.value, at.line)
+                for at in everywhere
+                if at.slot and at.value and not at.gone
+            ]
+            if not all(value.same_as(printed[0][1]) for _, value, _ in printed):
+                changed = [each for each in found if each.id == id and each.state == "changed"]
+                at = changed[0] if changed else Difference("inconsistent", printed[-1][2], 1, id, "")
+                listed = ", ".join(f"{spelling} on line {line}" for spelling, _, line in printed)
+                found = [each for each in found if each not in changed]
+                found.append(replace(at, state="inconsistent", message=f"{id} is {listed}"))
+        return found
+
+    def notes(self) -> Iterator[Difference]:
+        # A reference that never led anywhere is a matter for a claim, and no result of an edit.
+        never_there = {label for each in self.ledger.wordings for label in each.refers}
+        never_there -= _sections_of(self.ledger.wordings)
+        for row in self.rows:
+            found, about = row.match, partial(self.about, row.match)
+            for label in dict.fromkeys(row.wording.refers) if self.sections - {""} else ():
+                if label not in self.sections and label not in never_there:
+                    yield about(
+                        "dangling", None, f"it points to section {label}, which the text does not have"
+                    )
+            if row.unaudited:
+                continue
+            is_new = found.is_reworded or not found.earlier
+            if is_new and not row.wording.ids and all(role != "open" for _, _, role in row.numerals()):
+                yield about("unclaimed", None, "this sentence is new or changed, and no claim covers it")
+            elif not is_new and row.wording.passed_over != found.earlier[0].passed_over:
+                yield about("unclaimed", None, "the code or markup after it has changed, and is not read")
+        for table in marked_tables(self.text) if self.text else ():
+            if self.text and not table.rows:
+                message = f"the table {table.id} is not there yet: `lecture-audit tables` inserts it"
+                yield Difference("dangling", *self.text.position(table.mark.start), None, message)
 
 
 def compare(
-    ledger: Ledger, text: Text | None = None, path: Path | None = None, repaired: Collection[str] = ()
-) -> Reading:
-    """Without a text, the reading is the ledger's own word. `repaired` is as for `match`."""
+    ledger: Ledger, text: Text | None = None, path: Path | None = None, rewritten: Collection[str] = ()
+) -> Comparison:
+    """Compare a text with its ledger. Without a text, the ledger's own word is taken for each sentence.
+
+    `rewritten` are entries that the author says were rewritten in place, however unlike they now read.
+    """
     if text:
-        ledger = with_moves_unconfirmed(upgraded(ledger, text), text)
-        matches = regroup(match(ledger, text, repaired), text)
-        return _Comparison(ledger, text, matches).closed(text, path, matches)
-    account, unaudited = Account(ledger), False
-    for record in (each for each in ledger.records if not each.removed):
-        unaudited = record.unaudited or (unaudited and not record.heading)
-        account.add_record(record, unaudited)
-    return account.closed()
+        ledger = upgraded(ledger, text)
+        matches = match(ledger, text, rewritten)
+    else:
+        matches = [Match((each,), (), (each,)) for each in ledger.wordings if not each.removed]
+    comparer = _Comparer(ledger, text, matches)
+    places = comparer.places()
+    titles = {comparer.renumbered.get(old, old): title for old, title in ledger.sections.items()}
+    return Comparison(
+        ledger=ledger,
+        text=text,
+        path=path,
+        matches=tuple(matches),
+        rows=comparer.rows,
+        places=places,
+        tables=_tables(comparer.rows),
+        sections=titles if len(titles) == len(ledger.sections) else ledger.sections,
+        differences=_in_order(comparer.differences(places)),
+        notes=_in_order(comparer.notes()),
+    )

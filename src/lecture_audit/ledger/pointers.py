@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from lecture_audit.ledger.reading import Reading
+from lecture_audit.ledger.comparison import Comparison
 
 
 def _within(section: str, label: str) -> bool:
-    """§3.1 lies within §3, and §3.10 does not lie within §3.1."""
+    """Whether a section lies within another. §3.1 lies within §3, and §3.10 not within §3.1."""
     return f"{section}.".startswith(f"{label}.")
 
 
@@ -19,13 +19,14 @@ class Pointing:
     sections: Sequence[str]  # all the text's sections, in reading order
 
     @classmethod
-    def of(cls, reading: Reading, sentence: str, subjects: Sequence[str]) -> "Pointing":
-        places = {subject: reading.where(subject)[0] for subject in subjects}
+    def of(cls, comparison: Comparison, sentence: str, subjects: Sequence[str]) -> "Pointing":
+        places = {subject: comparison.where(subject)[0] for subject in subjects}
+        wordings = [row.wording for row in comparison.rows]
         return cls(
-            labels=reading.refers(sentence),
+            labels=[label for each in wordings if sentence in each.ids for label in each.refers],
             found_in={subject: place.section for subject, place in places.items() if not place.gone},
             subjects=subjects,
-            sections=list(dict.fromkeys(each.section for each in reading.sentences)),
+            sections=list(dict.fromkeys(each.section for each in wordings)),
         )
 
     @property

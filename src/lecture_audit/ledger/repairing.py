@@ -1,26 +1,33 @@
-"""The record of a sentence that the author says is repaired. None of its new numerals is taken on trust.
+"""Recording that a sentence repairs a finding.
 
-One that the offered wording spells out becomes a constant, since the correction tests that wording. One
-that stands for a measured value becomes a figure, which the correction judges. Any other is left open.
+The sentence gets the statement `ID.repaired`, on the author's word. None of its new numerals is taken on trust.
+One that the offered wording spells out becomes a constant, since the correction tests that wording. One that
+stands for a measured value becomes a figure, which the correction judges. Any other is left open.
 """
 
-from collections import Counter
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lecture_audit.ledger.records import Ledger, Record, Slot
-from lecture_audit.ledger.repairs import BLANK, Repair, faulted_entry, stand_in
+from lecture_audit.ledger.comparison import Comparison, Row
+from lecture_audit.ledger.contents import Ledger, Slot, Wording
+from lecture_audit.ledger.matching import Match
+from lecture_audit.ledger.repairs import BLANK, Repair, faulted_entry, repair_entry
+from lecture_audit.model.errors import Unusable
 from lecture_audit.text.sentences import Numeral, Sentence, Text
 
 LEAD = 2  # A measured value is known by so many words before it.
+
+Repairs = Mapping[Match, Collection[str]]  # the entries whose findings each match mends
 
 
 class Printed(NamedTuple):
     numeral: Numeral
     lead: tuple[str, ...]
-    figure: str = ""  # its id, if it stands for a measured value in a wording
+    figure: str = ""  # its id, if it stands for a measured value in an offered wording
 
 
 def _printed_in(sentence: Sentence) -> list[Printed]:
@@ -42,69 +49,108 @@ def offered_numerals(repair: Repair) -> list[Printed]:
 
 
 def _says(theirs: Printed, ours: Printed) -> bool:
-    meanings, values = zip(
-        *((each.numeral.meaning, each.numeral.value) for each in (theirs, ours)), strict=True
-    )
-    if len({(each.sense, each.strict, each.statistic, each.unclear) for each in meanings}) > 1:
+    """Whether a numeral of the author's sentence is this one of the offered wording."""
+    one, other = theirs.numeral, ours.numeral
+    if (
+        len(
+            {
+                (n.meaning.sense, n.meaning.strict, n.meaning.statistic, n.meaning.unclear)
+                for n in (one, other)
+            }
+        )
+        > 1
+    ):
         return False
     if ours.figure:
-        return theirs.lead == ours.lead and not values[0].parts
-    return len({(each.low, each.high, each.spread) for each in values}) == 1
+        return theirs.lead == ours.lead and not one.value.parts
+    return len({(n.value.low, n.value.high, n.value.spread) for n in (one, other)}) == 1
 
 
-def _found_in(sentence: Sentence, free: Collection[int], offered: list[Printed]) -> dict[int, str]:
-    """Which numerals say the wording's, in its order, each with its figure's id if it has one."""
-    found, printed = {}, _printed_in(sentence)
-    for at in sorted(free):
-        if hits := [index for index, each in enumerate(offered) if _says(printed[at], each)]:
-            found[at], offered = offered[hits[0]].figure, offered[hits[0] + 1 :]
-    return found
-
-
-def _opened(slot: Slot) -> Slot:
-    return replace(slot, constant=False, figure="", was="")
-
-
-def _without_new_constants(record: Record, ids: Collection[str], ledger: Ledger) -> list[Slot]:
-    """Only the constants that the faulted wording had were there when its other statements were tested."""
-    first_wordings = [
-        each for each in ledger.records if not each.reworded and not {*ids}.isdisjoint(each.ids)
-    ]
-    known = Counter(slot.value for each in first_wordings for slot in each.numerals if slot.constant)
+def _slots(
+    found: Match, sentence: Sentence, wording: Wording, ids: Collection[str], offers: list[Repair]
+) -> list[Slot]:
+    """The slots of a sentence that repairs these entries."""
     slots = []
-    for slot in record.numerals:
-        known[slot.value] -= slot.constant
-        slots.append(_opened(slot) if slot.constant and known[slot.value] < 0 else slot)
+    for numeral, slot in zip(sentence.numerals, wording.numerals, strict=True):
+        is_new_constant = (
+            slot.constant and numeral in found.slots and not found.slots[numeral].agrees_with(numeral)
+        )
+        slots.append(slot.without_role() if is_new_constant else slot)
+    free = [at for at, slot in enumerate(slots) if slot.is_open or faulted_entry(slot.figure) in ids]
+    printed = _printed_in(sentence)
+    for offer in offers:
+        offered = offered_numerals(offer)
+        for at in list(free):
+            if hits := [index for index, each in enumerate(offered) if _says(printed[at], each)]:
+                figure, offered = offered[hits[0]].figure, offered[hits[0] + 1 :]
+                slots[at] = replace(slots[at].without_role(), constant=not figure, figure=figure, was="")
+                free.remove(at)
     return slots
 
 
-def repaired(record: Record, sentence: Sentence, ids: Collection[str], ledger: Ledger) -> Record:
-    """`record` is of the sentence as it reads now, and `ids` are the entries whose findings it mends.
+def repaired(found: Match, ids: Collection[str], ledger: Ledger) -> Iterator[Wording]:
+    """The wordings of a match that mends the findings on these entries.
 
-    A figure that is still printed, and is not the wording's, stays a figure: its own claim judges it.
+    A figure that is still printed with another value needs no repair: its own claim judges it.
     """
-    if not record.reworded:  # Only a value has changed, or the sentence stands as it was.
-        mended = [id for id in ids if id in record.statements]
-        return replace(record, repaired=tuple(dict.fromkeys([*record.repaired, *mended])))
-    slots = _without_new_constants(record, ids, ledger)
-    offers = [each for each in ledger.repairs if not {*ids}.isdisjoint(each.of)]
-    free = {at for at, slot in enumerate(slots) if slot.is_open or slot.figure in ids}
-    for offer in offers:
-        measured = {offer.figure(name) for name in offer.measured}
-        free |= {at for at, slot in enumerate(slots) if slot.figure in measured}
-        for at, figure in _found_in(sentence, free, offered_numerals(offer)).items():
-            slots[at] = replace(_opened(slots[at]), constant=not figure, figure=figure)
-            free.discard(at)
-    still_printed = {id for slot in slots for id in slot.ids}
-    mended = [
-        id if id in record.statements else stand_in(id)
-        for id in ids
-        if id in record.statements or (id not in still_printed and any(id in each.of for each in offers))
-    ]
-    return replace(
-        record,
-        statements=tuple(dict.fromkeys([*record.statements, *mended])),
-        numerals=tuple(slots),
-        repaired=tuple(dict.fromkeys([*record.repaired, *mended])),
-        unconfirmed=tuple(id for id in record.unconfirmed if faulted_entry(id) not in ids),
-    )
+    is_rewritten = bool(found.to_confirm or found.is_reworded or not found.earlier)
+    offers = [each for each in ledger.repairs if is_rewritten and not {*ids}.isdisjoint(each.of)]
+    for sentence, wording in zip(found.sentences, found.now, strict=True):
+        slots = _slots(found, sentence, wording, ids, offers)
+        changed = {id for slot in slots if slot.was for id in slot.ids}
+        mended = [repair_entry(id) for id in ids if id not in changed]
+        yield replace(
+            wording, statements=tuple(dict.fromkeys([*wording.statements, *mended])), numerals=tuple(slots)
+        )
+
+
+def _added_after(row: Row, comparison: Comparison, id: str) -> list[Match]:
+    """The first new sentences after a row, in its section. A mark that names the entry picks another."""
+    assert comparison.text
+    later = dropwhile(lambda each: each is not row, comparison.rows)
+    section = [each for each in later if each.heading == row.heading and each.sentence]
+    for offset in comparison.text.pins.get(id, []):
+        marked = next((each for each in section if each.sentence and each.sentence.end > offset), None)
+        if marked and not marked.match.earlier:
+            return [marked.match]
+    from_first = dropwhile(lambda each: each.match.earlier or each.wording.cell, section)
+    return [each.match for each in list(takewhile(lambda each: not each.match.earlier, from_first))[:1]]
+
+
+def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool) -> Repairs:
+    """The matches that repair each entry: its reworded sentences, or else a new one after them.
+
+    If the entry has other sentences that are unchanged, `rest_stands` has to say that they are right.
+    """
+    repairs: dict[Match, list[str]] = defaultdict(list)
+    changed = {each.match for each in comparison.differences if each.state in ("reworded", "changed")}
+    for id in ids:
+        rows = [row for row in comparison.rows if {id, repair_entry(id)} & {*row.match.ids}]
+        if not rows:
+            raise Unusable(
+                f"the sentence with {id} is gone: put <!-- audit: {id} --> just before its repair, "
+                "or accept its removal without --repaired"
+            )
+        mending = [row.match for row in rows if row.match in changed or row.match.is_reworded]
+        unchanged = [
+            row for row in rows if row.match not in mending and repair_entry(id) not in row.wording.ids
+        ]
+        added = {row: _added_after(row, comparison, id) for row in unchanged if not mending}
+        mending += [each for matches in added.values() for each in matches]
+        left = [row for row in unchanged if not added.get(row)]
+        may_stand = rest_stands or any(
+            id in each.of and each.rest_stands for each in comparison.ledger.repairs
+        )
+        if left and not (mending and may_stand):
+            lines = ", ".join(dict.fromkeys(str(row.wording.line) for row in left))
+            way_out = (
+                "if that is right as it is, add --rest-stands"
+                if mending
+                else "reword it, or add a sentence after it"
+            )
+            raise Unusable(
+                f"{id} is not repaired: {comparison.path} still has its old wording on line {lines}; {way_out}"
+            )
+        for found in dict.fromkeys([*mending, *(row.match for row in left)]):
+            repairs[found].append(id)
+    return repairs

@@ -11,6 +11,7 @@ value of the correction's check that is called so. Any other name stands for the
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -28,19 +29,23 @@ class Repair(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     measured: dict[str, str] = {}
     rest_stands: bool = False  # of the sentences with these entries, some are right as they are
 
+    def filled(self, values: Mapping[str, str]) -> str:
+        """The wording with these values in its blanks, and "…" in any other."""
+        return BLANK.sub(lambda blank: values.get(blank[1], "…"), self.wording)
+
     def figure(self, name: str) -> str:
         """The id that a measured value has once the author has written it."""
-        return f"{stand_in(self.of[0])}.{name}"
+        return f"{repair_entry(self.of[0])}.{name}"
 
 
-def stand_in(figure: str) -> str:
-    """The statement that a sentence gets when its repair has done away with a figure."""
-    return figure + _REPAIRED
+def repair_entry(id: str) -> str:
+    """The statement that a sentence gets when the author says that it repairs the finding on an entry."""
+    return id + _REPAIRED
 
 
 def faulted_entry(id: str) -> str:
-    """For an id that a repair has made, the entry that was repaired. Any other id is itself."""
-    return re.sub(rf"\{_REPAIRED}(?:\..*)?$", "", id)
+    """The entry that was repaired, for an id that a repair has made. Any other id gives itself."""
+    return f"{id}.".partition(f"{_REPAIRED}.")[0].removesuffix(".")
 
 
 def load(path: Path) -> tuple[Repair, ...]:

@@ -1,50 +1,62 @@
-"""The ledger that results when some sentences get new records. Its records follow the text's order."""
+"""Making the ledger that results when some matches are accepted. Its wordings follow the text's order."""
 
-from collections.abc import Collection, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.ledger.records import Ledger, Record, in_sections
+from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.contents import FORMAT, Ledger, Wording
+from lecture_audit.ledger.likeness import sketch_of
+from lecture_audit.ledger.matching import Match
 from lecture_audit.text.sentences import Sentence, Text
 
-
-def start(path: Path, title: str, text: Text) -> Ledger:
-    """A ledger in which every numeral is open."""
-    return Ledger(path, title, records=tuple(Record.of(each, text) for each in text.sentences))
+Accepted = Mapping[Match, Sequence[Wording]]  # the wordings that each match's sentences have from now on
 
 
-def _with_sketch(record: Record, sentence: Sentence) -> Record:
-    if record.fingerprint != sentence.fingerprint:  # its rewording is not yet accepted
-        return record
-    return replace(record, sketch=sentence.sketch if record.has_roles else "")
+def _with_sketch(wording: Wording, sentence: Sentence) -> Wording:
+    return replace(wording, sketch=wording.sketch or sketch_of(sentence) if wording.has_roles else "")
 
 
-def rewritten(reading: Reading, new: Mapping[Sentence, Record], ended: Collection[Record] = ()) -> Ledger:
-    """`new` has the records of some sentences from now on. `ended` are records whose wording is gone.
+def _in_named_sections(wordings: Iterable[Wording]) -> Iterator[Wording]:
+    """A section that we have named goes on until we name another."""
+    name = ""
+    for wording in wordings:
+        if wording.has_named_section and not wording.removed:
+            name = wording.section
+        yield replace(wording, section=name) if name and not wording.removed else wording
 
-    An ended record is kept, as removed, if anything rested on it. It stays beside its neighbours.
-    """
-    ledger, text = reading.ledger, reading.text
+
+def _left_behind(wording: Wording, found: Match, accepted: Accepted, text: Text) -> Wording | None:
+    """What the ledger keeps of an earlier wording, beside the new ones of its match."""
+    if found in accepted:
+        is_over = found.is_reworded or not found.now
+        return replace(wording, removed=True, unaudited=False) if is_over and wording.has_roles else None
+    if not found.now:
+        return wording
+    # Saving puts the wordings in the text's order, which would hide a move.
+    to_confirm = wording.to_confirm if found.is_reworded else found.to_confirm
+    return replace(wording.placed_at(found.sentences[0], text), to_confirm=to_confirm)
+
+
+def rewritten(comparison: Comparison, accepted: Accepted) -> Ledger:
+    """The ledger with these matches accepted. A wording that ends is kept, as removed, if it had a role."""
+    ledger, text = comparison.ledger, comparison.text
     assert text
-    homes = {record: each.sentence for each in reversed(reading.matches) for record in each.sources}
     keyed = [
-        ((sentence.start, -1), _with_sketch(record.placed_at(sentence, text), sentence))
-        for sentence, record in new.items()
+        ((sentence.start, -1), _with_sketch(wording, sentence))
+        for found, wordings in accepted.items()
+        for sentence, wording in zip(found.sentences, wordings, strict=True)
     ]
-    offset = shift = 0  # of the last record that was found: its place, and by how many lines it has moved
-    for index, record in enumerate(ledger.records):
-        if sentence := homes.get(record):
-            offset = sentence.start
-            shift = shift if record.removed else text.position(offset)[0] - record.line
-        if record in ended:
-            kept = replace(record, removed=True, unaudited=False) if record.has_roles else None
-        elif sentence:
-            kept = None if sentence in new else record.placed_at(sentence, text)
-        else:
-            kept = replace(record, line=max(1, record.line + shift))
-        if kept:
+    matches = {wording: found for found in comparison.matches for wording in found.earlier}
+    offset = shift = 0  # of the last wording that was found: its place, and by how many lines it has moved
+    for index, wording in enumerate(ledger.wordings):
+        found = matches.get(wording)
+        if found and found.now:
+            offset = found.sentences[0].start
+            shift = shift if wording.removed else found.now[0].line - wording.line
+        shifted = replace(wording, line=max(1, wording.line + shift))
+        if kept := _left_behind(shifted, found, accepted, text) if found else wording:
             keyed.append(((offset, index), kept))
     keyed.sort(key=lambda each: each[0])
-    return replace(ledger, sections=reading.sections, records=in_sections(record for _, record in keyed))
+    wordings = tuple(_in_named_sections(wording for _, wording in keyed))
+    return replace(ledger, format=FORMAT, sections=comparison.sections, wordings=wordings)

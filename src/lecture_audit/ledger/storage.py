@@ -1,89 +1,74 @@
-"""The ledger's file. It mirrors the text, so that edits which merge in the text merge here too.
+"""Reading and writing a ledger's file.
 
-That is why no record states its line. Each says how far `down` it is from the one before, and names
-its section only if that one's is another.
+The file mirrors the text, so that edits which merge in the text merge here too. That is why no wording
+states its line. Each says how far `down` it is from the one before, and names its section only if that
+one's is another.
 """
 
 import getpass
 import hashlib
-import json
 import re
 import tempfile
 import tomllib
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from lecture_audit.ledger.records import FORMAT, ID, Comment, Ledger, Record
+from lecture_audit.ledger import old_formats
+from lecture_audit.ledger.contents import FORMAT, ID, Ledger, Wording
+from lecture_audit.ledger.likeness import SKETCH
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
-from lecture_audit.text.sentences import SKETCH
 from lecture_audit.text.values import value_of
 
-_STRING = re.compile(r'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*"|\'[^\'\n]*\'|(?P<comment>#.*)')
-_RECORD = re.compile(r"\s*\[\[\s*sentence\s*\]\]")
 _CONFLICT = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
-_LAST = -1  # the origin of comments that end the file
+_OPENING = re.compile(r"^(?:[ \t]*(?:#.*)?\n)*[ \t]*\[\[\s*sentence\s*\]\]", re.MULTILINE)
+_STRING_OR_COMMENT = re.compile(r'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*"|\'[^\'\n]*\'|(#.*)')
 
 
-def _homes(source: str) -> tuple[list[tuple[int, list[int]]], list[Comment]]:
-    """The line of each record and of each of its slots, and every comment with what it belongs to."""
-
-    def masked(found: re.Match[str]) -> str:
-        return found[0] if found["comment"] else found[0].replace("#", " ").replace("=", " ")
-
-    origins: list[tuple[int, list[int]]] = []
-    comments: list[Comment] = []
-    waiting: list[str] = []
-    for number, line in enumerate(_STRING.sub(masked, source).split("\n"), 1):
-        code, sign, comment = line.partition("#")
-        if not code.strip():
-            waiting += [sign + comment] if sign else []
-            continue
-        if _RECORD.match(code):
-            origins.append((number, []))
-        origin, key = origins[-1][0] if origins else 0, code.partition("=")[0].strip().strip("\"'")
-        if origins and (count := len(re.findall(r"\bprinted\s*=", code))):
-            origins[-1][1].extend([number] * count)
-            origin, key = number, ""
-        comments += [Comment(each, origin, key, alone=True) for each in waiting]
-        comments += [Comment(sign + comment, origin, key, alone=False)] if sign else []
-        waiting = []
-    return origins, comments + [Comment(each, _LAST, "", alone=True) for each in waiting]
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    format: int
+    title: str
+    text: str = ""
+    sections: dict[str, str] = {}
+    sentence: list[dict[str, Any]] = []
 
 
-def _placed(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _placed(entries: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The file's sentences, each with its own line and section."""
     line, section = 0, ""
-    for entry in entries:
+    for origin, entry in enumerate(entries, 1):
         down = entry.pop("down", 0)
         if type(down) is not int:
             raise ValueError(f"down = {down!r} is not a count of lines")
         line += down
-        entry["line"] = max(line, 1)
-        entry.setdefault("section", section)
-        section = section if entry.get("removed") else entry["section"]
-    return entries
+        placed = {"line": max(line, 1), "section": section, "origin": origin} | entry
+        section = section if entry.get("removed") else placed["section"]
+        yield placed
 
 
-def _validate(record: Record) -> None:
-    if not re.fullmatch(f"[0-9a-f]{{12}} (?:[0-9a-f]{{{SKETCH}}})?", f"{record.fingerprint} {record.sketch}"):
-        raise ValueError(f"the fingerprint or sketch of line {record.line} is altered")
-    if bad := [id for id in record.ids if not ID.fullmatch(id)]:
-        raise ValueError(f"{bad[0]!r} is not an id: use letters, digits, '.', '_' and '-'")
-    if record.cell and record.cell.count("/") != 2:
-        raise ValueError(f"{record.cell!r} is not a table, a row and a column")
-    for slot in record.numerals:
-        if slot.ids:
-            value_of(slot.means or slot.printed), value_of(slot.was or "0")
+def _validate(wording: Wording) -> None:
+    hashes = f"{wording.fingerprint} {wording.sketch}"
+    if not re.fullmatch(f"[0-9a-f]{{12}}(?:[0-9a-f]{{4}})? (?:[0-9a-f]{{{SKETCH}}})?", hashes):
+        raise ValueError(f"the fingerprint or sketch of line {wording.line} is altered")
+    if wording.cell and wording.cell.count("/") != 2:
+        raise ValueError(f"{wording.cell!r} is not a table, a row and a column")
+    for id in (*wording.statements, *(id for slot in wording.numerals for id in slot.ids)):
+        if not ID.fullmatch(id):
+            raise ValueError(f"{id!r} is not an id: use letters, digits, '.', '_' and '-'")
+    for slot in wording.numerals:
+        for spelling in filter(None, [slot.ids and (slot.means or slot.printed), slot.was]):
+            value_of(str(spelling))
         roles = sum(map(bool, (slot.figure, slot.ends, slot.constant, slot.excuse)))
         if roles > 1 or len(slot.ends) not in (0, 2):
-            raise ValueError(f"{slot.printed} on line {record.line} has conflicting roles")
-        if slot.constant and not record.statements:
-            raise ValueError(f"{slot.printed} on line {record.line} is a constant of no statement")
+            raise ValueError(f"{slot.printed} on line {wording.line} has conflicting roles")
+        if slot.constant and not wording.statements:
+            raise ValueError(f"{slot.printed} on line {wording.line} is a constant of no statement")
 
 
 def parse(source: str, path: Path) -> Ledger:
@@ -98,23 +83,11 @@ def parse(source: str, path: Path) -> Ledger:
         version = msgspec.convert(data["format"], int)
         if version > FORMAT:
             raise Unusable(f"{path}: format {version} is newer than this release reads ({FORMAT})")
-        entries = msgspec.convert(data.get("sentence", []), list[dict[str, Any]])
-        origins, comments = _homes(source) if "#" in source else ([], [])
-        for entry, (origin, slot_origins) in zip(entries, origins, strict=False):
-            entry["origin"] = origin
-            for slot, slot_origin in zip(entry.get("numerals", []), slot_origins, strict=False):
-                slot["origin"] = slot_origin
-        if version == 1:
-            from lecture_audit.ledger.format1 import migration
-
-            entries = migration.entries(data | {"sentence": entries})
-        elif unknown := data.keys() - {"format", "title", "sections", "sentence"}:
-            raise ValueError(f"unknown key {unknown.pop()!r}")
-        records = msgspec.convert(entries if version == 1 else _placed(entries), tuple[Record, ...])
-        for record in records:
-            _validate(record)
-        sections = msgspec.convert(data.get("sections", {}), dict[str, str])
-        return Ledger(path, msgspec.convert(data["title"], str), sections, records, version, tuple(comments))
+        file = msgspec.convert(old_formats.in_todays_keys(data, version), _File)
+        wordings = msgspec.convert(list(_placed(file.sentence)), tuple[Wording, ...])
+        for wording in wordings:
+            _validate(wording)
+        return Ledger(path, file.title, file.text, file.sections, wordings, version, source)
     except KeyError as error:
         raise Unusable(f"{path}: damaged ledger: {error} is missing") from None
     except (ValueError, TypeError, AttributeError, msgspec.ValidationError) as error:
@@ -128,79 +101,92 @@ def load(path: Path) -> Ledger:
         raise Unusable(f"{path}: damaged ledger: {error}") from None
 
 
-def _key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _toml(key)
+def _comments(source: str) -> list[str]:
+    return list(filter(None, _STRING_OR_COMMENT.findall(source))) if "#" in source else []
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(key)} = {_toml(each)}" for key, each in value.items()) + " }"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _item(key: str, value: Any) -> Any:
+    """A value as tomlkit is to lay it out: each numeral on a line of its own, and no table but the titles."""
+    import tomlkit
+
+    if key == "numerals":
+        slots = tomlkit.array()
+        slots.extend(_item("", slot) for slot in value)
+        return slots.multiline(len(value) > 1)
+    if isinstance(value, dict) and key != "sections":
+        inline = tomlkit.inline_table()
+        inline.update(value)
+        return inline
+    return value
 
 
-class _Writer:
-    """Lines, each with the comments that it had. A comment whose line is gone moves to the next record."""
+def _update(table: Any, wanted: dict[str, Any]) -> None:
+    """Give a table of tomlkit's these values. What has the right value already is not touched."""
+    for key in [key for key in table if key not in wanted]:
+        del table[key]
+    for key, value in wanted.items():
+        if key == "numerals" and len(table.get(key, ())) == len(value):
+            for slot, wanted_slot in zip(table[key], value, strict=True):
+                _update(slot, wanted_slot)
+        elif key == "sections" and key in table:
+            _update(table[key], value)
+        elif table.get(key) != value:
+            table[key] = _item(key, value)
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.lines: list[str] = []
-        self.comments: dict[int, list[Comment]] = defaultdict(list)
-        for comment in ledger.comments:
-            self.comments[comment.origin].append(comment)
-        kept = {record.origin for record in ledger.records}
-        kept |= {slot.origin for record in ledger.records for slot in record.numerals}
-        self.orphans = sorted(self.comments.keys() - kept - {0, _LAST}, reverse=True)
 
-    def group(self, origin: int, keyed: list[tuple[str, str]]) -> None:
-        """The lines of one record or slot, each under its key."""
-        comments, keys = self.comments.pop(origin, []), {key for key, _ in keyed}
-        self.lines += [each.text for each in comments if each.key not in keys]
-        for key, line in keyed:
-            indent = line[: len(line) - len(line.lstrip())]
-            self.lines += [indent + each.text for each in comments if each.key == key and each.alone]
-            beside = [each.text for each in comments if each.key == key and not each.alone]
-            self.lines.append("  ".join([line, *beside]))
+def _piece(old: str, wanted: dict[str, Any], is_sentence: bool) -> str:
+    """One piece of the file with these values. tomlkit is slow, so it gets only the pieces that change."""
+    import tomlkit
 
-    def record(self, record: Record, down: int, section: str | None) -> None:
-        self.lines.append("")
-        while self.orphans and self.orphans[-1] < record.origin:
-            self.group(self.orphans.pop(), [])
-        fields = msgspec.to_builtins(record)
-        slots = fields.pop("numerals", [])
-        for key in ("line", "section", "origin"):
-            fields.pop(key, None)
-        place = ({"down": down} if down else {}) | ({} if section is None else {"section": section})
-        keyed = [(key, f"{key} = {_toml(value)}") for key, value in (place | fields).items()]
-        opening = [("numerals", "numerals = [")] if len(slots) > 1 else []
-        self.group(record.origin, [("[[sentence]]", "[[sentence]]"), *keyed, *opening])
-        for slot in slots:
-            origin = slot.pop("origin", None)
-            line = f"    {_toml(slot)}," if opening else f"numerals = [{_toml(slot)}]"
-            self.group(origin or 0, [("", line)])
-        self.lines += ["]"] if opening else []
+    if tomllib.loads(old) == ({"sentence": [wanted]} if is_sentence else wanted):
+        return old
+    document: Any = tomlkit.parse(old if _comments(old) else "\n[[sentence]]\n" * is_sentence)
+    if is_sentence:
+        document.pop("sections", None)  # If they were moved down here, they go back to the head.
+    _update(document["sentence"][0] if is_sentence else document, wanted)
+    return tomlkit.dumps(document)
+
+
+def _entries(ledger: Ledger) -> Iterator[dict[str, Any]]:
+    """Each wording as the file has it."""
+    line, section = 0, ""
+    for wording in ledger.wordings:
+        fields = msgspec.json.decode(msgspec.json.encode(wording))
+        place: dict[str, Any] = {}
+        if wording.line != line and not wording.removed:
+            place["down"] = wording.line - line
+        if wording.section != section:
+            place["section"] = wording.section
+        if not wording.removed:  # A removed wording has no line, and no say in the section of the next.
+            line, section = wording.line, wording.section
+        yield place | {key: each for key, each in fields.items() if key not in ("line", "section", "origin")}
 
 
 def render(ledger: Ledger) -> str:
-    assert ledger.format == FORMAT, "a ledger of format 1 is upgraded, with its text, before it is written"
-    writer = _Writer(ledger)
-    head = [("format", f"format = {FORMAT}"), ("title", f"title = {_toml(ledger.title)}"), ("\n", "")]
-    titles = [(label, f"{_key(label)} = {_toml(title)}") for label, title in ledger.sections.items()]
-    writer.group(0, [*head, ("[sections]", "[sections]"), *titles])
-    line, section = 0, ""
-    for record in ledger.records:
-        if record.removed:  # it has no line, and no say in the section of the next
-            writer.record(record, 0, record.section if record.section != section else None)
-        else:
-            writer.record(record, record.line - line, record.section if record.section != section else None)
-            line, section = record.line, record.section
-    for origin in [*reversed(writer.orphans), _LAST]:
-        writer.group(origin, [])
-    return "\n".join([*writer.lines, ""])
+    """The file's content, with every comment that it had. One whose line is gone moves up or down a little."""
+    source = ledger.source.rstrip("\n") + "\n"
+    cuts = [0, *(found.start() for found in _OPENING.finditer(source)), len(source)]
+    pieces = dict(enumerate(source[start:end] for start, end in pairwise(cuts)))
+    kept = {0, *(wording.origin for wording in ledger.wordings)}
+    dropped = [origin for origin in pieces if origin not in kept]
+
+    def with_comments(origin: int, wanted: dict[str, Any], is_sentence: bool = True) -> str:
+        old = pieces.pop(origin, "")
+        new = _piece(old, wanted, is_sentence)
+        strays = [*(Counter(_comments(old)) - Counter(_comments(new))).elements()]
+        while dropped and dropped[0] < origin:
+            strays += _comments(pieces.pop(dropped.pop(0)))
+        return "".join(f"{comment}\n" for comment in strays) + new
+
+    head = {"format": FORMAT, "title": ledger.title} | ({"text": ledger.text} if ledger.text else {})
+    written = [with_comments(0, head | {"sections": ledger.sections}, is_sentence=False)]
+    written += map(with_comments, [each.origin for each in ledger.wordings], _entries(ledger))
+    written += [f"{comment}\n" for piece in pieces.values() for comment in _comments(piece)]
+    return "".join(written)
 
 
 def save(ledger: Ledger, target: Path) -> None:
-    """With the line ends and the byte order mark that the file has."""
+    """Write a ledger, with the line ends and the byte order mark that its file has."""
     try:
         before = target.read_bytes() if target.exists() else b""
         written = render(ledger).replace("\n", "\r\n" if b"\r\n" in before else "\n")

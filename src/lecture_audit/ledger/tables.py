@@ -9,20 +9,12 @@ A cell's key is "table/row/column". The row of the head is "head".
 """
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lecture_audit.ledger.records import Ledger
 from lecture_audit.text.rows import Row, row_at
 from lecture_audit.text.sentences import AuditMark, Sentence, Text
 
 HEAD = "head"
-
-
-def entry_of(table: str) -> str:
-    """The id under which a table stands among a ledger's entries. A cell's key gives its figures' id."""
-    return f"table.{table}"
 
 
 @dataclass(frozen=True)
@@ -42,7 +34,7 @@ def _marks_in(text: Text, start: int, end: int, kind: str) -> list[AuditMark]:
 
 
 def _marked_table(text: Text, mark: AuditMark) -> MarkedTable:
-    """Its head is the next line that is not blank. If that has no marked column, the table is yet to come."""
+    """The table under a mark. If the next line that is not blank has no marked column, it is yet to come."""
     line = text.position(mark.end)[0] + 1
     while line < text.lines and not text.source[text.line_start(line) : text.line_end(line)].strip("> \t"):
         line += 1
@@ -77,16 +69,3 @@ def cell_keys(text: Text) -> dict[Sentence, str]:
             if column := table.columns.get(sentence.cell.column):
                 keys[sentence] = f"{table.id}/{row}/{column}"
     return keys
-
-
-def edited_cells(ledger: Ledger, keys: Mapping[Sentence, str]) -> dict[str, bool]:
-    """The cells that are not as `lecture-audit tables` wrote them, and whether that is yet to be accepted."""
-    records = [record for record in ledger.records if record.cell and not record.removed]
-    recorded: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    printed: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for record in records:
-        recorded[record.cell] += [(slot.printed, slot.sense) for slot in record.numerals]
-    for sentence, key in keys.items():
-        printed[key] += [(numeral.printed, numeral.meaning.sense) for numeral in sentence.numerals]
-    accepted = {record.cell: False for record in records if record.reworded}
-    return accepted | {key: True for key in printed if printed[key] != recorded[key]}

@@ -29,6 +29,26 @@ class Suite:
         """Where changes to one of the suite's ledgers are kept."""
         return KEPT_LEDGERS / ledger.name if self.is_installed else ledger
 
+    @property
+    def _home(self) -> Path:
+        """The folder from which ledgers name their texts."""
+        return Path.cwd() if self.is_installed else self.root
+
+    def text_named(self, name: str) -> Path:
+        """The path of a text that a ledger names, from the working folder."""
+        return Path(os.path.relpath(self._home / name))
+
+    def name_of_text(self, path: Path) -> str:
+        """What a ledger is to call its text, or "" if that lies outside the project.
+
+        The project is the suite's git repository. Without one, it is the suite's folder, or the working folder
+        if the suite lies directly in that.
+        """
+        home, path = self._home.resolve(), path.parent.resolve() / path.name
+        repositories = (folder for folder in (home, *home.parents) if (folder / ".git").exists())
+        project = next(repositories, home.parent if home.parent == Path.cwd() else home)
+        return Path(os.path.relpath(path, home)).as_posix() if path.is_relative_to(project) else ""
+
 
 def _holds_claims(folder: Path) -> bool:
     """An unrelated folder may be named `claims` too."""

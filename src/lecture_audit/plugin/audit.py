@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit.ledger import documents
+from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.ledger.reading import Reading
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite
 from lecture_audit.model.survey_record import StudyRecord, records_in
@@ -23,7 +23,7 @@ from lecture_audit.train.trial import Recipe, Trial
 class Audit:
     suite: Suite
     options: Options
-    readings: Mapping[str, Reading]  # of every ledger, by its name
+    comparisons: Mapping[str, Comparison]  # of every ledger with its text, by its name
     unread: Mapping[Path, str]  # the files among the given texts that were passed over, and why
     cache: Cache
     records: Mapping[str, StudyRecord]  # of the survey, by study
@@ -32,11 +32,14 @@ class Audit:
     def read(cls, suite: Suite, options: Options) -> "Audit":
         if options.device == "cuda" and not options.scheduler and why_no_cuda():
             raise Unusable(f"--device=cuda: {why_no_cuda()}; use --device=cpu")
-        readings, unread = documents.read(documents.ledgers_in(suite), options.text)
-        if options.document is not None and options.document not in readings:
-            raise Unusable(f"--document={options.document}: the documents are {', '.join(readings)}")
+        found = documents.read(suite, [options.text] if options.text else [])
+        comparisons, unread = found.comparisons, found.passed_over
+        if options.changed and not any(each.text for each in comparisons.values()):
+            raise Unusable("--changed needs the edited text: add --lecture=PATH")
+        if options.document is not None and options.document not in comparisons:
+            raise Unusable(f"--document={options.document}: the documents are {', '.join(comparisons)}")
         return cls(
-            suite, options, readings, unread, Cache(cache_folder(), suite.root), records_in(suite.claims)
+            suite, options, comparisons, unread, Cache(cache_folder(), suite.root), records_in(suite.claims)
         )
 
     @cached_property
@@ -54,19 +57,19 @@ class Audit:
     def covers(self, document: str) -> bool:
         return self.options.document in (None, document)
 
-    def entry(self, reference: str) -> tuple[Reading, str]:
-        """The reading and the id that "document:id" refers to."""
+    def entry(self, reference: str) -> tuple[Comparison, str]:
+        """The comparison and the id that "document:id" refers to."""
         document, _, id = reference.partition(":")
-        if document not in self.readings:
+        if document not in self.comparisons:
             raise Unusable(
                 f"this suite has no {document}.ledger.toml: `lecture-audit init` starts a ledger, "
                 "and `lecture-audit copy` brings the built-in ones"
             )
-        return self.readings[document], id
+        return self.comparisons[document], id
 
     def figure(self, reference: str) -> Figure:
-        reading, id = self.entry(reference)
-        return reading.figure(id)
+        comparison, id = self.entry(reference)
+        return comparison.figure(id)
 
     def settings(self, cls: type, origins: Mapping[str, Origin]) -> Any:
         return fill(cls, origins, lambda reference: self.figure(reference).value)

@@ -1,5 +1,6 @@
 """A case: one claim or exhibit on one set of parameters, as it is known before anything runs."""
 
+import hashlib
 import inspect
 import re
 from collections.abc import Callable
@@ -8,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lecture_audit.claims import Declared, Pointers
+from lecture_audit.ledger.comparison import Comparison, Difference, Place, TableCell
 from lecture_audit.ledger.pointers import Pointing
-from lecture_audit.ledger.reading import Difference, Place, Reading, TableCell
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
 from lecture_audit.model.survey_record import StudyRecord
@@ -32,29 +33,38 @@ class Case:
     parameters: str
     recorded: Finding | None  # the finding that its decorator puts on record
     corrects: bool  # It is the correction of some finding.
-    repairs: tuple[str, ...] = ()  # the entries that have been repaired to say this correction
+    repairs: tuple[str, ...] = ()  # the statements by which the author says that the text has this correction
     measured: tuple[tuple[str, str], ...] = ()  # each figure that they print, and the check that it quotes
     table: str = ""  # the id of the table in the text whose cells it judges
 
     def table_id(self, index: int = 0) -> str:
-        """The first table that `test_best_fits` makes is "best-fits", and the next "best-fits.2"."""
+        """The id of one of its tables: the first of `test_best_fits` is "best-fits", the next "best-fits.2"."""
         name = self.id.rpartition("::")[2].removeprefix("test_")
         return re.sub(r"[\W_]+", "-", name).strip("-") + (f".{index + 1}" if index else "")
 
     @property
     def tables_in_text(self) -> dict[str, tuple[TableCell, ...]]:
         """The cells that it judges, by the id of their table."""
-        tables = self.audit.readings[self.declared.document].tables if self.table else {}
+        tables = self.audit.comparisons[self.declared.document].tables if self.table else {}
         return {id: cells for id, cells in tables.items() if id.partition(".")[0] == self.table}
 
     @property
+    def title(self) -> str:
+        return statement_of(self.test)
+
+    @property
     def statement(self) -> str:
-        return ("The table's cells are as we measure them. " if self.table else "") + statement_of(self.test)
+        return ("The table's cells are as we measure them. " if self.table else "") + self.title
 
     @property
     def main_entries(self) -> list[str]:
         """Its first statement, or else all its figures."""
         return list(self.declared.statements[:1]) or self.declared.entries
+
+    @property
+    def repairable_entries(self) -> list[str]:
+        """The entries that `accept --repaired` is to name. A reference is mended by changing its number."""
+        return [] if self.declared.pointers else self.main_entries
 
     @property
     def source(self) -> str:
@@ -63,21 +73,16 @@ class Case:
         return ""
 
     @cached_property
-    def _entries(self) -> list[tuple[Reading, str]]:
-        """The entries that exist. A missing one fails this claim when it runs, and no other."""
-        named = [reference.partition(":") for reference in self.declared.references]
-        readings = self.audit.readings
-        return [
-            (readings[name], id) for name, _, id in named if name in readings and id in readings[name].places
-        ]
+    def _entries(self) -> list[tuple[Comparison, str]]:
+        """The entries that it rests on and that exist. A missing one fails this claim when it runs."""
+        named, known = [each.partition(":") for each in self.declared.references], self.audit.comparisons
+        return [(known[name], id) for name, _, id in named if name in known and id in known[name].places]
 
     @cached_property
     def places(self) -> list[Place]:
         """Where its own statements and figures stand, the main one first."""
-        own = [
-            (reading, id) for reading, id in self._entries if reading.ledger.name == self.declared.document
-        ]
-        return [place for reading, id in own if id in self.declared.entries for place in reading.where(id)]
+        own = [(each, id) for each, id in self._entries if each.ledger.name == self.declared.document]
+        return [place for each, id in own if id in self.declared.entries for place in each.where(id)]
 
     @property
     def section(self) -> str:
@@ -87,57 +92,67 @@ class Case:
     def heading(self) -> str:
         return place_name(self.declared.document, self.section, [place.line for place in self.places[:1]])
 
-    @cached_property
-    def edited(self) -> bool:
-        """It has to hold: a figure differs from the one first audited, or a finding has been repaired."""
-        is_repair = bool(self.repairs or self.measured) or self._pointers_mended
-        return is_repair or any(reading.edited(id) for reading, id in self._entries)
-
     def pointing(self, pointers: Pointers) -> Pointing:
-        reading, sentence = self.audit.entry(f"{self.declared.document}:{self.declared.entries[0]}")
-        return Pointing.of(reading, sentence, pointers.to)
+        comparison, sentence = self.audit.entry(f"{self.declared.document}:{self.declared.entries[0]}")
+        return Pointing.of(comparison, sentence, pointers.to)
 
-    @property
-    def _pointers_mended(self) -> bool:
-        """A section's number is no part of a sentence's wording, so the ledger sees no edit in this."""
-        if not (self.recorded and self.declared.pointers):
-            return False
+    @cached_property
+    def _points_anew(self) -> bool:
+        """Whether its references now lead astray, or have been mended though a finding says that they do."""
         with suppress(Unusable):  # The claim meets the same fault when it runs.
-            return all(self.pointing(each).all_lead_there for each in self.declared.pointers)
+            leads_there = all(self.pointing(each).all_lead_there for each in self.declared.pointers)
+            return bool(self.declared.pointers) and leads_there == bool(self.recorded)
         return False
 
-    @property
-    def touched(self) -> bool:
-        """`--changed` selects it."""
-        differing = any(each.id == id for reading, id in self._entries for each in reading.differences)
-        return self.edited or self.unconfirmed or differing
+    @cached_property
+    def edited(self) -> bool:
+        """Whether it has to hold, since the author has changed one of its figures or repaired a finding."""
+        is_repair = bool(self.repairs or self.measured) or self._points_anew
+        return is_repair or any(each.edited(id) for each, id in self._entries)
 
     @property
-    def unconfirmed(self) -> bool:
-        """A sentence that it rests on has been reworded, and nobody has said that it means the same."""
-        return any(reading.unconfirmed(id) for reading, id in self._entries)
+    def differs(self) -> bool:
+        """Whether the text departs from its ledger in something that this case rests on."""
+        return self._points_anew or any(it.id == id for each, id in self._entries for it in each.differences)
+
+    @property
+    def is_revised(self) -> bool:
+        """Whether it rests on something that was changed or added, and that the ledger has recorded since."""
+        places = (place for each, id in self._entries for place in each.where(id))
+        return self.edited or bool(self.table) or any(place.wording.added for place in places)
+
+    @property
+    def digest(self) -> str:
+        """A hash of its test and of all that it takes from the texts, by which a pass is remembered."""
+        figures = [each.figure(id) for each, id in self._entries if each.where(id)[0].slot]
+        cells = [(it.row, it.column, it.figures) for each in self.tables_in_text.values() for it in each]
+        judged = self.source, figures, cells, self.edited, self.measured, self.seeds()
+        return hashlib.sha256(repr(judged).encode()).hexdigest()[:16]
 
     @cached_property
-    def troubles(self) -> list[tuple[Reading, Difference]]:
+    def troubles(self) -> list[tuple[Comparison, Difference]]:
         """The differences that the author has to settle before it can be judged."""
-        return [(reading, each) for reading, id in self._entries for each in reading.troubles(id)]
+        return [(each, it) for each, id in self._entries for it in each.troubles(id)]
 
     @cached_property
     def retired(self) -> bool:
-        """The author has removed its statement or all its figures, or has repaired what it faults."""
+        """Whether the author has removed its statement or all its figures, or has repaired what it faults."""
         main = self.main_entries
-        found = [(reading, id) for reading, id in self._entries[: len(main)] if id in main]
-        settled = [each.where(id)[0].gone or (self.recorded and each.repaired(id)) for each, id in found]
+        found = [(each, id) for each, id in self._entries[: len(main)] if id in main]
+        settled = [
+            not each.has(id) or (self.recorded and each.repaired(id) and not each.edited(id))
+            for each, id in found
+        ]
         return bool(self.declared.kind) and len(found) == len(main) and all(settled)
 
     @property
     def finding(self) -> Finding | None:
-        """A finding is about the figures as audited. Once one is edited, the claim has to hold."""
+        """Its finding, while that is in force. A finding is about the figures as they were first audited."""
         return None if self.edited else self.recorded
 
     @property
     def record(self) -> StudyRecord | None:
-        """That of the study in which it was surveyed. Its part of it may have lapsed since."""
+        """The survey's record of the study in which it was surveyed. Its own part may have lapsed since."""
         return next((each for each in self.audit.records.values() if self.id in each.claims), None)
 
     @property
@@ -153,7 +168,7 @@ class Case:
         return list(dict.fromkeys(others))
 
     def seeds(self, experiment: Experiment | None = None) -> range:
-        """Those that it is first judged on. A claim, unlike an exhibit, sees all its runs on the same."""
+        """The seeds that it is first judged on. A claim, unlike an exhibit, has the same for all its runs."""
         is_exhibit = self.table or not self.declared.kind
         experiments = [experiment] if experiment and is_exhibit else self.declared.experiments
         counts = [self.audit.options.seeds or each.seeds for each in experiments]

@@ -1,59 +1,110 @@
-"""Which of a document's numerals and sentences the claims account for."""
+"""What is stored about a document: its figures, and which of its numerals and sentences the claims cover."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.model.schema import Coverage, Mark, SentenceCoverage
+from lecture_audit.ledger.comparison import Comparison, Difference, Row
+from lecture_audit.ledger.contents import table_entry
+from lecture_audit.ledger.likeness import groups
+from lecture_audit.ledger.repairs import faulted_entry
+from lecture_audit.model.schema import Coverage, Document, Mark, SentenceCoverage, StoredDifference, Unaudited
 from lecture_audit.plugin.plan import Plan
-from lecture_audit.plugin.unclaimed import UNCHECKED
+
+_RETIRED = "The claim that judged it is retired."
 
 
-def _unchecked(plan: Plan, reading: Reading) -> set[str]:
-    return {note.id for note in plan.notes(reading) if note.id and note.state == "unchecked"}
+def _retired_entries(plan: Plan, comparison: Comparison) -> set[str]:
+    return {note.id for note in plan.notes(comparison) if note.id}
 
 
-def numeral_coverage(plan: Plan, reading: Reading) -> Coverage:
-    """A figure whose claims are all retired counts as excused."""
-    count = sum(bool(place.value) for id in _unchecked(plan, reading) for place in reading.where(id))
-    counted = reading.coverage
-    return {**counted, "claimed": counted["claimed"] - count, "excused": counted["excused"] + count}
+def numeral_coverage(plan: Plan, comparison: Comparison) -> Coverage:
+    """How many numerals have each role. A figure whose claims are all retired counts as excused."""
+    retired, counts = _retired_entries(plan, comparison), Counter[str]()
+    for row in comparison.rows:
+        counts["structural"] += row.wording.structural
+        counts.update("excused" if retired & {*slot.ids} else role for slot, _, role in row.numerals())
+    roles = ("structural", "claimed", "excused", "open", "unaudited")
+    return Coverage(numerals=counts.total(), **{role: counts[role] for role in roles})
 
 
-def marks_of(plan: Plan, reading: Reading) -> list[Mark]:
-    """Such a figure is marked as excused, and such a statement is not marked."""
-    unchecked, marks = _unchecked(plan, reading), []
-    for mark in reading.marks:
-        if mark["role"] == "excused" or mark["entry"] not in unchecked:
-            marks.append(mark)
-        elif mark["role"] == "figure":
-            marks.append(Mark(entry=UNCHECKED, role="excused", start=mark["start"], end=mark["end"]))
-    return marks
+def marks_of(plan: Plan, comparison: Comparison) -> list[Mark]:
+    """Where each entry, excuse and open numeral stands in the text."""
+    retired, text = _retired_entries(plan, comparison), comparison.text
+
+    def marks_in(row: Row) -> Iterator[Mark]:
+        wording, sentence = row.wording, row.sentence
+        assert text
+        assert sentence
+        for slot, numeral, role in row.numerals():
+            assert numeral
+            start, end = numeral.start, numeral.end
+            if role == "open":
+                yield Mark(entry=None, role="open", start=start, end=end)
+            elif slot.excuse or retired & {*slot.ids}:
+                yield Mark(entry=slot.excuse or _RETIRED, role="excused", start=start, end=end)
+            else:
+                ids = [table_entry(wording.cell)] if wording.cell and slot.is_open else slot.ids
+                yield from (Mark(entry=id, role="figure", start=start, end=end) for id in ids)
+        for id in (id for id in wording.statements if id not in retired):
+            line_end = text.line_end(min(wording.line + wording.below.get(id, 0), text.lines))
+            end = min(sentence.end, line_end) if wording.below else sentence.end
+            yield Mark(entry=id, role="statement", start=sentence.start, end=end)
+
+    return [mark for row in comparison.rows for mark in marks_in(row)]
 
 
-def sentence_coverage(plan: Plan, reading: Reading) -> SentenceCoverage:
-    """An entry counts only if a claim of the suite rests on it, whether or not that claim was selected."""
-    name = reading.ledger.name
+def sentence_coverage(plan: Plan, comparison: Comparison) -> SentenceCoverage:
+    """How many sentences are covered in each way, whether or not their claims were selected."""
+    name = comparison.ledger.name
     live = [case.declared for case in plan.cases.values() if case.declared.kind and not case.retired]
     own = [each for each in live if each.document == name]
     uses = {
+        "repaired": {id for each in own for id in each.statements if faulted_entry(id) != id},
         "tested": {id for each in own if each.kind != "unverifiable" for id in each.entries},
         "settings": {entry.removeprefix(f"{name}:") for each in live for entry in each.setting_entries},
         "unverifiable": {id for each in own for id in each.entries},
     }
-    counts: Counter[str] = Counter()
-    for sentence in reading.sentences:
-        if sentence.standing == "claimed" and not sentence.ids:  # It is a cell of a rebuilt table.
-            counts["tested"] += 1
-        elif sentence.standing == "claimed":
-            counts[next((use for use, ids in uses.items() if ids & {*sentence.ids}), "open")] += 1
-        else:
-            counts[sentence.standing] += 1
-    reasons = Counter(each.reason for each in reading.sentences if each.standing == "no claim")
+    counts = Counter(
+        next((use for use, ids in uses.items() if ids & {*row.wording.ids}), "open")
+        if row.wording.ids
+        else row.cover
+        for row in comparison.rows
+    )
+    reasons = Counter(row.wording.no_claim for row in comparison.rows if row.cover == "no claim")
     return SentenceCoverage(
-        tested=counts["tested"],
-        settings=counts["settings"],
-        unverifiable=counts["unverifiable"],
-        no_claim=dict(reasons.most_common()),
-        open=counts["open"],
-        unaudited=counts["unaudited"],
+        no_claim=dict(reasons.most_common()), **{use: counts[use] for use in (*uses, "open", "unaudited")}
+    )
+
+
+def difference_entry(document: str, each: Difference) -> StoredDifference:
+    return StoredDifference(
+        document=document,
+        state=each.state,
+        line=each.line,
+        column=each.column,
+        id=each.id,
+        message=each.message,
+    )
+
+
+def document_entry(comparison: Comparison) -> Document:
+    wordings = [row.wording for row in comparison.rows]
+    parts = groups((row for row in comparison.rows if row.unaudited), lambda row: row.heading).values()
+    return Document(
+        title=comparison.ledger.title,
+        text=comparison.path.name if comparison.path else None,
+        sections=comparison.sections,
+        figures=comparison.figures,
+        excuses=[
+            {"printed": slot.printed, "reason": slot.excuse, "line": each.line}
+            for each in wordings
+            for slot in each.numerals
+            if slot.excuse
+        ],
+        unaudited=[
+            Unaudited(
+                section=rows[0].wording.section, line=rows[0].wording.line, last_line=rows[-1].wording.line
+            )
+            for rows in parts
+        ],
     )

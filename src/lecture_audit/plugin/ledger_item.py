@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from lecture_audit.ledger.records import SUFFIX
+from lecture_audit.ledger.contents import SUFFIX
 
 
 class LedgerItem(pytest.Item):

@@ -6,19 +6,25 @@ from pathlib import Path
 
 import pytest
 
-from lecture_audit.ledger.explain import by_sentence, explain_entry
-from lecture_audit.ledger.records import SUFFIX
+from lecture_audit.ledger.changes import changes
+from lecture_audit.ledger.contents import SUFFIX
 from lecture_audit.model.errors import Unusable
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.collection import all_cases, case_id
 from lecture_audit.plugin.ledger_item import LedgerFile, LedgerItem
-from lecture_audit.plugin.plan import Plan
+from lecture_audit.plugin.plan import Passes, Plan
+
+_PASSES = "lecture-audit/passes"
 
 
 class Planning:
     def __init__(self, audit: Audit) -> None:
-        self.audit, self.plan = audit, Plan(audit)
+        self.audit, self.plan, self.passes = audit, Plan(audit), Passes()
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        if cache := getattr(session.config, "cache", None):
+            self.passes = Passes(cache.get(_PASSES, {}))
 
     def case_of(self, item: pytest.Item) -> Case | None:
         return self.plan.cases.get(case_id(item, self.audit) or "")
@@ -58,29 +64,27 @@ class Planning:
         return bool(case and case.declared.experiments)
 
     def _prepare(self, item: pytest.Item) -> None:
-        options = self.audit.options
         if isinstance(item, LedgerItem):
-            reading = self.audit.readings[item.document]
-            failing = [each for each in self.plan.differences(reading) if each.fails]
-            item.complaints = [
-                explain_entry(reading, each, self.audit.suite) for each in by_sentence(failing)
-            ]
-        elif options.sweep and self._trains(item):
-            item.add_marker("gpu")
-            if options.device == "auto" and self.audit.device != "cuda":
-                item.add_marker(pytest.mark.skip("the wide sweep needs CUDA; --device=cpu runs it here"))
+            comparison = self.audit.comparisons[item.document]
+            failing = [each for each in self.plan.differences(comparison) if each.needs_author]
+            item.complaints = list(map(str, changes(comparison, self.audit.suite, failing)))
 
     def _wanted(self, item: pytest.Item) -> bool:
         everything = not self.audit.options.changed
         if isinstance(item, LedgerItem):
             return self.audit.covers(item.document) and (everything or bool(item.complaints))
         if case := self.case_of(item):
-            return (
-                self.audit.covers(case.declared.document)
-                and not case.retired
-                and (everything or case.touched)
-            )
+            is_wanted = everything or self.passes.is_due(case)
+            return self.audit.covers(case.declared.document) and not case.retired and is_wanted
         return everything and not self.audit.options.document
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if (case := self.plan.selected.get(report.nodeid)) and (report.when == "call" or report.failed):
+            self.passes.note(case, has_passed=report.passed or hasattr(report, "wasxfail"))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if (cache := getattr(session.config, "cache", None)) and not hasattr(session.config, "workerinput"):
+            cache.set(_PASSES, self.passes.digests)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = session.config.option

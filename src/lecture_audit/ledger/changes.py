@@ -1,0 +1,165 @@
+"""The differences of a comparison as the author reads them: one change for each sentence or table."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from typing import get_args
+
+from msgspec.structs import replace
+
+from lecture_audit.ledger.comparing import fate
+from lecture_audit.ledger.comparison import Comparison, Difference, State
+from lecture_audit.ledger.docstrings import Use, uses_of
+from lecture_audit.ledger.likeness import groups
+from lecture_audit.ledger.matching import Match
+from lecture_audit.ledger.repairs import Repair, faulted_entry, repair_entry
+from lecture_audit.model.schema import NoteState
+from lecture_audit.model.suite import Suite, find_suite
+
+# A change is headed by the state that has to be dealt with first. Notes come after all of these.
+URGENCY: tuple[State, ...] = ("ambiguous", "inconsistent", "lost", "reworded", "new", "changed", "unused")
+MOST_LINES = 12  # that are printed of one change's differences
+_USE_TITLES = {
+    "claim": "we test",
+    "finding": "we fault",
+    "correction": "true instead",
+    "setting": "a setting",
+}
+
+
+def command(suite: Suite, *words: str) -> str:
+    """A command of ours on this suite, which runs as pasted in the working folder."""
+    elsewhere = [] if suite == find_suite() else [f"--claims={suite.claims}"]
+    return shlex.join(["lecture-audit", *words, *elsewhere])
+
+
+@dataclass(frozen=True)
+class Change:
+    """All the differences and notes of one sentence, or of one marked table. The most urgent is the first."""
+
+    comparison: Comparison
+    suite: Suite
+    differences: Sequence[Difference]
+
+    @property
+    def matches(self) -> list[Match]:
+        return list(dict.fromkeys(each.match for each in self.differences if each.match))
+
+    def ids(self, *states: State) -> list[str]:
+        """The entries in these states. Those that a repair has made go by the name of the one it repairs."""
+        return list(
+            dict.fromkeys(
+                faulted_entry(each.id) for each in self.differences if each.id and each.state in states
+            )
+        )
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        """What we test of the entries whose sentence is reworded or gone."""
+        uses = uses_of(self.suite.claims, self.comparison.ledger.name, self.ids("reworded", "lost"))
+        is_repaired = any(faulted_entry(id) != id for found in self.matches for id in found.ids)
+        return [each for each in uses if not (is_repaired and each.kind == "finding")]
+
+    @cached_property
+    def offers(self) -> list[Repair]:
+        """The repairs that its sentence may be. Each names only those of its entries that are concerned.
+
+        An edited sentence may repair its own findings, and a new one those before it in its section.
+        """
+        comparison, found = self.comparison, next(iter(self.matches), None)
+        ids = self.ids("reworded", "lost")
+        offers = [*comparison.ledger.repairs]
+        for id in (id for id in ids if not any(id in each.of for each in offers)):
+            uses = uses_of(self.suite.claims, comparison.ledger.name, [id])
+            offers += [Repair((id,), "") for use in uses if use.kind == "finding"][:1]
+        if found and found.now and not found.earlier and not found.now[0].cell and offers:
+            rows = [*takewhile(lambda row: row.match is not found, comparison.rows)]
+            above = [] if found.now[0].heading else [row for row in rows if row.heading == rows[-1].heading]
+            ids = [id for row in above for id in row.wording.ids if not row.wording.to_confirm]
+            ids = [id for id in ids if not comparison.repaired(id)]
+        ids = [id for id in ids if found and repair_entry(id) not in found.ids]
+        concerned = (replace(each, of=tuple(id for id in each.of if id in ids)) for each in offers)
+        return [each for each in concerned if each.of]
+
+    def summary(self) -> list[str]:
+        """The first line, with its place, and one more for each other thing that is to be said."""
+        said: dict[str, Difference] = {}
+        for each in self.differences:
+            is_whole = each.id and each.match and (each.state == "reworded" or not each.match.now)
+            said.setdefault(
+                fate(each.match, self.ids(each.state)) if each.match and is_whole else each.message, each
+            )
+        (message, first), *rest = said.items()
+        lines = [
+            f"{self.comparison.locate(first)}: {first.state if first.state in URGENCY else 'note'}: {message}"
+        ]
+        lines += [f"{each.state} at {each.line}:{each.column}: {words}" for words, each in rest[:MOST_LINES]]
+        return lines + ([f"and {len(rest) - MOST_LINES} more"] if rest[MOST_LINES:] else [])
+
+    def tested(self) -> list[str]:
+        """A line for each claim and setting that rests on the sentence."""
+        in_order = sorted(self.uses, key=lambda each: [*_USE_TITLES].index(each.kind))
+        return [f"{_USE_TITLES[each.kind] + ':':<9} {each.words}" for each in in_order]
+
+    def _command(self, name: str, *words: str) -> str:
+        return command(self.suite, name, str(self.comparison.path or "PATH"), *words)
+
+    def _binding(self, each: Difference, id: str) -> str:
+        means = ["--means", "VALUE"] if each.numeral and each.numeral.meaning.unclear else []
+        return self._command("bind", f"{each.line}:{each.column}", "--figure", id, *means)
+
+    def _accepting(self, ids: list[str], repaired: Sequence[str] = ()) -> str:
+        options = [f"--repaired={id}" for id in repaired]
+        return self._command("accept", *(id for id in ids if id not in repaired), *options)
+
+    def steps(self) -> Iterator[str]:
+        """What the author can do about it, each with its command."""
+        first, ids = self.differences[0], self.ids("reworded", "lost")
+        new = next((each for each in self.differences if each.state == "new"), None)
+        if first.state == "ambiguous" and first.id and (place := first if first.numeral else new):
+            yield f"rewrite it, or say which value is meant: {self._binding(place, first.id)}"
+            return
+        if first.state == "inconsistent":
+            yield "make its places agree"
+        elif first.state == "lost" and ids:
+            yield f"if it is only rewritten, put <!-- audit: {ids[0]} --> just before it"
+            yield f"to retire the claims on what is gone: {self._accepting(ids)}"
+        elif first.state == "reworded":
+            yield f"if it still says what we test: {self._accepting(ids)}"
+        elif first.state in ("changed", "lost"):
+            yield f"to judge it: {command(self.suite, f'--lecture={self.comparison.path}', '--changed')}"
+            yield f"to record it: {self._command('accept')}"
+        if ids and (mended := [id for offer in self.offers for id in offer.of]):
+            yield f"if it now says our correction: {self._accepting(ids, mended)}"
+        if new:
+            place = f"{new.line}:{new.column}"
+            yield f"to excuse it: {self._command('bind', place, '--excuse', 'It is not measured here.')}"
+            yield f"to test it:   {self._binding(new, f'line-{new.line}.{new.column}')}"
+            yield '              then write a test under @claim.exact(figure="ID") that calls judge.exact'
+
+    def advice(self) -> list[str]:
+        """The sentence as it reads now, what we test of it, and what to do."""
+        text, is_wording = self.comparison.text, self.differences[0].state not in ("new", "changed")
+        sentences = [each for found in self.matches[:1] for each in found.sentences or found.instead]
+        quotes = [f"text now: {text.quote(each)}" for each in sentences[:3]] if text and is_wording else []
+        return [*quotes, *self.tested(), *self.steps()]
+
+    def __str__(self) -> str:
+        return "\n    ".join([*self.summary(), *self.advice()])
+
+
+def changes(comparison: Comparison, suite: Suite, differences: Iterable[Difference]) -> list[Change]:
+    """Some differences and notes of a comparison, gathered by sentence and by table, in the text's order."""
+
+    def subject(each: Difference) -> object:
+        table = each.match.now[0].table if each.match and each.match.now else ""
+        return table or each.match or id(each)
+
+    order = [*URGENCY, *get_args(NoteState)]
+    gathered = groups(sorted(differences, key=lambda each: (each.line, each.column)), subject)
+    return [
+        Change(comparison, suite, sorted(each, key=lambda it: order.index(it.state)))
+        for each in gathered.values()
+    ]
