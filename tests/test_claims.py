@@ -49,6 +49,6 @@ def test_a_claim_is_of_the_kind_that_it_judges_by():
 
 
 def test_every_sentence_has_a_claim_or_a_reason():
-    readings, _ = documents.read(documents.ledgers_in(Suite(ROOT / "claims")), None)
-    left = {name: each.sentence_coverage["open"] for name, each in readings.items()}
+    comparisons = documents.read(Suite(ROOT / "claims")).comparisons
+    left = {name: sum(row.cover == "open" for row in each.rows) for name, each in comparisons.items()}
     assert left == dict.fromkeys(left, 0)

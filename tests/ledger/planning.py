@@ -3,6 +3,8 @@
 import importlib.util
 from functools import cache
 
+from lecture_audit.ledger import documents
+from lecture_audit.model.schema import Finding
 from lecture_audit.model.suite import Suite
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
@@ -27,17 +29,21 @@ def claims_in(path):
     return found
 
 
-def plan_of(reading):
+def plan_of(comparison):
     """Of the example's claims, with their ids shortened to the functions' names."""
     claims = ROOT / "examples/claims"
-    audit = Audit(Suite(claims), None, {"dice": reading}, unread={}, cache=None, records={})
+    audit = Audit(Suite(claims), None, {"dice": comparison}, unread={}, cache=None, records={})
     tests = claims_in(claims / "test_dice.py")
     corrections = {each["correction"] for _, findings in tests.values() for each in findings}
     cases = {}
     for name, (test, findings) in tests.items():
-        finding = findings[0] | {"corrected_by": [findings[0]["correction"]]} if findings else None
+        finding = Finding(**findings[0], corrected_by=[findings[0]["correction"]]) if findings else None
         cases[name] = Case(audit, name, test, test.declared, "", finding, name in corrections)
     return Plan(audit, as_edited(cases))
+
+
+def planned(project):
+    return plan_of(documents.read(Suite(project.ledger.parent)).comparisons["dice"])
 
 
 def standing(plan):

@@ -1,4 +1,4 @@
-"""Ledgers that earlier releases wrote. Those in format-1/ and format-2/ are theirs, and must never be changed."""
+"""Ledgers that earlier releases wrote. Those in format-1/ and format-2/ must never be changed."""
 
 import shutil
 import tomllib
@@ -122,4 +122,4 @@ def test_a_second_edition_of_release_2_opens_whole():
         assert any(row.cover == "no claim" for row in each.rows)
         assert [cell.is_ours for cell in each.tables["course"]] == [True] * 6
     first_edition = compare(through_its_file(confirmed(each)), Text((FIRST / "dice.md").read_text("utf-8")))
-    assert not (first_edition.repaired("averaging") or first_edition.figure("distance").removed)
+    assert (first_edition.repaired("averaging"), first_edition.figure("distance").removed) == (False, False)

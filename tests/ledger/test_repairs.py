@@ -14,9 +14,10 @@ from lecture_audit.ledger.repairs import BLANK
 from lecture_audit.model.suite import Suite
 from lecture_audit.model.survey_record import ClaimRecord, Series
 from lecture_audit.plugin.additions import judge_quotation
+from lecture_audit.plugin.coverage import sentence_coverage
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
-from tests.ledger.planning import claims_in, plan_of, standing
+from tests.ledger.planning import claims_in, planned, standing
 from tests.ledger.samples import AVERAGING
 
 FALSE, TRUE = "test_averaging_divides_by_n", "test_averaging_divides_by_the_root"
@@ -32,11 +33,6 @@ IN_WORDS = {
 }
 
 
-def planned(project):
-    ledgers = documents.ledgers_in(Suite(project.ledger.parent))
-    return plan_of(documents.read(ledgers, project.text)[0]["dice"])
-
-
 def offer(project, source):
     project.ledger.with_name("dice.repairs.toml").write_text(f"[[repair]]\n{source}\n", encoding="utf-8")
 
@@ -47,35 +43,75 @@ def repair(project, *more):
 
 def test_a_repaired_sentence_is_judged_by_its_correction_numbers_included(project):
     project.edit("by $n$.", ROOT_OF_N)
-    assert "accept dice.md --repaired averaging" in project.command("check", "dice.md")[1]
+    assert "accept dice.md --repaired=averaging" in project.command("check", "dice.md")[1]
     assert repair(project)[0] == 0
     plan = planned(project)
     correction = plan.cases[TRUE]
-    assert (FALSE in standing(plan), correction.corrects, correction.edited) == (False, False, True)
+    assert (FALSE in standing(plan), correction.repairs, correction.edited) == (False, ("averaging.repaired",), True)
     assert correction.measured == (("averaging.repaired.divisor", "the divisor for two dice"),)
 
 
 @pytest.mark.parametrize(("power", "status"), [("1/2", 0), ("1/3", 1)])
 def test_only_a_numeral_that_the_wording_has_is_covered(project, power, status):
-    offer(project, 'of = ["averaging"]\nwording = "by $n^{1/2}$"')
-    project.edit("by $n$.", f"by $n^{{{power}}}$.")
+    offer(project, 'of = ["averaging"]\nwording = "by $1/2$ of it"')
+    project.edit("by $n$.", f"by ${power}$ of it.")
     assert repair(project)[0] == status
-    assert project.command("bind", project.text, "22:58", "--constant")[0] == 2 * status
+    assert project.command("bind", project.text, "22:55", "--constant")[0] == 2 * status
     assert project.command("bind", project.text, "22", "--statement", "averaging")[0] == 0
     assert project.differences() == [("new", None)] * status
 
 
 def test_a_numeral_is_a_measured_value_only_after_the_wordings_own_words(project):
-    project.edit("by $n$.", "by $n^{1.4}$.")
+    project.edit("by $n$.", "by $1.4 n$.")
     assert (repair(project)[0], project.differences()) == (1, [("new", None)])
 
 
-def test_a_constant_bound_before_the_repair_is_not_taken_on_trust(project):
-    project.edit("by $n$.", "by $n^3$.")
-    project.command("accept", project.text)
-    assert project.command("bind", project.text, "22:57", "--constant")[0] == 0
+def test_a_constant_that_the_repair_changes_is_not_taken_on_trust(project):
+    project.edit("by $n$.", "by $3 n$.")
+    assert project.command("bind", project.text, "22:55", "--constant")[0] == 0
+    assert project.command("accept", project.text, "averaging")[0] == 0
     offer(project, 'of = ["averaging"]\nwording = "by its root"')
+    project.edit("by $3 n$.", "by $4 n$.")
     assert (repair(project)[0], project.differences()) == (1, [("new", None)])
+
+
+def test_an_added_sentence_is_a_repair_for_as_long_as_it_stands(project):
+    added = f"More exactly, it is {ROOT_OF_N}\n"
+    project.edit(AVERAGING, AVERAGING + added)
+    assert "repaired, on your word: averaging: More exactly" in repair(project)[1]
+    plan = planned(project)
+    assert (FALSE in standing(plan), bool(plan.cases[TRUE].measured), project.differences()) == (False, True, [])
+    assert sentence_coverage(plan, plan.audit.comparisons["dice"]).repaired == 1
+    project.edit(added, "")
+    assert {state for state, _ in project.differences()} == {"lost"}
+    assert project.command("accept")[0] == 0
+    assert FALSE in standing(planned(project))
+
+
+def test_a_mark_says_which_new_sentence_is_the_repair(project):
+    project.edit(AVERAGING, f"{AVERAGING}Dice are old. <!-- audit: averaging -->It is really the root.\n")
+    assert "repaired, on your word: averaging: It is really the root." in repair(project)[1]
+
+
+def test_a_new_sentence_in_another_section_is_no_repair(project):
+    project.edit("## 4. Summary\n", "## 4. Summary\n\nIt is really the root.\n")
+    assert repair(project)[0] == 2
+
+
+def test_a_repair_stands_beside_another_claim_which_is_confirmed_by_name(project):
+    project.command("bind", project.text, "22", "--statement", "rate")
+    project.edit("by $n$.", ROOT_OF_N)
+    assert "accept dice.md rate --repaired=averaging" in project.command("check")[1]
+    assert (repair(project)[0], project.differences()) == (1, [("reworded", "rate")])
+    assert project.command("accept", "dice.md", "rate")[0] == 0
+    assert FALSE not in standing(planned(project))
+
+
+def test_a_repair_of_what_has_no_finding_fails_the_audit(project):
+    project.edit("a hundredth", "a tenth")
+    project.command("accept", project.text, "--repaired", "rate")
+    plan = planned(project)
+    assert [each.id for each in plan.differences(plan.audit.comparisons["dice"])] == ["rate.repaired"]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +124,7 @@ def test_a_quoted_measurement_is_the_median_of_our_runs_and_the_records(printed,
     with evidence.collecting(evidence.Evidence(range(5), Pool(record))) as shown:
         judge.conclusion(judge.compare([0.1, 0.2, 0.3, 0.8, 0.9], "<", 5, "error"))
         judge_quotation(Figure("x.repaired.error", str(printed), printed, printed, 0.1), shown.checks[0])
-    assert (shown.verdict == "holds", shown.checks[-1]["runs"]) == (holds, 17 if on_record else 5)
+    assert (shown.verdict == "holds", len(shown.checks[-1].runs)) == (holds, 17 if on_record else 5)
 
 
 def test_a_repair_accepts_no_other_rewording(project):
@@ -115,12 +151,12 @@ def test_a_reworded_repair_is_confirmed_by_name(project):
     project.edit("which is", "which comes to")
     assert project.command("accept", project.text, "averaging")[0] == 0
     plan = planned(project)
-    assert (FALSE in standing(plan), plan.cases[TRUE].unconfirmed) == (False, False)
+    assert (FALSE in standing(plan), plan.cases[TRUE].troubles) == (False, [])
 
 
 def test_a_sentence_rewritten_past_recognition_can_be_repaired(project):
     project.edit(AVERAGING, "Only a square root is gained.\n")
-    assert "--repaired averaging" in project.command("check", project.text)[1]
+    assert "--repaired=averaging" in project.command("check", project.text)[1]
     assert (repair(project)[0], FALSE in standing(planned(project))) == (0, False)
 
 
@@ -138,7 +174,7 @@ def test_a_statements_other_sentence_must_be_changed_or_be_said_to_stand(project
 @pytest.mark.parametrize("new", ["typically off by 0.07", "usually off by 0.07"])
 def test_a_repaired_figure_that_is_still_printed_has_to_hold(project, new):
     project.edit("typically off by 0.08", new)
-    assert project.command("accept", project.text, "--repaired", "error")[0] == 0
+    assert project.command("accept", project.text, "rolls", "--repaired", "error")[0] == 0
     assert standing(planned(project))["test_guess_settles"] == (False, True)
 
 

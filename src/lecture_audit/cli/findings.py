@@ -18,7 +18,7 @@ def _entry(comparison: Comparison, suite: Suite, claims: list[Claim], ids: list[
     finding, text = claims[0].finding, comparison.text
     assert finding
     assert text
-    rows = [row for row in comparison.rows if not {*ids}.isdisjoint(row.wording.ids)]
+    rows = [row for row in comparison.rows if not {*ids, *claims[0].entries[:1]}.isdisjoint(row.wording.ids)]
     yield f"{comparison.path}:{rows[0].wording.line if rows else claims[0].lines[0]}: {finding.weight}"
     yield from (f"line {row.wording.line}: {text.quote(row.sentence)}" for row in rows if row.sentence)
     yield from dict.fromkeys(f"{claim.verdict}: {claim.statement}" for claim in claims)
@@ -35,16 +35,15 @@ def repairs(options: argparse.Namespace) -> int:
     judged = running.judged(
         suite, options, lambda case: case.declared.document == name and bool(case.finding or case.corrects)
     )
-    findings = on_record(each for each in judged.claims if each.document == name)
+    cases = judged.plan.cases
+    findings = on_record(each for each in judged.results.claims if each.document == name)
     # On these seeds, a finding on a trained claim may not be borne out.
     findings = [
         each for each in findings if any(claim.verdict not in ("holds", "qualified") for claim in each)
     ]
     for finding in findings:
-        for claims in groups(finding, lambda claim: claim.finding and claim.finding.repair_command).values():
-            cases = [judged.plan.cases[claim.id] for claim in claims]
-            ids = list(dict.fromkeys(id for case in cases for id in case.repairable_entries))
-            print("\n    ".join(_entry(comparison, suite, claims, ids)))
+        for claims in groups(finding, lambda claim: tuple(cases[claim.id].repairable_entries)).values():
+            print("\n    ".join(_entry(comparison, suite, claims, cases[claims[0].id].repairable_entries)))
     print(f"{comparison.path}: findings left to repair: {len(findings)}")
     if findings:
         print(

@@ -23,6 +23,7 @@ from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.model.schema import Claim
 from lecture_audit.model.suite import find_suite
 from lecture_audit.model.verdicts import AGAINST
+from lecture_audit.model.wording import check_line
 from lecture_audit.text.sentences import Text
 
 if TYPE_CHECKING:
@@ -121,7 +122,7 @@ def _verdicts(claims: list[Claim], ids: frozenset[str]) -> Iterator[str]:
         checks = [
             each for each in claim.checks if each.figure in ids or (claim.failed and each.verdict in AGAINST)
         ]
-        details = [*map(running.describe, checks[:MOST_CHECKS])] or [claim.message] * _fails(claim)
+        details = [*map(check_line, checks[:MOST_CHECKS])] or [claim.message] * _fails(claim)
         yield f"  - {verdict}{remark}: " + _plain(
             " ".join([claim.statement, *(f"({each})" for each in details)])
         )
@@ -136,8 +137,8 @@ def _rests_on(case: "Case", document: str, ids: frozenset[str]) -> bool:
 def _entry(revision: Revision, document: str, judged: running.Judged) -> Iterator[str]:
     yield f"- **Line {revision.line}:** {revision.words}"
     resting = {id: case for id, case in judged.plan.cases.items() if _rests_on(case, document, revision.ids)}
-    yield from _verdicts([each for each in judged.claims if each.id in resting], revision.ids)
-    judged_now = {each.id for each in judged.claims}
+    yield from _verdicts([each for each in judged.results.claims if each.id in resting], revision.ids)
+    judged_now = {each.id for each in judged.results.claims}
     retired = (
         case
         for id, case in resting.items()
@@ -165,7 +166,9 @@ def review(options: argparse.Namespace) -> int:
         return is_touched(case) and not (options.no_training and case.declared.experiments)
 
     judged = running.judged(suite, options, is_wanted)
-    failing = [each for each in judged.claims if _fails(each) and is_touched(judged.plan.cases[each.id])]
+    failing = [
+        each for each in judged.results.claims if _fails(each) and is_touched(judged.plan.cases[each.id])
+    ]
     count = len(failing)
     for name, after in afters.items():
         print(f"## {_plain(after.path.name if after.path else name)}, against {_plain(options.base)}\n")

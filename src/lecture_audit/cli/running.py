@@ -2,11 +2,9 @@
 
 import argparse
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lecture_audit.cli import auditing
@@ -28,41 +26,39 @@ def add_options(command: argparse.ArgumentParser) -> None:
 @dataclass(frozen=True)
 class Judged:
     plan: "Plan"
-    results: Results | None  # None if no case was wanted
+    results: Results  # A claim that was not wanted is `not-run` there.
 
 
 class _Selection:
-    """A plugin for pytest."""
+    """A plugin for pytest that keeps only the wanted cases, and finds the audit's own plugins."""
 
     def __init__(self, is_wanted: Callable[["Case"], bool]) -> None:
         self.is_wanted = is_wanted
-        self.planning: Any = None
+        self.recording: Any = None
 
     def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
-        self.planning = config.pluginmanager.get_plugin("audit-planning")
-        items[:] = [item for item in items if (case := self.planning.case_of(item)) and self.is_wanted(case)]
-
-    def pytest_sessionfinish(self, session: Any) -> None:
-        """The audit's own summary would name a report that is about to be deleted."""
-        session.config.pluginmanager.unregister(name="audit-recording")
+        self.recording = config.pluginmanager.get_plugin("audit-recording")
+        case_of = self.recording.planning.case_of
+        items[:] = [item for item in items if (case := case_of(item)) and self.is_wanted(case)]
 
 
-def judged(
-    suite: Suite, options: argparse.Namespace, path: Path, is_wanted: Callable[["Case"], bool]
-) -> Judged:
-    """pytest's own output goes to stderr."""
+def judged(suite: Suite, options: argparse.Namespace, is_wanted: Callable[["Case"], bool]) -> Judged:
+    """Run the wanted cases on the command's text. pytest's own output goes to stderr."""
     import pytest
 
-    from lecture_audit.model import results
-
-    given = {"seeds": options.seeds, "first-seed": options.first_seed, "device": options.device}
+    given = {
+        "lecture": options.path,
+        "seeds": options.seeds,
+        "first-seed": options.first_seed,
+        "device": options.device,
+    }
     arguments = [f"--{name}={value}" for name, value in given.items() if value is not None]
-    arguments += ["-q", "--no-summary", f"--claims={suite.claims}", f"--lecture={path}"]
     selection = _Selection(is_wanted)
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
-        status = auditing.run([*arguments, f"--report-dir={folder}"], plugins=[selection])
-        ended = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
-        if status not in ended or not selection.planning:
-            raise Unusable("the claims did not run to their end; an audit will say why")
-        is_stored = Path(folder, "results.json").exists()
-        return Judged(selection.planning.plan, results.load(Path(folder)) if is_stored else None)
+    with redirect_stdout(sys.stderr):
+        status = auditing.run(
+            [*arguments, "-q", "--no-summary", "--no-report", f"--claims={suite.claims}"], [selection]
+        )
+    ended = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+    if status not in ended or not selection.recording or selection.recording.planning.plan.unreadable:
+        raise Unusable("the claims did not run to their end; an audit will say why")
+    return Judged(selection.recording.planning.plan, selection.recording.results)

@@ -113,7 +113,7 @@ def tables(options: argparse.Namespace) -> int:
         print(f"<!-- audit-table: {case.table_id()} --> {case.title} ({state})")
     if options.list or not marked:
         return 0
-    made = {each.id: Rebuilt.of(each) for each in judged.tables if each.document == name}
+    made = {each.id: Rebuilt.of(each) for each in judged.results.tables if each.document == name}
     for id in marked.keys() - made.keys():
         is_known = any(id == each.table_id() for each in exhibits)
         fault = "could not be made; an audit will say why" if is_known else "is none of this document's"

@@ -31,7 +31,7 @@ def add_command(
 def comparisons(suite: Suite, *named: str | None, skip_unrelated: bool = False) -> list[Comparison]:
     """The comparisons of the named texts, or else of those in LECTURE_AUDIT_TEXT and those that ledgers name."""
     given = [each for each in named if each]
-    paths = [Path(each).expanduser() for each in given or [os.environ.get("LECTURE_AUDIT_TEXT")] if each]
+    paths = [Path(each).expanduser() for each in given or [os.environ.get("LECTURE_AUDIT_TEXT", "")] if each]
     found = documents.read(suite, paths, skip_unrelated=skip_unrelated)
     for path, why in found.passed_over.items():
         print(f"not read: {path}: {why}", file=sys.stderr)

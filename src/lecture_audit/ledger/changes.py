@@ -118,8 +118,8 @@ class Change:
         """What the author can do about it, each with its command."""
         first, ids = self.differences[0], self.ids("reworded", "lost")
         new = next((each for each in self.differences if each.state == "new"), None)
-        if first.state == "ambiguous" and first.id and (place := first if first.numeral else new):
-            yield f"rewrite it, or say which value is meant: {self._binding(place, first.id)}"
+        if first.state == "ambiguous" and first.id and (numeral := first if first.numeral else new):
+            yield f"rewrite it, or say which value is meant: {self._binding(numeral, first.id)}"
             return
         if first.state == "inconsistent":
             yield "make its places agree"

@@ -153,8 +153,8 @@ class _Comparer:
         if not (found.earlier and found.now) or found.is_reworded:
             return
         (before,), (after,) = found.earlier, found.now
-        for id in (after.ids or [None]) if before.removed else ():
-            yield about("changed", id, f"an earlier wording is back, with {id or 'its excuses'}")
+        for back in (after.ids or [None]) if before.removed else ():
+            yield about("changed", back, f"an earlier wording is back, with {back or 'its excuses'}")
         for old, new in zip(before.refers, after.refers, strict=False):
             if new in self.sections and new != self.renumbered.get(old, old):
                 for id in after.ids:

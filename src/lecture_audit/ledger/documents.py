@@ -73,7 +73,8 @@ def _recognise(
     ledgers: Sequence[Ledger], paths: Sequence[Path], named: dict[Path, Ledger], strictly: Sequence[Path]
 ) -> tuple[dict[Ledger, Comparison], dict[Path, str]]:
     """The comparisons of those files that are texts, and why each other file is passed over."""
-    found, passed_over = {}, {}
+    found: dict[Ledger, Comparison] = {}
+    passed_over = {}
     others = [each for each in ledgers if each not in [named.get(path.resolve()) for path in paths]]
     for path in paths:
         ledger = named.get(path.resolve())

@@ -47,7 +47,7 @@ def _placed(entries: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         if type(down) is not int:
             raise ValueError(f"down = {down!r} is not a count of lines")
         line += down
-        placed = {"line": max(line, 1), "section": section, "origin": origin} | entry
+        placed: dict[str, Any] = {"line": max(line, 1), "section": section, "origin": origin} | entry
         section = section if entry.get("removed") else placed["section"]
         yield placed
 

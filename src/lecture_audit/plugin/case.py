@@ -63,8 +63,13 @@ class Case:
 
     @property
     def repairable_entries(self) -> list[str]:
-        """The entries that `accept --repaired` is to name. A reference is mended by changing its number."""
-        return [] if self.declared.pointers else self.main_entries
+        """The entries that `accept --repaired` is to name: all that its offered wording stands for.
+
+        There are none for a reference, which is mended by changing its number.
+        """
+        comparison, main = self.audit.comparisons[self.declared.document], self.main_entries
+        ids = next((each.of for each in comparison.ledger.repairs if {*each.of} & {*main}), main)
+        return [id for id in ids if comparison.has(id) and not self.declared.pointers]
 
     @property
     def source(self) -> str:

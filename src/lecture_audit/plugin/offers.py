@@ -1,71 +1,48 @@
 """What a finding offers: a wording with this audit's values, and the command that records the repair."""
 
-import re
 import shlex
 from collections.abc import Iterable, Sequence
 
-from lecture_audit.ledger.reading import Reading
-from lecture_audit.ledger.repairs import BLANK, Repair, faulted_entry
+from msgspec.structs import replace
+
+from lecture_audit.ledger.repairs import Repair
 from lecture_audit.model.schema import Check, Claim
-from lecture_audit.plugin.case import Case
+from lecture_audit.model.wording import number
 from lecture_audit.plugin.plan import Plan
 from lecture_audit.plugin.publishing import without_paths
 
 
 def check_called(what: str, checks: Iterable[Check]) -> Check | None:
-    return next((each for each in checks if each["what"] == what and "control" not in each), None)
+    return next((each for each in checks if each.what == what and not each.control), None)
 
 
-def _filled(repair: Repair, reading: Reading, checks: Sequence[Check]) -> str:
-    """A value whose correction has not been run is left as "…"."""
-
-    def value(blank: re.Match[str]) -> str:
-        if blank[1] not in repair.measured:
-            return reading.where(blank[1])[0].section if blank[1] in reading.places else "…"
-        check = check_called(repair.measured[blank[1]], checks)
-        if not check or check["measured"] is None:
-            return "…"
-        measured = float(check["measured"]) * (100 if repair.wording.startswith("%", blank.end()) else 1)
-        return f"{measured:.0f}" if 10 <= abs(measured) < 1e6 else f"{measured:#.2g}".replace("e-0", "e-")
-
-    return BLANK.sub(value, repair.wording)
-
-
-def _command(case: Case, fellows: list[Case], repair: Repair | None, reading: Reading) -> str:
-    """`fellows` are the claims of its finding. A sentence's earlier repairs end with its wording."""
-    path = without_paths(str(reading.path), case.audit) if reading.path else "PATH"
-    if case.declared.pointers:  # A section's number is no part of a wording.
-        return shlex.join(["lecture-audit", "accept", path])
-    ids = [
-        id for each in fellows for id in each.main_entries if (id in repair.of if repair else each is case)
-    ]
-    ids += [
-        faulted_entry(id) for each in ids for place in reading.where(each) for id in place.record.repaired
-    ]
-    words = [word for id in dict.fromkeys(ids) for word in ("--repaired", id)]
-    rest = ["--rest-stands"] if repair and repair.rest_stands else []
-    return shlex.join(["lecture-audit", "accept", path, *words, *rest])
+def _measured(repair: Repair, checks: Sequence[Check]) -> dict[str, str]:
+    """The values for a wording's blanks, as far as its correction has been run."""
+    values = {}
+    for name, what in repair.measured.items():
+        if check := check_called(what, checks):
+            scale = 100 if f"{{{{{name}}}}}%" in repair.wording else 1
+            values[name] = number(scale * check.measured, 2, padded=True)
+    return values
 
 
 def with_offers(plan: Plan, claims: list[Claim]) -> list[Claim]:
-    checks = {claim["id"]: claim["checks"] for claim in claims}
-    offered: list[Claim] = []
+    """The claims, in which each finding has its offered wording and the command that records a repair."""
+    checks, offered = {claim.id: claim.checks for claim in claims}, []
     for claim in claims:
-        case, finding = plan.cases[claim["id"]], claim["finding"]
-        reading = plan.audit.readings.get(claim["document"])
-        if finding and reading and case.places:
-            corrections = finding["corrected_by"]
-            fellows = [
-                plan.cases[each["id"]]
-                for each in claims
-                if each["finding"] and each["finding"]["corrected_by"] == corrections
-            ]
+        case, finding = plan.cases[claim.id], claim.finding
+        if finding and case.places:
+            comparison = plan.audit.comparisons[claim.document]
             repair = next(
-                (each for each in reading.ledger.repairs if {*each.of} & {*case.main_entries}), None
+                (each for each in comparison.ledger.repairs if {*each.of} & {*case.main_entries}), None
             )
-            shown = [check for id in corrections for check in checks.get(id, [])]
-            wording = _filled(repair, reading, shown) if repair else ""
-            command = _command(case, [each for each in fellows if each.places], repair, reading)
-            claim = {**claim, "finding": {**finding, "wording": wording, "repair_command": command}}
-        offered.append(claim)
+            shown = [check for id in finding.corrected_by for check in checks.get(id, [])]
+            path = without_paths(str(comparison.path), plan.audit) if comparison.path else "PATH"
+            options = [f"--repaired={id}" for id in case.repairable_entries]
+            finding = replace(
+                finding,
+                wording=comparison.offered(repair, _measured(repair, shown)) if repair else "",
+                repair_command=shlex.join(["lecture-audit", "accept", path, *options]),
+            )
+        offered.append(replace(claim, finding=finding))
     return offered
