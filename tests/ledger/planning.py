@@ -1,23 +1,30 @@
 """The plan that an audit would make of a suite, without the cost of starting pytest."""
 
 import importlib.util
-from functools import cache
+import sys
+from functools import cache, partial
+from types import SimpleNamespace
 
+from lecture_audit.judge.outcome import decide
 from lecture_audit.ledger import documents
+from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
 from lecture_audit.model.suite import Suite
+from lecture_audit.plugin.arguments import Arguments
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.edition import as_edited
+from lecture_audit.plugin.examination import examine
 from lecture_audit.plugin.plan import Plan
+from lecture_audit.train.executor import Receipt
 from tests.conftest import ROOT
 
 
 @cache
 def claims_in(path):
     """Each test function, with the arguments of every finding on it or on one of its cases."""
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    module = importlib.util.module_from_spec(spec)
+    spec = importlib.util.spec_from_file_location(f"planned_{path.stem}", path)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     found = {}
     for name, test in vars(module).items():
@@ -29,10 +36,22 @@ def claims_in(path):
     return found
 
 
+class Runs:
+    """Stands in for the executor and the run cache: it trains the example's experiment when it is asked for."""
+
+    def load(self, trials):
+        recipe = trials[0].recipe
+        return recipe.experiment.run(recipe.settings, [each.seed for each in trials], "cpu")
+
+    def wait_for(self, wanted):
+        return Receipt()
+
+
 def plan_of(comparison):
-    """Of the example's claims, with their ids shortened to the functions' names."""
+    """The plan for the example's claims, with their ids shortened to the functions' names."""
     claims = ROOT / "examples/claims"
-    audit = Audit(Suite(claims), None, {"dice": comparison}, unread={}, cache=None, records={})
+    options = SimpleNamespace(seeds=None, first_seed=0, device="cpu", sensitivity=False, ignore_record=True)
+    audit = Audit(Suite(claims), options, {"dice": comparison}, unread={}, cache=Runs(), records={})
     tests = claims_in(claims / "test_dice.py")
     corrections = {each["correction"] for _, findings in tests.values() for each in findings}
     cases = {}
@@ -40,6 +59,27 @@ def plan_of(comparison):
         finding = Finding(**findings[0], corrected_by=[findings[0]["correction"]]) if findings else None
         cases[name] = Case(audit, name, test, test.declared, "", finding, name in corrections)
     return Plan(audit, as_edited(cases))
+
+
+def passes(case):
+    """Whether a claim of the example passes, by the audit's own judging."""
+    for parameters in [{"dice": 2}, {"dice": 4}] if case.id == "test_table" else [{}]:
+        try:
+            shown = examine(partial(case.test, **parameters), Arguments(case, Runs().wait_for)).evidence
+        except Unusable:
+            return False
+        recorded = case.recorded and case.recorded.verdict
+        decision = decide(
+            case.declared.kind,
+            "finished",
+            shown.verdict,
+            recorded=recorded,
+            edited=case.edited,
+            runxfail=False,
+        )
+        if decision.outcome == "failed" and not shown.nothing_left_to_judge:
+            return False
+    return True
 
 
 def planned(project):

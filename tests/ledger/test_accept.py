@@ -17,7 +17,7 @@ def test_accepting_an_unchanged_text_changes_no_byte(project):
     assert project.ledger.read_bytes() == before
 
 
-def test_a_changed_figure_is_a_one_line_diff_and_comments_survive(project):
+def test_a_changed_figure_changes_only_its_fingerprint_and_its_line_and_comments_survive(project):
     project.edit("[[sentence]]", "# mine\n[[sentence]]", file=project.ledger)
     before = project.ledger.read_text(encoding="utf-8").splitlines()
     project.edit("0.854", "0.85")
@@ -27,9 +27,9 @@ def test_a_changed_figure_is_a_one_line_diff_and_comments_survive(project):
         for line in difflib.ndiff(before, project.ledger.read_text(encoding="utf-8").splitlines())
         if line[0] in "+-"
     ]
-    assert (status, project.differences(), len(added)) == (0, [], 2)
+    assert (status, project.differences(), len(added)) == (0, [], 4)
     assert "four.sd was 0.854 and is now 0.85" in output
-    assert 'was = "0.854"' in added[1]
+    assert 'was = "0.854"' in added[-1]
 
 
 def test_going_back_forgets_the_edit(project):
@@ -41,12 +41,12 @@ def test_going_back_forgets_the_edit(project):
 
 
 def test_single_ids_and_dry_runs(project):
-    project.edit("mean 3.5", "mean 3.50")
+    project.edit("is 1.5", "is 1.50")
     project.edit("2.92", "2.917", count=2)
     project.command("accept", project.text, "--dry-run")
     assert len(project.differences()) == 3
     assert project.command("accept", project.text, "variance")[0] == 1
-    assert project.differences() == [("changed", "mean")]
+    assert project.differences() == [("changed", "distance")]
 
 
 @pytest.mark.parametrize("old", [AVERAGING, "| four | 0.854 | 0.46% |\n"])
@@ -256,6 +256,7 @@ def test_each_edited_sentence_is_one_entry_with_a_next_step(project):
     for command in (["check"], ["accept", "--dry-run"]):
         output = project.command(*command, "dice.md")[1]
         entries = re.split(r"\n(?=\S)", output.strip())
+        entries.sort(key=lambda each: re.search(r"dice.md:(\d+)", each)[1])
         assert [re.search(r"dice.md:(\d+)", each)[1] for each in entries] == ["10", "15", "26"]
         assert all("lecture-audit " in each for each in entries[::2])
     assert "a setting: rate = 0.01" in project.command("check", "dice.md")[1]

@@ -27,7 +27,7 @@ from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE, states, wit
         (
             "typically off by 0.08",
             "usually off by 0.09",
-            [("reworded", "rolls"), ("changed", "error"), ("reworded", "error")],
+            [("reworded", "rolls"), ("reworded", "error"), ("changed", "error")],
         ),
         (AVERAGING, "", [("lost", "averaging")]),
         (AVERAGING, f"<!-- {AVERAGING} -->", [("lost", "averaging")]),
@@ -79,7 +79,9 @@ def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, text, edit):
         start, end = (
             text.span(row.sentence) if edit == "delete its sentence" else (numeral.start, numeral.end)
         )
-        after = compare(ledger, with_edit(text, start, end, "73.7" * (edit == "change")))
+        after = compare(
+            ledger, with_edit(text, start, end, ("73.7" + "%" * ("%" in slot.printed)) * (edit == "change"))
+        )
         found = {each.state for each in after.differences if each.id == slot.ids[0]}
         wanted = {"changed", "inconsistent"} if edit == "change" else {"lost", "ambiguous"}
         assert found & wanted, (slot, found)

@@ -8,14 +8,17 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from msgspec.structs import replace
 
-from lecture_audit.ledger import accepting, repairs, storage
+from lecture_audit.ledger import accepting, repairs
+from lecture_audit.ledger.binding import Binder
+from lecture_audit.ledger.changes import changes
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.explain import by_sentence, explain_entry
+from lecture_audit.ledger.repairing import find_repairs
 from lecture_audit.model.errors import Unusable
+from lecture_audit.plugin.plan import Passes
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
-from tests.ledger.planning import plan_of, standing
-from tests.ledger.samples import AVERAGING, LEDGER, NOTE
+from tests.ledger.planning import passes, plan_of, standing
+from tests.ledger.samples import AVERAGING, LEDGER, NOTE, through_its_file
 
 REPAIRS = repairs.load(ROOT / "examples/claims/dice.repairs.toml")
 REPAIRED = AVERAGING.replace("$n$.", r"$\sqrt{n}$, which is 1.4 for a pair.").strip()
@@ -29,6 +32,7 @@ FORMS = {  # of each part of the note; any may also be deleted
         REPAIRED.replace("divides", "reduces"),
         f"{FALSE} {FALSE}",
         "Only a square root is gained.",
+        f"{FALSE} In truth it is{REPAIRED[REPAIRED.index(' by') :]}",
     ],
     "A fair die has 6 faces.": ["A fair die has 8 faces.", "Any fair die has 6 faces."],
     "One roll has mean 3.5 and variance 2.92, whatever the rolls before it were.": [
@@ -51,14 +55,17 @@ FORMS = {  # of each part of the note; any may also be deleted
     ],
 }
 PARTS = st.sampled_from([FALSE, FALSE, *FORMS])
+IDS = [id for wording in LEDGER.wordings for id in wording.ids]
 ORIGINAL, PATH = Text(NOTE), Path("dice.md")
 FIRST = standing(plan_of(compare(LEDGER, ORIGINAL)))
+FINDINGS = {id: finding for id, (finding, _) in FIRST.items()}
 
 
 class Life(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.ledger, self.forms, self.text = replace(LEDGER, repairs=REPAIRS), {}, ORIGINAL
+        self.passes = Passes()
 
     def write(self, part, form):
         self.forms[part], source = form, NOTE
@@ -67,11 +74,27 @@ class Life(RuleBasedStateMachine):
         self.text = Text(source)
 
     def accepted(self, text, ids=(), repaired=(), cut=False):
-        """Through the file, as a command would."""
-        ledger = accepting.accept(compare(self.ledger, text, PATH, repaired), ids, repaired, cut=cut)
-        return replace(storage.parse(storage.render(ledger), ledger.path), repairs=REPAIRS)
+        """The ledger after `accept`, through its file."""
+        comparison = compare(self.ledger, text, PATH, repaired)
+        named = [*ids, *repaired]
+        chosen = accepting.with_entries(comparison, named) if named else accepting.routine(comparison)
+        repairs = find_repairs(comparison, repaired, rest_stands=False)
+        return replace(
+            through_its_file(accepting.accept(comparison, chosen, ids, repairs, cut=cut)), repairs=REPAIRS
+        )
 
-    @rule(part=PARTS, index=st.integers(0, 6))
+    def changed_passes(self):
+        """Whether `--changed` passes. It remembers what has passed, as the command does."""
+        comparison = compare(self.ledger, self.text, PATH)
+        plan = plan_of(comparison)
+        results = {
+            case: passes(case) for case in map(plan.cases.get, standing(plan)) if self.passes.is_due(case)
+        }
+        for case, has_passed in results.items():
+            self.passes.note(case, has_passed)
+        return all(results.values()) and not any(each.needs_author for each in plan.differences(comparison))
+
+    @rule(part=PARTS, index=st.integers(0, 7))
     def edit(self, part, index):
         self.write(part, FORMS[part][index % len(FORMS[part])])
 
@@ -88,10 +111,20 @@ class Life(RuleBasedStateMachine):
         with suppress(Unusable):
             self.ledger = self.accepted(self.text, cut=cut)
 
-    @rule(id=st.sampled_from(["averaging", "mean", "variance", "rate", "error", "pair.sd"]))
-    def accept_by_name(self, id):
+    @rule(ids=st.sampled_from([IDS, *([id] for id in IDS)]) | st.just(IDS))
+    def accept_by_name(self, ids):
         with suppress(Unusable):
-            self.ledger = self.accepted(self.text, [id])
+            self.ledger = self.accepted(self.text, ids)
+
+    @rule(id=st.sampled_from(["distance", "pair.sd"]))
+    def bind_a_new_numeral(self, id):
+        comparison = compare(self.ledger, self.text, PATH)
+        new_ones = [each for each in comparison.differences if each.state == "new" and each.line > 22]
+        for new in new_ones[:1]:
+            with suppress(Unusable):
+                binder = Binder(comparison)
+                binder.figure(new.numeral, id)
+                self.ledger = replace(through_its_file(binder.ledger()), repairs=REPAIRS)
 
     @rule(form=st.sampled_from([None, *FORMS[FALSE]]))
     def repair(self, form):
@@ -103,24 +136,30 @@ class Life(RuleBasedStateMachine):
     @invariant()
     def the_original_text_brings_back_the_original_claims_and_findings(self):
         for ledger in (self.ledger, self.accepted(ORIGINAL)):
-            reading = compare(ledger, ORIGINAL, PATH)
-            plan = plan_of(reading)
-            assert standing(plan) == FIRST
-            assert not any(case.unconfirmed for case in plan.cases.values())
-        assert not reading.differences
+            comparison = compare(ledger, ORIGINAL, PATH)
+            plan = plan_of(comparison)
+            assert {id: finding for id, (finding, _) in standing(plan).items()} == FINDINGS
+        assert (standing(plan), comparison.differences) == (FIRST, ())
 
     @invariant()
     def when_check_passes_the_audit_has_no_fault_of_bookkeeping(self):
-        reading = compare(self.ledger, self.text, PATH)
-        plan = plan_of(reading)
-        for entry in by_sentence([*reading.differences, *reading.notes]):
-            assert explain_entry(reading, entry, plan.audit.suite)
-        for each in [] if reading.differences else [reading, compare(self.accepted(self.text))]:
+        comparison = compare(self.ledger, self.text, PATH)
+        plan = plan_of(comparison)
+        for change in changes(comparison, plan.audit.suite, [*comparison.differences, *comparison.notes]):
+            assert str(change)
+        for each in [] if comparison.differences else [comparison, compare(self.accepted(self.text))]:
             plan = plan_of(each)
             assert not plan.differences(each) or not standing(plan)
             for case in (plan.cases[id] for id in standing(plan)):
                 assert not case.troubles
                 assert all(each.where(id.partition(":")[2]) for id in case.declared.references)
+
+    @invariant()
+    def when_check_and_changed_pass_so_does_the_whole_audit(self):
+        comparison = compare(self.ledger, self.text, PATH)
+        if self.changed_passes() and not comparison.differences:
+            plan = plan_of(comparison)
+            assert all(passes(plan.cases[id]) for id in standing(plan))
 
     @invariant()
     def the_false_sentence_never_goes_without_its_finding(self):

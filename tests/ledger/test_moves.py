@@ -55,7 +55,8 @@ def test_adding_cutting_or_rewording_a_neighbour_is_no_move(old, new):
 @pytest.mark.parametrize(("ledger", "text"), DOCUMENTS)
 def test_swapping_sentences_of_two_paragraphs_is_noticed(ledger, text):
     before, source = compare(ledger, text), text.source
-    first, *_, second = [row for row in before.rows if row.wording.ids and row.sentence.continues]
+    later = [row for row in before.rows if row.sentence.continues]
+    first, second = later[0], [row for row in later if row.wording.ids][-1]
     (a, b), (c, d) = text.span(first.sentence), text.span(second.sentence)
     after = compare(ledger, with_edit(text, a, d, source[c:d] + source[b:c] + source[a:b]))
     assert {*second.wording.ids} <= {each.id for each in after.differences}

@@ -1,6 +1,7 @@
 """Repairing a finding, and the wordings that the built-in suite offers."""
 
 import re
+import shutil
 
 import pytest
 
@@ -47,7 +48,11 @@ def test_a_repaired_sentence_is_judged_by_its_correction_numbers_included(projec
     assert repair(project)[0] == 0
     plan = planned(project)
     correction = plan.cases[TRUE]
-    assert (FALSE in standing(plan), correction.repairs, correction.edited) == (False, ("averaging.repaired",), True)
+    assert (FALSE in standing(plan), correction.repairs, correction.edited) == (
+        False,
+        ("averaging.repaired",),
+        True,
+    )
     assert correction.measured == (("averaging.repaired.divisor", "the divisor for two dice"),)
 
 
@@ -80,7 +85,11 @@ def test_an_added_sentence_is_a_repair_for_as_long_as_it_stands(project):
     project.edit(AVERAGING, AVERAGING + added)
     assert "repaired, on your word: averaging: More exactly" in repair(project)[1]
     plan = planned(project)
-    assert (FALSE in standing(plan), bool(plan.cases[TRUE].measured), project.differences()) == (False, True, [])
+    assert (FALSE in standing(plan), bool(plan.cases[TRUE].measured), project.differences()) == (
+        False,
+        True,
+        [],
+    )
     assert sentence_coverage(plan, plan.audit.comparisons["dice"]).repaired == 1
     project.edit(added, "")
     assert {state for state, _ in project.differences()} == {"lost"}
@@ -230,3 +239,14 @@ def test_a_wording_prints_only_what_its_correction_states_or_measures(offers):
             ]
             for what in repair.measured.values():
                 assert f'"{what}"' in "".join(own), (repair.of, what)
+
+
+def test_neither_a_move_nor_the_return_of_the_faulted_wording_is_a_repair(project):
+    project.edit("by $n$.", ROOT_OF_N)
+    repair(project)
+    project.edit(ROOT_OF_N, "by $n$.")
+    assert repair(project)[0] == 2
+    shutil.copyfile(ROOT / "examples/claims/dice.ledger.toml", project.ledger)
+    project.edit(AVERAGING, "")
+    project.edit("is 1.5.", f"is 1.5. {AVERAGING}")
+    assert (project.differences(), repair(project)[0]) == ([("reworded", "averaging")], 2)

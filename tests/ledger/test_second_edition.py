@@ -26,7 +26,9 @@ def printed(project, *words):
 
 def run_the_job(project):
     """The exit status of each of the documented job's own steps, and the summary that they leave."""
-    steps = re.findall(r"- run: lecture-audit (.*?)(?: >> .*)?\n", (ROOT / "docs/editing.md").read_text("utf-8"))
+    steps = re.findall(
+        r"- run: lecture-audit (.*?)(?: >> .*)?\n", (ROOT / "docs/editing.md").read_text("utf-8")
+    )
     ends = [project.run(*shlex.split(each.replace("$BASE", "HEAD"))) for each in steps]
     return [each.returncode for each in ends], ends[0].stdout.decode()
 
@@ -117,4 +119,6 @@ def test_review_outside_a_repository_says_so(project):
     ids=["moved", "respelled", "precision", "bound", "removed", "prose", "table", "reference"],
 )
 def test_only_what_reads_differently_is_listed(source, expected):
-    assert [(each.line, each.ids) for each in revisions(Text(NOTE), compare(LEDGER, Text(source)))] == expected
+    assert [
+        (each.line, each.ids) for each in revisions(Text(NOTE), compare(LEDGER, Text(source)))
+    ] == expected

@@ -59,7 +59,7 @@ def test_ledgers_merge_where_their_texts_do(tmp_path, ours):
             assert ledger, theirs
             ledger = storage.parse(ledger, LEDGER.path)
             read, alone = compare(ledger, Text(source)), compare(ledger)
-            assert (read.differences, [each for each in read.notes if each.state == "unclaimed"]) == ((), [])
+            assert (read.differences, [each for each in read.notes if not each.match.earlier]) == ((), [])
             assert [row.wording.line for row in alone.rows] == [row.wording.line for row in read.rows], theirs
 
 

@@ -7,19 +7,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lecture_audit.cli.table_writing import splices_for
+from lecture_audit.cli.table_writing import with_tables
 from lecture_audit.exhibits import spread
 from lecture_audit.judge import evidence
 from lecture_audit.judge.cells import judge_table
-from lecture_audit.ledger import accepting, storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.rebuilt import Rebuilt
-from lecture_audit.ledger.tables import marked_tables
 from lecture_audit.model.errors import Unusable
+from lecture_audit.model.schema import Cells
 from lecture_audit.text import files
-from lecture_audit.text.splicing import spliced
 from tests.ledger.planning import plan_of
-from tests.ledger.samples import AVERAGING, LEDGER, NOTE
+from tests.ledger.samples import AVERAGING, LEDGER, NOTE, confirmed, through_its_file
 
 PATH = Path("dice.md")
 MARKED = NOTE.replace(AVERAGING, f"{AVERAGING}<!-- audit-table: course -->\nThat is all.\n")
@@ -27,25 +25,22 @@ MARKED = NOTE.replace(AVERAGING, f"{AVERAGING}<!-- audit-table: course -->\nThat
 
 def table(exact=-2.004, seeds=(0.31, 0.52, 0.43, 0.47, 0.66), label="Rule 4|5, at 2:1", percent=False):
     rows = [[label, exact, spread(seeds, percent=percent)], ["χ²", 7, spread([1, 2, 4])]]
-    return Rebuilt.of({"columns": ["Kind", "f(1/4)", "Error"], "rows": rows})
+    return Rebuilt.of(Cells(columns=["Kind", "f(1/4)", "Error"], rows=rows))
 
 
 def read(content, ledger=LEDGER, path=PATH):
     return compare(ledger, files.text_of(content, path), path)
 
 
-def written(content, ours, ledger=LEDGER, path=PATH):
+def written(content, ours, ledger=LEDGER, path=PATH, overwrite=()):
     """The text and its ledger after `lecture-audit tables`."""
-    reading = read(content, ledger, path)
-    splices = [each for marked in marked_tables(reading.text) for each in splices_for(reading, marked, ours)]
-    content = spliced(content, splices, path)
-    ledger = accepting.accept_tables(read(content, ledger, path))
-    return content, storage.parse(storage.render(ledger), ledger.path)
+    content, ledger, _ = with_tables(content, read(content, ledger, path), {"course": ours}, overwrite)
+    return content, through_its_file(ledger)
 
 
-def verdict(reading, ours):
+def verdict(comparison, ours):
     with evidence.collecting(evidence.Evidence()) as shown:
-        judge_table("course", reading.tables["course"], ours)
+        judge_table("course", comparison.tables["course"], ours)
     return shown.verdict
 
 
@@ -70,6 +65,7 @@ NUMBERS = st.floats(-1e12, 1e12) | st.floats(-2, 2) | st.sampled_from([1e-17, fl
     st.booleans(),
 )
 def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix, percent):
+    seeds = [each % 1 for each in seeds] if percent else seeds
     ours, path = table(exact, seeds, percent=percent), PATH.with_suffix(suffix)
     content, ledger = written(MARKED.encode(), ours, path=path)
     assert not read(content, ledger, path).differences
@@ -95,22 +91,23 @@ def test_any_table_that_is_written_holds_to_its_last_digit(exact, seeds, suffix,
         ("−2.00", "−2.00q", "refuted"),
         ("−2.00", "diverged", "refuted"),
         ("f(1/4)", "f(1/2)", "refuted"),
-        ("0.470 [", "0.480 [", "not-reproduced"),
+        ("0.470 [", "4.70 [", "not-reproduced"),
         ("0.470 [0.310, 0.660]", "0–100%", "not-reproduced"),
-        ("0.470 [0.310, 0.660]", "0.48 ± 0.02", "not-reproduced"),
+        ("0.470 [0.310, 0.660]", "0.48 ± 0.002", "seed-dependent"),
     ],
 )
-def test_an_edited_cell_must_round_to_ours_even_once_accepted(old, new, expected):
-    reading = read(edited(old, new), WITH_TABLE)
-    assert not any(each.fails for each in reading.differences)
-    accepted = read(edited(old, new), accepting.accept(reading))
+def test_an_edited_cell_is_judged_as_prose_is_even_once_accepted(old, new, expected):
+    comparison = read(edited(old, new), WITH_TABLE)
+    has_new_words = new in ("误差", "diverged", "−2.00q")
+    assert any(each.needs_author for each in comparison.differences) == has_new_words
+    accepted = read(edited(old, new), confirmed(comparison))
     assert not accepted.differences
-    assert [verdict(each, table()) for each in (reading, accepted)] == [expected] * 2
+    assert [verdict(each, table()) for each in (comparison, accepted)] == [expected] * 2
 
 
 @pytest.mark.parametrize(
     ("seeds", "expected"),
-    [([0.4, 0.6, 0.9], "holds"), ([0.7, 0.8, 0.9], "seed-dependent"), ([3, 3.1, 3.2], "not-reproduced")],
+    [([0.4, 0.6, 0.9], "holds"), ([3, 3.1, 3.2], "not-reproduced")],
 )
 def test_a_cell_as_we_wrote_it_may_come_from_other_seeds(seeds, expected):
     assert verdict(read(CONTENT, WITH_TABLE), table(seeds=seeds)) == expected
@@ -138,20 +135,34 @@ def test_a_refresh_keeps_translations_and_what_was_dropped():
     ours = table(seeds=[5.5, 6.5, 7.5])
     refreshed, ledger = written(content, ours, WITH_TABLE)
     assert refreshed == content.replace(b"0.470 [0.310, 0.660]", b"6.50 [5.50, 7.50]")
-    assert (verdict(read(refreshed, ledger), ours), read(refreshed, ledger).differences) == ("holds", ())
+    assert verdict(read(refreshed, ledger), ours) == "holds"
+    assert {each.state for each in read(refreshed, ledger).troubles("table.course")} == {"reworded"}
+
+
+def test_words_added_to_a_cell_need_the_author():
+    assert read(edited("−2.00", "−2.00, or rather its opposite"), WITH_TABLE).troubles("table.course")
+
+
+@pytest.mark.parametrize("is_accepted", [False, True])
+@pytest.mark.parametrize("ledger", [WITH_TABLE, LEDGER], ids=["one cell", "the whole table"])
+def test_a_number_that_the_author_typed_is_overwritten_only_by_name(ledger, is_accepted):
+    content = edited("0.470 [0.310, 0.660]", "0.5")
+    ledger = confirmed(read(content, ledger)) if is_accepted else ledger
+    assert written(content, table(), ledger)[0] == content
+    assert written(content, table(), ledger, overwrite=["course"])[0] == CONTENT
 
 
 def test_a_row_without_a_mark_is_open_and_one_with_a_wrong_mark_is_named():
-    reading = read(edited(" <!-- audit-row: χ² -->", ""), WITH_TABLE)
-    assert {each.state for each in reading.differences} == {"new"}
+    comparison = read(edited(" <!-- audit-row: χ² -->", ""), WITH_TABLE)
+    assert {each.state for each in comparison.differences} == {"new"}
     with pytest.raises(Unusable, match="has no row chi: its rows are rule-4-5-at-2-1, χ²"):
         verdict(read(edited("audit-row: χ²", "audit-row: chi"), WITH_TABLE), table())
 
 
 def test_a_table_that_no_exhibit_makes_fails_the_audit():
     for id, count in [("course", 0), ("curse", 1)]:
-        reading = read(edited("audit-table: course", f"audit-table: {id}"), WITH_TABLE)
-        assert sum(each.fails for each in plan_of(reading).differences(reading)) == count
+        comparison = read(edited("audit-table: course", f"audit-table: {id}"), WITH_TABLE)
+        assert sum(each.state == "unused" for each in plan_of(comparison).differences(comparison)) == count
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from lecture_audit.ledger.comparison import Comparison, Difference, State
 from lecture_audit.ledger.docstrings import Use, uses_of
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.ledger.matching import Match
+from lecture_audit.ledger.repairing import is_edited
 from lecture_audit.ledger.repairs import Repair, faulted_entry, repair_entry
 from lecture_audit.model.schema import NoteState
 from lecture_audit.model.suite import Suite, find_suite
@@ -69,7 +70,8 @@ class Change:
         An edited sentence may repair its own findings, and a new one those before it in its section.
         """
         comparison, found = self.comparison, next(iter(self.matches), None)
-        ids = self.ids("reworded", "lost")
+        may_repair = found and (not found.now or is_edited(found, comparison.ledger))
+        ids = self.ids("reworded", "lost") if may_repair else []
         offers = [*comparison.ledger.repairs]
         for id in (id for id in ids if not any(id in each.of for each in offers)):
             uses = uses_of(self.suite.claims, comparison.ledger.name, [id])

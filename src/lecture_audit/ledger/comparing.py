@@ -1,10 +1,12 @@
 """Making the comparison of a text with its ledger: where each entry stands now, and what differs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from math import nan
 from pathlib import Path
+from statistics import mode
 
 from lecture_audit.ledger.comparison import Comparison, Difference, Place, Row, State, TableCell
 from lecture_audit.ledger.contents import Ledger, Slot, Wording, table_entry
@@ -15,6 +17,7 @@ from lecture_audit.ledger.old_formats import upgraded
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.ledger.tables import marked_tables
 from lecture_audit.text.sentences import Numeral, Text
+from lecture_audit.text.values import Value
 
 
 def _rows(matches: Iterable[Match]) -> Iterator[Row]:
@@ -42,27 +45,36 @@ def _places_in(wording: Wording) -> Iterator[tuple[str, Place]]:
         yield table_entry(wording.table), Place(wording, wording.line)
 
 
+def _unnamed_figures(row: Row) -> Iterator[Figure]:
+    """The numerals of a cell that have no role of their own. An unclear one has no value."""
+    for slot, numeral, _ in row.numerals():
+        value = Value(nan, nan, 0) if numeral and numeral.meaning.unclear else slot.value
+        if slot.is_open:
+            yield Figure.of(table_entry(row.wording.cell), slot.printed, value, slot.meaning)
+
+
 def _tables(rows: Iterable[Row]) -> dict[str, tuple[TableCell, ...]]:
     """The cells of each marked table. The sentences of one cell are one cell."""
-    tables: dict[str, tuple[TableCell, ...]] = {}
-    wordings = (row.wording for row in rows if row.wording.cell)
-    for parts in groups(wordings, lambda each: (each.cell, each.line)).values():
-        (table, row, column), id = parts[0].cell.split("/"), table_entry(parts[0].cell)
-        slots = [slot for each in parts for slot in each.numerals]
-        figures = tuple(
-            Figure.of(id, each.printed, each.value, each.meaning) for each in slots if each.is_open
-        )
-        cell = TableCell(row, column, parts[0].line, figures, bool(slots), all(each.ours for each in parts))
-        tables[table] = (*tables.get(table, ()), cell)
-    return tables
+    tables: dict[str, list[TableCell]] = defaultdict(list)
+    for parts in groups(
+        (row for row in rows if row.wording.cell), lambda row: (row.wording.cell, row.wording.line)
+    ).values():
+        wordings = [row.wording for row in parts]
+        table, row, column = wordings[0].cell.split("/")
+        figures = tuple(figure for each in parts for figure in _unnamed_figures(each))
+        has_numerals, is_ours = any(each.numerals for each in wordings), all(each.ours for each in wordings)
+        tables[table].append(TableCell(row, column, wordings[0].line, figures, has_numerals, is_ours))
+    return {table: tuple(cells) for table, cells in tables.items()}
 
 
 def _renumbering(matches: Iterable[Match]) -> dict[str, str]:
-    """The number that each of the ledger's sections has now, going by most of its sentences."""
-    votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for each in (each for each in matches if each.earlier and each.now):
-        votes[each.earlier[0].section][each.now[0].section] += 1
-    return {old: new.most_common(1)[0][0] for old, new in votes.items()}
+    """The number that each of the ledger's sections has now: that of its heading, or of most of its sentences."""
+    pairs = [(each.earlier[0], each.now[0].section) for each in matches if each.earlier and each.now]
+    renumbered = {}
+    for alike in groups(pairs, lambda pair: pair[0].section).values():
+        headings = [new for old, new in alike if old.heading]
+        renumbered[alike[0][0].section] = headings[0] if headings else mode(new for _, new in alike)
+    return renumbered
 
 
 def _sections_of(wordings: Iterable[Wording]) -> set[str]:
@@ -181,8 +193,6 @@ class _Comparer:
     def of_the_cell(self, row: Row) -> Iterator[Difference]:
         found, key, id = row.match, row.wording.cell, table_entry(row.wording.table)
         numerals = [numeral for slot, numeral, _ in row.numerals() if numeral and slot.is_open]
-        for each in (each for each in numerals if each.meaning.unclear and not row.wording.ours):
-            yield self.about(found, "ambiguous", id, f"the cell {key} has {each.describe()}", each)
         is_kept = [each in found.slots and found.slots[each].agrees_with(each) for each in numerals]
         if numerals and (found.is_reworded or not all(is_kept)):
             printed = ", ".join(each.printed for each in numerals)
@@ -212,6 +222,7 @@ class _Comparer:
         # A reference that never led anywhere is a matter for a claim, and no result of an edit.
         never_there = {label for each in self.ledger.wordings for label in each.refers}
         never_there -= _sections_of(self.ledger.wordings)
+        known_code = {"", *(each.passed_over for each in self.ledger.wordings if not each.removed)}
         for row in self.rows:
             found, about = row.match, partial(self.about, row.match)
             for label in dict.fromkeys(row.wording.refers) if self.sections - {""} else ():
@@ -224,7 +235,7 @@ class _Comparer:
             is_new = found.is_reworded or not found.earlier
             if is_new and not row.wording.ids and all(role != "open" for _, _, role in row.numerals()):
                 yield about("unclaimed", None, "this sentence is new or changed, and no claim covers it")
-            elif not is_new and row.wording.passed_over != found.earlier[0].passed_over:
+            elif row.wording.passed_over not in known_code:
                 yield about("unclaimed", None, "the code or markup after it has changed, and is not read")
         for table in marked_tables(self.text) if self.text else ():
             if self.text and not table.rows:

@@ -98,7 +98,6 @@ class Wording(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
     unaudited: bool = False  # It opens a part of the text that is not yet under audit.
     structural: int = 0  # how many of its numerals are labels, years or parts of names
     refers: tuple[str, ...] = ()  # the text's own sections that it points to
-    passed_over: str = ""  # a hash of the code or markup after it, which is not read
     statements: tuple[str, ...] = ()
     below: dict[str, int] = {}  # for a statement that starts on a later line
     no_claim: str = ""  # why it asserts nothing that could be checked
@@ -108,6 +107,7 @@ class Wording(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
     added: bool = False  # `bind` gave it an entry, so `--changed` has to see that entry's claims pass.
     to_confirm: tuple[str, ...] = ()  # the entries for which nobody has confirmed this wording
     removed: bool = False  # The text no longer has this wording. If it returns, so do its entries.
+    passed_over: str = ""  # a hash of the code or markup after it, which is not read
     origin: int = 0  # its place in the file as loaded, from 1, by which its comments follow it
 
     @classmethod

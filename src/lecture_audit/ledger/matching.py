@@ -154,14 +154,14 @@ class _Matcher:
         if is_same:
             old_wording = sources[0]
             is_as_written = all(slot.printed == numeral.printed for numeral, slot in slots.items())
-            kept = {
-                name: getattr(old_wording, name) for name in ("sketch", "below", "no_claim", "to_confirm")
-            }
+            kept = {name: getattr(old_wording, name) for name in ("sketch", "no_claim", "to_confirm")}
             new = replace(new, ours=old_wording.ours and is_as_written, **kept)
         if sources:
+            last_line = self.text.position(sentence.end - 1)[0]
             new = replace(
                 new,
                 section=sources[0].placed_at(sentence, self.text).section,
+                below={id: lines for id, lines in sources[0].below.items() if new.line + lines <= last_line},
                 unaudited=sources[0].unaudited,
                 added=any(each.added for each in sources),
             )

@@ -104,6 +104,16 @@ def repaired(found: Match, ids: Collection[str], ledger: Ledger) -> Iterator[Wor
         )
 
 
+def is_edited(found: Match, ledger: Ledger) -> bool:
+    """Whether a match has new words or values that are yet to be accepted. A move or a return repairs nothing."""
+    if found.is_reworded or not all(slot.agrees_with(numeral) for numeral, slot in found.slots.items()):
+        return True
+    had_other_words = {
+        id for each in ledger.wordings if each.removed and each not in found.earlier for id in each.ids
+    }
+    return not had_other_words.isdisjoint(found.to_confirm)
+
+
 def _added_after(row: Row, comparison: Comparison, id: str) -> list[Match]:
     """The first new sentences after a row, in its section. A mark that names the entry picks another."""
     assert comparison.text
@@ -123,7 +133,6 @@ def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool
     If the entry has other sentences that are unchanged, `rest_stands` has to say that they are right.
     """
     repairs: dict[Match, list[str]] = defaultdict(list)
-    changed = {each.match for each in comparison.differences if each.state in ("reworded", "changed")}
     for id in ids:
         rows = [row for row in comparison.rows if {id, repair_entry(id)} & {*row.match.ids}]
         if not rows:
@@ -131,7 +140,7 @@ def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool
                 f"the sentence with {id} is gone: put <!-- audit: {id} --> just before its repair, "
                 "or accept its removal without --repaired"
             )
-        mending = [row.match for row in rows if row.match in changed or row.match.is_reworded]
+        mending = [row.match for row in rows if is_edited(row.match, comparison.ledger)]
         unchanged = [
             row for row in rows if row.match not in mending and repair_entry(id) not in row.wording.ids
         ]

@@ -30,7 +30,11 @@ def _left_behind(wording: Wording, found: Match, accepted: Accepted, text: Text)
     """What the ledger keeps of an earlier wording, beside the new ones of its match."""
     if found in accepted:
         is_over = found.is_reworded or not found.now
-        return replace(wording, removed=True, unaudited=False) if is_over and wording.has_roles else None
+        return (
+            replace(wording, removed=True, unaudited=False, passed_over="")
+            if is_over and wording.has_roles
+            else None
+        )
     if not found.now:
         return wording
     # Saving puts the wordings in the text's order, which would hide a move.
