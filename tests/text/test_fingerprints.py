@@ -1,5 +1,6 @@
 """Which edits change a fingerprint, and which do not."""
 
+import hashlib
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from lecture_audit.text.fingerprints import _SYNONYMS
 from lecture_audit.text.sentences import Text
 
 
@@ -19,13 +21,54 @@ def pairs(table):
     return pytest.mark.parametrize(("one", "other"), rows)
 
 
-GOLDEN = {}
+GOLDEN = [
+    (
+        "The mean of 6,000 rolls is −3.50 ± 0.02. It is not 5K, nor five seeds' worth!",
+        "92540ca535403d84 08f9e5514e5b8951",
+    ),
+    (
+        "我们掷了三百次骰子（见 §2.1、表 2 和第 3 讲）——“公平”的骰子误差约 4–19%。真的吗？",
+        "eb252ade29437408 cf66e456099fdbb7",
+    ),
+    (
+        "So $\\left\\| \\frac{x_{i}}{2} \\right\\|^2 \\leq \\mathbb{E}_{\\text{data}}["
+        "\\alpha \\mid y]\\,\\dots$ holds.",
+        "04203d5b58fd19f0",
+    ),
+    (
+        "We define\n\n$$\na \\\\ -b = \\{c\\},\n$$\n\nwhere f'(x) * T* >= 8 x 4. "
+        "Then $u$ $v$ follow, e.g. in Fig. 3a.",
+        "900868a86ae44293 466f14fdaa49b94b bd4cec72624067d6",
+    ),
+    (
+        "## 2.1 Results\n\n1. **Step 500** is [best](a.html)[^1]: see slides 4--6.\n"
+        "2. (1) Lee (2014) says so...",
+        "67f7bd52235d7f21 e2d9cf6ae04026eb 34b4954a3c8b4061",
+    ),
+    (
+        "| die | $|x|$ |\n|---|---|\n| d6 | 3.5 |",
+        "ad91c2f3336c8889 ab1c75c95d314dd5 ad2f7464ba3abb88 e730ec97b89944e6",
+    ),
+    (
+        '> [!NOTE]\n> It is fair{% note "It has 6 sides." %}, says @lee14, at https://example.org/a?b=1.',
+        "b4463dd6225b46f9",
+    ),
+    (
+        "• 特征图 64×64，x<sup>2</sup> 与 \\|θ_1\\| 相同。",
+        "cbc90950b9b5939c",
+    ),
+]
 
 
-@pytest.mark.parametrize("source", GOLDEN)
-def test_fingerprints_never_change(source):
+@pytest.mark.parametrize(("source", "pinned"), GOLDEN)
+def test_fingerprints_never_change(source, pinned):
     """Users' ledgers hold fingerprints. If this fails, undo the change: it would need a migration."""
-    assert " ".join(fingerprints(source)) == GOLDEN[source]
+    assert " ".join(fingerprints(source)) == pinned
+
+
+def test_the_table_of_synonyms_never_changes():
+    """Adding a synonym changes stored fingerprints just as removing one does."""
+    assert hashlib.sha256(repr(sorted(_SYNONYMS.items())).encode()).hexdigest()[:16] == "c02e2303a1409511"
 
 
 def test_fingerprints_and_cuts_need_no_reading_of_numerals():
@@ -63,6 +106,8 @@ It is tight.  /  3) It is **[tight](a.html)**[^1]:
 The GANs win.  /  The **GAN**s win.
 It is tight — or nearly.  /  It is tight -- or nearly.
 It is tight—or nearly.  /  It is tight---or nearly.
+它很紧——几乎如此。  /  它很紧------几乎如此。
+It is a "tight" *bound*.  /  It is a⏎"tight"⏎*bound*.
 A Jensen–Shannon bound.  /  A Jensen--Shannon bound.
 From 2014–2016 on.  /  From 2014--2016 on.
 It's "tight", and so on...  /  It’s “tight”, and so on…
@@ -97,6 +142,9 @@ So $e^{-st}$ holds.  /  So $e^-st$ holds.
 So $x^{12}$ holds.  /  So $x^12$ holds.
 So $\frac{ab}{c}$ holds.  /  So $\frac{a}{bc}$ holds.
 So $\text{ab}c$ holds.  /  So $\text{a}bc$ holds.
+So $x \sim p$ holds.  /  So $x ~ p$ holds.
+以骰子为例 6 面都有。  /  以骰子为例 8 面都有。
+再练习 3 遍。  /  再练习 5 遍。
 So $\ln x$ holds.  /  So $ln x$ holds.
 So $\mathbb{R}$ holds.  /  So $R$ holds.
 So ℝ holds.  /  So R holds.

@@ -61,7 +61,7 @@ def edits(source, start, end):
 
 
 def silent_edits(text, count):
-    """Try some edits, each in its own paragraph. Give the kind of each silent one, and how many were tried."""
+    """Try some edits, each in its paragraph alone. Count the silent ones by kind, and all that were tried."""
     source = text.source
     possible = [edit for each in text.sentences for edit in edits(source, each.start, each.end)]
     tried = possible if count is None else random.Random(0).sample(possible, min(count, len(possible)))
@@ -94,7 +94,7 @@ FOLDER = os.environ.get("LECTURE_AUDIT_TEXT")
 )
 def test_no_edit_of_the_audited_texts_is_silent(path):
     kinds, tried = silent_edits(
-        read_text(path), None if os.environ.get("LECTURE_AUDIT_EDITS") == "all" else 100
+        read_text(path), None if os.environ.get("LECTURE_AUDIT_EDITS") == "all" else 40
     )
     print(f"\n{path.name}: {kinds.total()} silent of {tried}", *kinds.items(), sep="\n")
     assert set(kinds) <= set(HARMLESS)

@@ -101,6 +101,8 @@ The gap – 2 in all – is small. => ?
 It is x - 2. => 2
 It is $-$2, $−$ 3, \(-\)4 or $b = -$5. => -2; -3; -4; -5
 It is $\sim$2, $<$3 or 4$\pm$1. => about 2; less than 3; 4 ± 1
+It is 4$-$19%, or x $-$ 2. => 0.04 to 0.19; 2
+斜率是negative 2。 => -2
 It costs $4-$5. => 4; 5
 We lose -$20, or −€3. => -20; -3
 斜率是负的 2。 => -2

@@ -26,7 +26,7 @@ def _is_display(token: Token) -> bool:
 
 
 class _Collector:
-    """Markdown's blocks and HTML's come to the same thing here: tags that open and close around text."""
+    """Gathers blocks from Markdown's tokens and HTML's tags alike: both open and close around text."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
@@ -80,7 +80,7 @@ class _Collector:
         self.numbered, self.after_prose = False, not self.cell and not self.level
 
     def continues(self, first: Token) -> bool:
-        """A displayed formula belongs to the sentence around it, blank lines or not."""
+        """Tell whether a block goes on with the sentence before it, as a displayed formula does."""
         last = next(token for token in reversed(self.blocks[-1].tokens) if token.content.strip())
         return _is_display(first) or (_is_display(last) and last.content.rstrip().endswith(","))
 
@@ -98,7 +98,7 @@ class _Collector:
 
 
 def blocks_of(tokens: list[Token]) -> tuple[list[Block], list[tuple[int, str]]]:
-    """Give the blocks of prose, and the code, options and images that are passed over, each with its offset."""
+    """Give the blocks of prose, and the code, options and images that are passed over, with their offsets."""
     collector = _Collector()
     for token in tokens:
         code = token.content if token.type in ("fence", "code_block") else ""

@@ -10,8 +10,7 @@ from lecture_audit.text.prose import HAN, TEMPLATE, Prose
 _END = re.compile(rf"(?P<address>https?://[!-~]*[\w/])|(?:[。!?]+|\.(?!\d))(?:\s*\)|[\"'”」』{TEMPLATE}])*")
 _HAN = re.compile(f"[{HAN}]")
 _ABBREVIATION = re.compile(r"(?<![A-Za-z])(?:al|vs|e\.g|i\.e|cf|etc|(?i:figs?|eqn?s?|secs?|ch))$")
-_JOINING = r"(?:\\(?:pm|times|cdot|sim|%)|[±×])"  # $3$ $\pm 1$ is one value
-_BETWEEN_FORMULAS = re.compile(rf"(?P<joined>(?:{_JOINING}|-) +| +{_JOINING} *)|(?<=\S) +(?=\S)")
+_JOINING = (r"\pm", r"\times", r"\cdot", r"\sim", r"\%", "±", "×")  # $3$ $\pm 1$ is one value
 _SAYS_SOMETHING = re.compile(r"[^\s.。:\"'“”‘„«»「」『』]")
 
 
@@ -29,9 +28,13 @@ def _cuts(block: Prose) -> Iterator[int]:
     """Find where sentences end: at their punctuation, or with a formula. Never merely at a line break."""
     text, formulas = block.text, block.formulas
     yield from block.closings
-    for found in _BETWEEN_FORMULAS.finditer(text):
-        start, end = found.span()
-        if not found["joined"] and min(formulas[start - 1], formulas[end]) >= 0 > min(formulas[start:end]):
+    for start, end in (found.span() for found in re.finditer(r" (?<=\S ) *(?=\S)", text)):
+        is_between_formulas = min(formulas[start - 1], formulas[end]) >= 0 > min(formulas[start:end])
+        if (
+            is_between_formulas
+            and not text.endswith((*_JOINING, "-"), 0, start)
+            and not text.startswith(_JOINING, end)
+        ):
             yield start
     for found in _END.finditer(text):
         is_punctuation = not found["address"] and formulas[found.start()] < 0

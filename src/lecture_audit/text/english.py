@@ -26,17 +26,17 @@ _GOES_ON_AFTER = re.compile(rf"(?: and)? (?:{WORD}|{_MAGNITUDE})")
 
 
 def number(text: str, at: int) -> tuple[int, int] | None:
-    """Its value, and where it ends."""
+    """Give the value of the number in words that starts at an index, and where it ends."""
     found = _NUMBER.match(text, at)
     return (sum(_VALUES[word] for word in re.split("[- ]", found[0].lower())), found.end()) if found else None
 
 
 def measures(text: str, end: int) -> bool:
-    """As the number that ends here does in "five seeds", and does not in "two components"."""
+    """Tell whether the number that ends here counts a unit, as in "five seeds" and not "two parts"."""
     return bool(_MEASURE.match(text, end))
 
 
 def is_part_of_a_longer_number(spelling: str, before: str, after: str) -> bool:
-    """As in "two hundred and fifty" and "three point five"."""
+    """Tell whether more words belong to a number, as in "two hundred and fifty" and "three point five"."""
     has_magnitude = re.search(f"(?:{_MAGNITUDE})$", spelling)
     return bool(_GOES_ON_BEFORE.search(before) or (has_magnitude and _GOES_ON_AFTER.match(after)))

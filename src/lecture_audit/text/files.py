@@ -23,7 +23,7 @@ CONVERTERS = {
 
 
 def refusal(path: Path) -> str | None:
-    """Why a file of this kind is not read, and what converts it."""
+    """Say why a file of this kind is not read, and what converts it. Give None if it is read."""
     if command := CONVERTERS.get(path.suffix.lower()):
         names = (shlex.quote(str(path.with_suffix(suffix))) for suffix in (path.suffix, ".md", ".txt"))
         return f"a {path.suffix} file is not read: convert it with {command.format(*names)}"
@@ -93,5 +93,5 @@ def read_text(path: Path) -> Text:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Without hidden files, and without what is in its subfolders."""
+    """List a folder's files, without hidden ones and without what is in its subfolders."""
     return sorted(path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir())

@@ -14,7 +14,7 @@ Span = tuple[int, int]
 # One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
 _PLAIN |= str.maketrans("−–‐‑‒﹣〜∼’′\u3000\t\u00a0\u2009﹪", "------~~''  \u202f\u202f%")
-_WIDE_COMMA = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+_WIDE_COMMA = re.compile(r"，(?<=[０-９]，)(?=[０-９]{3}(?![０-９]))")
 
 # A number before one of these words counts something, so it labels nothing.
 COUNTED = (
@@ -25,39 +25,44 @@ COUNTED = (
 NUMBER = r"\d{1,3}(?:\.\d{1,2})*"  # of a section, a slide or the like
 _DASH = r"(?:--?|~)"
 _ITEM = rf"(?!0\.){NUMBER}[a-f]?"
-_ITEMS = rf"(?:(?>{_ITEM}(?:{_DASH}{_ITEM})?)(?![A-Za-z]|[.,]?\d|\s*[×*/+=<>^≤≥≈]|{COUNTED})|\({_ITEM}\))"
+_GOES_ON = rf"[A-Za-z]|[.,]?\d|\s*[×*/+=<>^≤≥≈遍道处處多余餘篇组份]|{COUNTED}"  # as a quantity, not a label
+_ITEMS = rf"(?:(?>{_ITEM}(?:{_DASH}{_ITEM})?)(?!{_GOES_ON})|\({_ITEM}\))"
 _LABEL = re.compile(
+    r"(?=[§\d练习代办定引命推附公註图圖表例方式第]|(?<![A-Za-z])[A-Za-z]+[.\s~]*[\d(])(?:"  # only for speed
     rf"§\s*{NUMBER}(?:{_DASH}§?{NUMBER})?(?!\d)"
     r"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )(?<!\b[Ee]very )(?<!\b[Tt]his )"
     r"(?:(?ai:(?:slide|lecture|section|chapter|table|figure|exercise|equation|theorem|lemma|proposition"
-    r"|corollary|definition|algorithm|appendix|listing|footnote|homework)s?(?!\d)|secs?\.|figs?\.|eqn?s?\.|ch\.)"
-    rf"|Example|Problem|Part|Case|Question|Assumption)[\s~]*{_ITEMS}"
+    r"|corollary|definition|algorithm|appendix|listing|footnote|homework)s?(?!\d)"
+    rf"|secs?\.|figs?\.|eqn?s?\.|ch\.)|Example|Problem|Part|Case|Question|Assumption)[\s~]*{_ITEMS}"
     rf"|(?:练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|註)\s*(?!\d{{3}}){_ITEMS}"
     # These also end longer words, such as 特征图 and 代表, so they must start a word.
-    rf"|(?:(?<![一-鿿])|(?<=[见見如的和与及或在由从据于是即按看照把将用为文书]))[图圖表例]\s*(?!\d{{3}}){_ITEMS}"
+    r"|(?:(?<![一-鿿])|(?<=[见見如的和与及或在由从据于是即按看照把将用文书上下中考合过了以自到而但则]))"
+    rf"[图圖表例]\s*(?!\d{{3}}){_ITEMS}"
     rf"|(?:方程|(?<![模方形格样正])式)\s*\({_ITEM}\)"
     rf"|第\s*{NUMBER}(?:\s*(?:{_DASH}|[、,，和])\s*{NUMBER})*\s*(?=讲|講|部分|章|节|節|页)"
     r"|(?<![\d.])\d+(?:\.\d+)+(?=\s*[节節](?![点省约]))"
     r"|(?:(?<=^\()|(?<=[。;:]\()|(?<=[.。;:] \())[1-9]\d?(?=\)\s*[A-Za-z一-鿿])"  # the (2) that opens an item
+    r")"
 )
 
 # These characters have no other use. They stand for a label's number, for nothing, and for a formula's space.
 _MASK, _NOTHING, _THIN = "\x01", "\x02", "\x03"
 _IN_FORMULA = str.maketrans({"-": "−", " ": _THIN, "\t": _THIN})
 _PUNCTUATION = str.maketrans("。，、‘“”″·µ", '.,,\'"""⋅μ') | {ord("‖"): "||", ord(_NOTHING): None}
-_RESPELLINGS = [  # in this order
-    (re.compile(r"(?<!-)---(?!-)|[—―]{1,2}"), "—"),
-    (re.compile(r"(?<![-−–\d.])(\d[\d.]*%?)--(?=\d)"), r"\1-"),  # a range; -3--1 may hold two minus signs
-    (re.compile(r"(?<=[^\s-])--(?=[^\s\d.-])|(?<= )--(?= )|—(?!\s*\d)"), "-"),
-    (re.compile(rf"(?<=\d),{_THIN}*(?=\d{{3}}(?!\d))"), "⹁"),  # 1,234 is not 1, 234
-    (re.compile(rf"(?<=\d)[\s{_THIN}]*[x*][\s{_THIN}]*(?=\d)"), "×"),
-    (re.compile(r"\.\.\.|……"), "…"),
-    (re.compile(r"\^(?:\\prime|\{\\prime\})"), "'"),
-    (re.compile(r"\^(?:\\circ|\{\\circ\})"), "°"),
-    (re.compile("<="), "≤"),
-    (re.compile(">="), "≥"),
+_RESPELLINGS = [  # In this order. Each pattern is sought only in a text that has the sign before it.
+    ("---", r"(?<!-)(?:---){1,2}(?!-)", "—"),
+    ("", r"[—―]{1,2}", "—"),
+    ("--", r"(?<![-−–\d.])(\d[\d.]*%?)--(?=\d)", r"\1-"),  # a range; -3--1 may hold two minus signs
+    ("--", r"(?<=[^\s-])--(?=[^\s\d.-])|(?<= )--(?= )", "-"),
+    ("—", r"—(?!\s*\d)", "-"),
+    (",", rf"(?<=\d),{_THIN}*(?=\d{{3}}(?!\d))", "⹁"),  # 1,234 is not 1, 234
+    ("", rf"(\d)[\s{_THIN}]*[x*][\s{_THIN}]*(?=\d)", r"\1×"),
+    ("^", r"\^(?:\\prime|\{\\prime\})", "'"),
+    ("^", r"\^(?:\\circ|\{\\circ\})", "°"),
 ]
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_LIGATURES = {"...": "…", "……": "…", "<=": "≤", ">=": "≥"}
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi"
+_GREEK += " chi psi omega"
 _SAME = {  # each sign, with the TeX commands that mean the same
     **dict(zip("αβγδεζηθικλμνξπρστφχψω", _GREEK.split(), strict=True)),
     **dict(zip("ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΠΡΣΤΦΧΨΩ", _GREEK.title().split(), strict=True)),
@@ -67,7 +72,6 @@ _SAME = {  # each sign, with the TeX commands that mean the same
     ">": "gt",
     "≠": "ne neq",
     "≈": "approx",
-    "~": "sim",
     "∈": "in",
     "→": "to rightarrow",
     "←": "gets leftarrow",
@@ -79,7 +83,6 @@ _SAME = {  # each sign, with the TeX commands that mean the same
     "∇": "nabla",
     "∂": "partial",
     "…": "dots ldots cdots",
-    "%": "%",
     ":": "colon",
     "[": "lbrack",
     "]": "rbrack",
@@ -100,7 +103,7 @@ _SPACE = rf"(?:[\s{_THIN}]|\\[,;:!\s{_THIN}]|\\q?quad(?![A-Za-z]))"
 _TOKEN = re.compile(
     rf"(\d{_SPACE}+(?=\d)|[A-Za-z]{_THIN}*\s[\s{_THIN}]*(?=[A-Za-z]))|{_SPACE}+|(\\[A-Za-z]+|\\?.)"
 )
-_FONT = re.compile(r"\\(?:text|math|boldsymbol)[a-z]*")
+_FONTS = {r"\text", r"\mathbb", r"\mathbf", r"\mathcal", r"\mathit", r"\mathsf", r"\boldsymbol"}
 
 
 def plain_signs(text: str) -> str:
@@ -144,7 +147,7 @@ def _without_idle_braces(tokens: list[str]) -> list[str]:
             *_, earlier, last = "", "", *kept[-2:]
             is_argument = last in ("^", "_") or last.startswith("\\") or earlier == r"\frac"
             token = inside[0] if is_argument and len(inside) == 1 else " ".join(["{", *inside, "}"])
-        if kept and _FONT.fullmatch(kept[-1]):  # and so does a font's command with its argument
+        if kept and kept[-1] in _FONTS:  # and so does a font's command with its argument
             token = f"{kept.pop()} {token}"
         kept.append(token)
     return kept
@@ -153,8 +156,11 @@ def _without_idle_braces(tokens: list[str]) -> list[str]:
 def _tokens(text: str) -> list[str]:
     """Split a wording into TeX's tokens, with one spelling of each."""
     text = unicodedata.normalize("NFC", text)
-    for pattern, spelling in _RESPELLINGS:
-        text = pattern.sub(spelling, text)
+    for sign, pattern, spelling in _RESPELLINGS:
+        if sign in text:
+            text = re.sub(pattern, spelling, text)
+    for signs, ligature in _LIGATURES.items():
+        text = text.replace(signs, ligature)
     tokens: list[str] = []
     for spaced, token in _TOKEN.findall(plain_signs(text).translate(_PUNCTUATION)):
         if spaced:
@@ -163,7 +169,7 @@ def _tokens(text: str) -> list[str]:
             tokens += _SYNONYMS.get(token, [token])
     if tokens[-1:] in (["."], [":"]):
         tokens.pop()
-    return _without_idle_braces(tokens)
+    return _without_idle_braces(tokens) if "{" in text or "\\" in text else tokens
 
 
 def fingerprint(wordings: Iterable[str]) -> str:

@@ -35,7 +35,7 @@ def whole_number(text: str) -> int:
 
 
 def _ends(whole: str) -> tuple[int, int]:
-    """几 and 数 are "a few": 2 to 9. 三四十 is 30 to 40."""
+    """Give a whole number's least and greatest value. 几 and 数 are 2 to 9, and 三四十 is 30 to 40."""
     if few := re.search("[几幾数數上]", whole):
         least = "一" if few[0] == "上" or re.match(f".*{_UNIT}.$", whole[: few.end()]) else "二"
         low, high = (re.sub("[几幾数數上]", digit, whole) for digit in (least, "九"))
@@ -47,13 +47,13 @@ def _ends(whole: str) -> tuple[int, int]:
 
 
 def is_well_formed(spelling: str) -> bool:
-    """二零一七 and 三五十 are not counted as Chinese counts."""
+    """Tell whether Chinese digits form one number, as 二零一七 and 三五十 do not."""
     whole = _NEIGHBOURS.sub("一", re.split("[点點]", spelling)[0], count=1)
     return not re.search("[一二两兩三四五六七八九几幾][零〇一二两兩三四五六七八九几幾]", whole)
 
 
 def number(text: str, at: int) -> tuple[Decimal, Decimal, Decimal, int] | None:
-    """Its least and greatest value, the unit of its last digit, and where it ends."""
+    """Give the number at an index: its least and greatest value, the unit of its last digit, and its end."""
     found = _NUMBER.match(text, at)
     if not found:
         return None

@@ -28,7 +28,7 @@ _HIDDEN_CODE = re.compile(
     r"|^#\|\s*(?:echo|include):\s*false|^:?tags:.*remove[-_](?:cell|input)",
     re.MULTILINE,
 )
-# Only MyST has these: its name in the front matter, a target, a role, or a directive that is no chunk of code.
+# Only MyST has these: its name in the front matter, a target, a role, or one of its own directives.
 _MYST = re.compile(
     r"format_name: myst|^\([\w:.-]+\)=$|\{(?:cite[:\w]*|\w*ref|eq|math|doc)\}`"
     r"|^[`:]{3,}\{(?:code-\w+|math|note|tip|hint|warning|important|admonition|figure|image|exercise|prf:\w+)\}",
@@ -116,6 +116,6 @@ def hide(source: str, plain: bool, myst: bool) -> tuple[str, list[Span]]:
         visible.lower(),
     ):
         return visible, []
-    tokens = parse(visible, plain)[0]
+    tokens = parse(visible, plain, only_with="<")[0]
     comments = [span for token in tokens for span in _comments(token, visible, myst)]
     return _blanked(visible, [*comments, *_hidden_elements(tokens, source)]), sorted(set(comments))

@@ -64,6 +64,8 @@ def _push(state: StateInline, silent: bool, kind: str, found: re.Match[str] | No
 
 
 def _extension(state: StateInline, silent: bool) -> bool:
+    """Take a formula, role, footnote mark, citation, template or attribute, if one starts here."""
+
     def at_hand(pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(state.src, state.pos, state.posMax)
 
@@ -75,10 +77,9 @@ def _extension(state: StateInline, silent: bool) -> bool:
         name = role["myst"] or role["sphinx"]
         if name in _SILENT_ROLES:
             return _push(state, silent, "silent", role)
-        kind = "maths" if name == "math" else "pointer" if _POINTING_ROLES.fullmatch(name) else "text"
-        return (
-            _push(state, silent, kind, role, "shown") if kind != "text" else _role_text(state, silent, role)
-        )
+        # Any role but a formula or a pointer only styles its words, as a code span does.
+        kind = "maths" if name == "math" else "pointer" if _POINTING_ROLES.fullmatch(name) else "code_inline"
+        return _push(state, silent, kind, role, "shown")
     return (
         _push(state, silent, "footnote", at_hand(_FOOTNOTE), "shown")
         or _push(state, silent, "pointer", at_hand(_CITATION) or at_hand(_COMPUTED), "shown")
@@ -87,13 +88,8 @@ def _extension(state: StateInline, silent: bool) -> bool:
     )
 
 
-def _role_text(state: StateInline, silent: bool, role: re.Match[str]) -> bool:
-    """Any other role only styles its words, as a code span does."""
-    return _push(state, silent, "code_inline", role, "shown")
-
-
 def _html(state: StateInline, silent: bool) -> bool:
-    """Only HTML's own tags are markup. The inner product <x, y> is text."""
+    """Take one of HTML's own tags as markup. Any other, such as the inner product <x, y>, stays text."""
     if _INEQUALITIES.match(state.src, state.pos):
         return False
     tag = TAG.match(state.src, state.pos)
@@ -102,7 +98,7 @@ def _html(state: StateInline, silent: bool) -> bool:
 
 
 def _noting_its_end(rule: Rule) -> Rule:
-    """A link's address and a tag's attributes are no text, so the search for text resumes after them."""
+    """Make a rule note where its match ends, so that no text is sought in an address or an attribute."""
 
     def noting(state: StateInline, silent: bool) -> bool:
         count = len(state.tokens)
@@ -116,7 +112,7 @@ def _noting_its_end(rule: Rule) -> Rule:
 
 class _PlainText(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """In copied TeX, f[x](y) is no link."""
+        """Accept only what looks like an address, since in copied TeX f[x](y) is no link."""
         return bool(re.search("[/.#]", url)) and super().validateLink(url)
 
 
@@ -133,7 +129,7 @@ def _parser(plain: bool) -> MarkdownIt:
 
 
 def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool) -> list[Token]:
-    """Tokens whose `meta["offsets"]` says where each character of their content stands in the source.
+    """Give a block's tokens, each with the source offsets of its characters as `meta["offsets"]`.
 
     `offsets` has that place for each character of `content`. Tokens of markup have the markup's place.
     """

@@ -1,4 +1,4 @@
-"""Numerals that are no quantities: section numbers, years, and the digits of names.
+"""Digits that are no quantities, though they are part of the wording: years, addresses and names.
 
 Each needs evidence. A numeral that only might be a label stays a quantity, and is marked unclear.
 """
@@ -10,11 +10,11 @@ from lecture_audit.text.fingerprints import COUNTED, NUMBER
 
 # The words that a quantity may count. Add a new one here: `COUNTED` is fixed, since fingerprints depend on it.
 UNIT = (
-    rf"(?:{COUNTED}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|(?:nats|bits|percentage points|per cent)\b"
-    r"|orders? of magnitude|(?:random|independent) (?:seeds|runs)\b))"
+    rf"(?:{COUNTED}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|(?:nats|bits|percentage points)\b"
+    r"|per cent\b|orders? of magnitude|(?:random|independent) (?:seeds|runs)\b))"
 )
 
-# Beside the references that `fingerprints.py` finds, these hold no quantity. Their digits are part of the wording.
+# These hold no quantity. The references that may be renumbered, such as §2, are found by `fingerprints.py`.
 REFERENCE = (
     r"https?://[!-~]+|\d{4}-\d\d-\d\d|\d?\d\d?0\s*年代|\d\d\s*世[纪紀]"
     r"|(?:(?<=the )|(?<=early )|(?<=late )|(?<=mid-))(?:1[6-9]|20)\d0s\b"
@@ -46,7 +46,7 @@ _SETTING = re.compile(r"(?i:width|depth|size|length|batch|steps|epochs|samples|c
 
 
 def is_name(digits: str, before: str, after: str, in_maths: bool) -> bool:
-    """As in W1, GPT-4, RTX 4090 and seed 0. Such digits are part of the wording."""
+    """Tell whether digits are part of a name, as in W1, GPT-4, RTX 4090 and seed 0."""
     if len(digits) > 40:  # an identifier, such as a hash
         return True
     if in_maths:
@@ -63,7 +63,7 @@ def is_name(digits: str, before: str, after: str, in_maths: bool) -> bool:
 
 
 def is_year(digits: str, before: str, after: str) -> bool | None:
-    """As in a citation or a date. None if it could be a year or a quantity."""
+    """Tell whether digits are the year of a citation or a date. Give None if they may be a quantity."""
     if not re.fullmatch(r"1[6-9]\d\d|20[0-3]\d", digits) or re.match(UNIT, after) or _SETTING.search(before):
         return False
     if _CITED.search(before):
@@ -78,7 +78,7 @@ def is_year(digits: str, before: str, after: str) -> bool | None:
 
 
 def is_enumerator(text: str, start: int, end: int) -> bool:
-    """As in "(1) a generator and (2) a critic": the bracket has a neighbour that counts on, or back."""
+    """Tell whether a digit in brackets counts items, as in "(1) a generator and (2) a critic"."""
     if not re.fullmatch(r"\W?\([1-9]\)", text[max(0, start - 2) : end + 1].rjust(4)):
         return False
     number, around = int(text[start]), text[max(0, start - 500) : end + 500]
@@ -86,7 +86,7 @@ def is_enumerator(text: str, start: int, end: int) -> bool:
 
 
 def own_sections(reference: str, before: str, after: str) -> Iterator[str]:
-    """The sections of this very text that a reference points to. "Lecture 9, §2" points elsewhere."""
+    """Give the sections of this very text that a reference points to. "Lecture 9, §2" points elsewhere."""
     is_section = re.match(r"§|(?i:sec)", reference) or re.match(r"\s*[节節]", after)
     if is_section and not _OTHER_WORK.search(before) and not re.match(r"\s+of\b", after):
         yield from re.findall(NUMBER, reference)

@@ -27,7 +27,7 @@ _BLANKS = re.compile(
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """At its own limit, markdown-it would drop the rest of the document without a word."""
+    """Refuse deep nesting, since at its own limit markdown-it would silently drop the rest of the text."""
     if state.level > 2 * DEEPEST:
         raise Unusable(f"line {start + 1}: lists or quotes are nested past the limit of {DEEPEST}")
     return False
@@ -47,7 +47,7 @@ def _parser(plain: bool) -> MarkdownIt:
 
 
 def shield_bars(line: str) -> str:
-    """A bar that is escaped, or inside a formula, does not end a table's cell."""
+    """Replace each bar that is escaped or inside a formula, so that it does not end a table's cell."""
 
     def shield(formula: re.Match[str]) -> str:
         is_money = formula["inline"] and re.match(r"\)|\s+\||\d[^|]*\|.*\s$", formula["inline"])
@@ -77,7 +77,7 @@ class _Source:
         return [at + self._shifts[bisect_right(self._cuts, at) - 1] for at in range(start, end)]
 
     def lines_of(self, token: Token) -> Iterator[Span]:
-        """Where each line of a token's content stands. Markers come first, so it is sought from the right."""
+        """Find where each line of a token's content stands. It is sought from the right, past any markers."""
         assert token.map
         for number, line in enumerate(token.content.rstrip("\n").split("\n"), token.map[0]):
             left, right = self.line_starts[number], self.line_starts[number + 1] - 1
@@ -91,7 +91,7 @@ class _Source:
 
 
 def is_plain(source: str, named_txt: bool) -> bool:
-    """In plain text an indent is no code, and the _ * and \\ of copied TeX mean themselves."""
+    """Tell whether a text is plain: an indent is then no code, and _ * and \\ mean themselves."""
     has_bare_tex = re.search(r"\\(?:frac|mathbb|sum|int|log)\b", source) and not re.search(
         r"\$|\\[(\[]|```", source
     )
@@ -129,11 +129,18 @@ def _leaves(visible: str, plain: bool) -> tuple[list[Token], dict[str, Any]]:
     return tokens, env
 
 
-def parse(visible: str, plain: bool) -> tuple[list[Token], set[tuple[int, ...]]]:
-    """Give the tokens of a text whose comments are blanked, and the numbers that its headings could have."""
+def parse(visible: str, plain: bool, only_with: str = "") -> tuple[list[Token], set[tuple[int, ...]]]:
+    """Give the tokens of a text whose comments are blanked, and the numbers that its headings could have.
+
+    Inline tokens are made only for the blocks that contain `only_with`.
+    """
     tokens, env = _leaves(visible, plain)
     for token in tokens:
-        if token.type in ("inline", "html_block") and "text" in token.meta:
+        if (
+            token.type in ("inline", "html_block")
+            and "text" in token.meta
+            and only_with in token.meta["text"]
+        ):
             text, offsets = token.meta["text"], token.meta["offsets"]
             if token.info == "maths":
                 formula = Token(

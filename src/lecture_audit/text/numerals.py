@@ -15,10 +15,11 @@ BROKEN_BY_LINE = "a line break stands between its digits"
 LONGEST = 80  # characters of one figure
 
 _NEXT = re.compile(
+    rf"(?![^ -~\d\ufffc{VULGAR}{han.CHARACTERS}几幾数數上])(?!(?<=[A-Za-z])[A-Za-z]| )(?:"  # only for speed
     rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?![\d.]\d))\d+(?:\.\d+){{2,}})"
     rf"|(?P<arabic>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)"
     rf"|(?P<han>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<foreign>\d+)"
-    rf"|(?P<english>{english.WORD})"
+    rf"|(?P<english>{english.WORD}))"
 )
 _OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%\ufffc-]$")
 _RELATION = re.compile(
@@ -45,13 +46,14 @@ _DOUBTS_ANYWHERE = {
     r"(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)",
     "a magnitude may follow": r"⟧\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}",
     "it is part of an expression": r"⟧\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})|⟦10⟧\^\{?-?\d",
-    "the dash before it could be a minus sign": r"(?:(?:^|[\s(=是为為])[—―⁻₋˗➖]|\{-\}\s?|\\textminus\W{0,3})⟦"
-    r"|(?<![\d)}\]] )(?<!\b[A-Za-z] )(?<![A-Za-z\d)}\]])-\s*(?:\(|(?:\\(?:math|text|bold)[a-z]*)?\{)⟦.*⟧\s*[)}]",
+    "the dash before it could be a minus sign": r"(?:(?:^|[\s(=是为為])[—―⁻₋˗➖]|\{-\}\s?)⟦"
+    r"|\\textminus\W{0,3}⟦|(?<![\d)}\]] )(?<!\b[A-Za-z] )(?<![A-Za-z\d)}\]])-\s*"
+    r"(?:\(|(?:\\(?:math|text|bold)[a-z]*)?\{)⟦.*⟧\s*[)}]",
 }
 _DOUBTS_IN_PROSE = {
     "letters that are not understood touch it": rf"⟧(?!{_SUFFIXES})[A-Za-z]",
-    "a magnitude may follow": r"⟧\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?|dozen|lakh|crore"
-    r"|thousands?|[mb]illions?)\b",
+    "a magnitude may follow": r"⟧\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?"
+    r"|dozen|lakh|crore|thousands?|[mb]illions?)\b",
     "its scale is not certain": r"⟧\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b"
     r"|成(?![本功为员立])|折(?![线叠交]))",
     "it is part of an expression": rf"⟧(?:\s*\^(?!\{{?\\circ)|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π)|√\s*\(?⟦",
@@ -63,18 +65,19 @@ _DOUBTS_IN_PROSE = {
     "it could be a time or a ratio": r"\d:⟦|⟧:\d",
     "it could be a date or a ratio": r"\d/⟦|⟧/\d",
     "digits and a Chinese fraction are mixed": r"分之\s*⟦|⟧\s*分之",
-    "digits and Chinese magnitudes are mixed": rf"\d\s*[万萬亿億千百]\s*⟦|[万萬亿億千百]⟧(?:\s*\d|[{han.CHARACTERS}])",
+    "digits and Chinese magnitudes are mixed": rf"\d\s*[万萬亿億千百]\s*⟦"
+    rf"|[万萬亿億千百]⟧(?:\s*\d|[{han.CHARACTERS}])",
     "the mark between its digits is not understood": r"\d['·]⟦|⟧['·.]\d",
     "the space could stand inside one number or between two": r"⟦-?\d{1,3}⟧ (?:\d{3}(?![\d,])|\d/\d)"
     r"|(?<![\d.])\d{1,3} ⟦(?:\d{3}(?![\d,])|\d/\d)",
 }
 _EXPONENT = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # it joins nothing: x^2/2 has no fraction 2/2
-_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\.|[{}]")
+_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\[^a-zA-Z]|[{}]")
 
 
 @dataclass(frozen=True)
 class Token:
-    """A reference may be renumbered freely. A digit in a name, as in W1, is part of the wording."""
+    """A stretch of prose with digits: a quantity, a reference such as §2, or part of a name such as W1."""
 
     role: Literal["quantity", "reference", "name"]
     start: int
@@ -85,7 +88,7 @@ class Token:
 
 
 def _counts(spelling: str, before: str, after: str) -> bool:
-    """Chinese numbers are mostly grammar ("a", "both") or idiom. These are quantities."""
+    """Tell whether a Chinese number is a quantity. Most are grammar ("a", "both") or idiom."""
     if re.search("分之|[点點半]", spelling):
         return not (spelling == "一点一" and after.startswith("点"))
     if "成" in spelling:
@@ -104,7 +107,7 @@ def _counts(spelling: str, before: str, after: str) -> bool:
 
 
 def _signed(prose: Prose, start: int) -> tuple[int, str]:
-    """Where the numeral starts, once a sign that is no subtraction or hyphen is counted in."""
+    """Give where a numeral starts, with a sign that is no subtraction or hyphen, and any doubt about it."""
     before = prose.text[max(0, start - 24) : start]
     if word := _SIGN_WORD.search(before):
         lead = before[: word.start()].rstrip()
@@ -119,7 +122,7 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
     at, lead = start - len(sign[0]), before[: sign.start()]
     if lead.endswith(("+/", "+")):
         return start, ""
-    if prose.in_maths(at):
+    if prose.in_maths(at) and prose.in_maths(start):
         lead = lead.rstrip()
         opens = (
             at == 0 or prose.formulas[at - (len(before) - len(sign[0]) - len(lead)) - 1] != prose.formulas[at]
@@ -140,7 +143,7 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
 
 
 def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
-    """A term with what joins it to a second one: its value, its end, and any doubt."""
+    """Read a term with the range or ± that it may open. Give the value, its end, and any doubt."""
     text, in_maths = prose.text, prose.in_maths(first.end)
     alone = values.one(first), first.end
     link = values.PLUS_MINUS.match(text, first.end) or values.range_sign(text, first)
@@ -190,7 +193,7 @@ def _first_fitting(doubts: dict[str, str], surroundings: str) -> str:
 
 
 def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
-    """What touches the figure and is not understood."""
+    """Say why a figure is unclear from its spelling or from what touches it. Give "" if it is clear."""
     text = prose.text
     spelling, before, after = text[start:end], text[max(0, start - 24) : start], text[end : end + 24]
     if not all(map(math.isfinite, (value.low, value.high))) or (
@@ -201,12 +204,12 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
         return "its Chinese digits do not form one number"
     if re.match(english.WORD, spelling) and english.is_part_of_a_longer_number(spelling, before, after):
         return "it is part of a longer number in words"
-    if why := _first_fitting(_DOUBTS_ANYWHERE, f"{before}⟦{spelling}⟧{after}"):
+    if why := _first_fitting(_DOUBTS_ANYWHERE, f"{before[-14:]}⟦{spelling}⟧{after}"):
         return why
     if prose.in_maths(start) and prose.in_maths(end):
         return ""
     before = "" if prose.in_maths(start) else before  # in a formula, what stands before it is mathematics
-    if why := _first_fitting(_DOUBTS_IN_PROSE, f"{before}⟦{spelling}⟧{after}"):
+    if why := _first_fitting(_DOUBTS_IN_PROSE, f"{before[-6:]}⟦{spelling}⟧{after}"):
         return why
     if any(at in prose.seams and text[at - 1 : at + 1].isdigit() for at in range(start + 1, end)):
         return BROKEN_BY_LINE
@@ -221,7 +224,7 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
 
 
 def _is_operand(prose: Prose, start: int, end: int) -> bool:
-    """In x < 2y, and in 0 < 1 - p, the bound is not the numeral itself."""
+    """Tell whether a numeral is only part of one side of a relation, as in x < 2y and 0 < 1 - p."""
     if not prose.in_maths(start) or end >= len(prose.text) or prose.formulas[end] != prose.formulas[start]:
         return False
     rest = "".join(each for at, each in enumerate(prose.text[end : end + 12], end) if prose.in_maths(at))

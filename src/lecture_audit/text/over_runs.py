@@ -1,6 +1,7 @@
 """Figures that summarise several runs: a median, a mean, a ± b or a range, and over how many seeds."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,15 +19,16 @@ _MEAN_OF_RUNS = re.compile(
     rf"(?i:\b(?:mean|averaged?)\b(?: \w+)? (?:over|across|of) (?:[\w-]+ ){{0,2}}(?:seeds|runs)\b)"
     rf"|[Oo]n average\b|(?:{_RUNS})[上中间]?[的取，,]?\s*(?:平均|均值)"
 )
+_IN_BRACKETS = re.compile(r"\s*\((?:the )?\w+\)")  # as in 0.3 (the median)
 _CLAUSE_END = re.compile(r"[;，。、]|,\s")
 
 
 def _meant_by(word: re.Match[str], figures: Sequence[Token]) -> Token | None:
-    """The figure that a word such as "median" is said of: the only one, or its neighbour in the clause."""
+    """Find the figure that a word such as "median" is said of: its clause's next, or the only one."""
     text = word.string
-    before = [each for each in figures if each.end <= word.start()][-1:]
-    after = [each for each in figures if each.start >= word.end()][:1]
-    if before and re.fullmatch(r"\s*\((?:the )?\w+\)", text[before[0].end : word.end() + 1]):
+    index = bisect_left(figures, word.start(), key=lambda each: each.start)
+    before, after = figures[max(0, index - 1) : index], figures[index : index + 1]
+    if before and _IN_BRACKETS.fullmatch(text, before[0].end, word.end() + 1):
         return before[0]
     if after and not _CLAUSE_END.search(text, word.end(), after[0].start):
         return after[0]
@@ -34,7 +36,7 @@ def _meant_by(word: re.Match[str], figures: Sequence[Token]) -> Token | None:
 
 
 def with_summaries(text: str, start: int, end: int, found: list[Token]) -> list[Token]:
-    """The tokens of the sentence between `start` and `end`, with what its words say of runs."""
+    """Give the tokens of the sentence between `start` and `end`, with what its words say of runs."""
     quantities = [each for each in found if each.role == "quantity"]
     counts = {each.start: each.value for each in quantities if _COUNTS_RUNS.match(text, each.end)}
     figures = [each for each in quantities if each.start not in counts]

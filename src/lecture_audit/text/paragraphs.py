@@ -20,7 +20,7 @@ _LONGEST_FORMULA = 60  # lines
 
 
 def line_at(state: StateBlock, line: int) -> str:
-    """Without its indent, and without the marks of the quotes and lists around it."""
+    """Give a line without its indent, and without the marks of the quotes and lists around it."""
     return (
         state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
         if line < state.lineMax
@@ -33,7 +33,7 @@ def _label(number: re.Match[str]) -> tuple[int, ...]:
 
 
 def _could_be_heading(line: str) -> re.Match[str] | None:
-    """A short numbered line that is no sentence."""
+    """Match the number of a line that could be a heading: one that is short, numbered and no sentence."""
     number = NUMBERED.match(line)
     if not number or len(line) > 90 or re.search(r"[。；;]|[.，,：:]\s*$|^0\.\d\d|^\d+\.0\d", line):
         return None
@@ -41,13 +41,13 @@ def _could_be_heading(line: str) -> re.Match[str] | None:
 
 
 def looks_like_heading(line: str) -> bool:
-    """As "3.2 Results" does, even where no other heading bears its number out."""
+    """Tell whether a line looks like "3.2 Results", even if no other heading bears its number out."""
     number = _could_be_heading(line)
     return bool(number and not _COUNTS.match(line, number.end()))
 
 
 def heading_labels(source: str) -> set[tuple[int, ...]]:
-    """The numbers of all lines that could be headings. A number is believed if it has a neighbour here."""
+    """Give the numbers of all lines that could be headings. One is believed if it has a neighbour here."""
     numbers = (
         NUMBERED.match(line.lstrip("# ")) if line.startswith("#") else _could_be_heading(line)
         for line in source.split("\n")
@@ -56,7 +56,7 @@ def heading_labels(source: str) -> set[tuple[int, ...]]:
 
 
 def numbers_a_section(number: re.Match[str], labels: set[tuple[int, ...]], marked: bool) -> bool:
-    """Whether a heading's first number is its label, as in "2.5 Results" and not "2.5 seconds suffice".
+    """Tell whether a heading's first number is its label, as in "2.5 Results" and not "2.5 seconds suffice".
 
     `marked` says that Markdown has made the line a heading, so that less evidence is needed.
     """
@@ -102,7 +102,7 @@ def plain_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool
 
 
 def _formula_end(state: StateBlock, line: int) -> int:
-    """The line after a formula that opens on `line`. Inside it, a leading "-" or ">" is mathematics."""
+    """Give the line after any formula that opens on `line`. In it, a leading "-" or ">" is mathematics."""
     text = line_at(state, line)
     if not re.search(r"\$|\\[\[(]|\\begin|\{% math", text):
         return line + 1
@@ -123,13 +123,13 @@ def _formula_end(state: StateBlock, line: int) -> int:
 
 
 def _starts_debris(last: str, line: str, after: str) -> bool:
-    """A formula copied from a web page falls apart, a symbol to a line. Wrapping never does that."""
+    """Tell whether a formula starts here that copying from a page has broken up, a symbol to a line."""
     short = all(re.fullmatch(r"[^$。）一-鿿]{1,4}", each.strip()) for each in (line, after))
     return short and len(last.rstrip()) > 4 and line.strip() not in "+-*"
 
 
 def _starts_anew(state: StateBlock, start: int, line: int, numbered: bool) -> bool:
-    """Whether plain text's own layout ends a paragraph here."""
+    """Tell whether plain text's own layout ends a paragraph here."""
     last, text = line_at(state, line - 1), line_at(state, line)
     at_rest = bool(_AT_REST.search(last[-20:]))
     if bullet := _BULLET.match(text):
@@ -145,7 +145,7 @@ def _starts_anew(state: StateBlock, start: int, line: int, numbered: bool) -> bo
 
 
 def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """CommonMark's paragraphs and underlined headings, except that nothing ends one inside a formula."""
+    """Take a paragraph or an underlined heading as CommonMark does, but never end one inside a formula."""
     bullet = _BULLET.match(line_at(state, start))
     terminators, outer = state.md.block.ruler.getRules("paragraph"), state.parentType
     state.parentType, underline = "paragraph", None

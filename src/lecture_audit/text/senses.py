@@ -15,7 +15,7 @@ class Meaning:
     sense: Sense = "equal"
     strict: bool = False  # the bound itself is ruled out, as by "less than"
     unclear: str = ""  # why the words do not settle it
-    statistic: Statistic | None = None  # over runs; see `summaries.py`
+    statistic: Statistic | None = None  # over runs; see `over_runs.py`
     seeds: int | None = None  # over how many, if it is such a statistic, a range or a ± b
     counts_seeds: bool = False  # it is that number of seeds
 
@@ -23,17 +23,17 @@ class Meaning:
         return (self.sense, self.statistic, self.seeds) == (other.sense, other.statistic, other.seeds)
 
     def said_of(self, value: object) -> str:
-        """As in "at most 0.1" or "a median of 0.78 over 12 seeds"."""
+        """Put a value into words with this meaning: "at most 0.1", or "a median of 0.78 over 12 seeds"."""
         words = [f"a {self.statistic} of"] if self.statistic else []
         words += [str(self)] if self.sense != "equal" else []
         return " ".join([*words, str(value), *([f"over {self.seeds} seeds"] if self.seeds else [])])
 
     def negated(self) -> "Meaning":
-        """What is not above a value is at most that value."""
+        """Give the denial of this bound: what is not above a value is at most that value."""
         return Meaning("at most" if self.sense == "at least" else "at least", not self.strict)
 
     def reversed(self) -> "Meaning":
-        """In 0.1 < x, the figure bounds x from below."""
+        """Give this bound as seen from its other side: in 0.1 < x, the figure bounds x from below."""
         return Meaning("at most" if self.sense == "at least" else "at least", self.strict)
 
     def __str__(self) -> str:
@@ -133,7 +133,7 @@ _ACROSS_RUNS = re.compile(r" (?:\w+ )?(?:seeds|runs)\b")
 
 
 def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
-    """`lead` is what stands before the words of comparison."""
+    """Give a bound as any negation in `lead`, the text before its words of comparison, leaves it."""
     clause = _CLAUSE_END.split(lead)[-1]
     if denial := _DIRECTLY_NOT.search(clause):
         meaning, clause = meaning.negated(), clause[: denial.start()]
@@ -145,7 +145,7 @@ def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
 
 
 def _without_filler(before: str) -> tuple[str, bool]:
-    """And whether the filler said "about"."""
+    """Strip the filler words that stand before a figure, and tell whether one of them said "about"."""
     roughly = False
     while found := _FILLER.search(before, max(0, len(before) - 16)):
         before, roughly = before[: found.start()], roughly or bool(found["roughly"])
@@ -153,7 +153,7 @@ def _without_filler(before: str) -> tuple[str, bool]:
 
 
 def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: bool = False) -> Meaning:
-    """`in_formula` says that the figure is only an operand, as the 2 is in x < 2y."""
+    """Read how a figure is meant. `in_formula` says that it is only an operand, as the 2 is in x < 2y."""
     if in_formula:
         return Meaning()
     before, after = before.lower(), after.lower()
@@ -177,7 +177,7 @@ def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: b
             return meaning if meaning is ABOUT else _bound(meaning, before, found[0], is_sign=False)
     if _NOT_EQUAL.search(before[-20:]) or (roughly and _NOT_EQUAL.search(lead[-20:])):
         return Meaning(unclear="the text says what the value is not")
-    if vague := _MAYBE_BOUND.search(lead[-30:]) or _MAYBE_BOUND.search(before[-30:]):
+    if vague := _MAYBE_BOUND.search(lead[-30:]) or _MAYBE_BOUND.search(before[-3:]):
         return Meaning(unclear=f"“{vague[0].strip()}” may or may not make it a bound")
     if roughly:
         return ABOUT

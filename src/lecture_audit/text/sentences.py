@@ -198,7 +198,7 @@ def _read(blocks: list[Block], heading_labels: set[tuple[int, ...]]) -> Iterator
 
 
 def _with_passed_over(sentences: list[Sentence], unread: list[tuple[int, str]]) -> tuple[Sentence, ...]:
-    """Give each sentence the hash of what is not read after its start. The first also takes what precedes it."""
+    """Give each sentence the hash of what is passed over after its start, or before it if it is the first."""
     starts = [sentence.start for sentence in sentences]
     contents: dict[int, list[str]] = {}
     for offset, content in sorted(unread) if sentences else ():

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 _MARKS = re.compile(r"""\*+|_+|==|['‘]|["“”]|[„«»「」『』]""")
 _KINDS = str.maketrans("‘“”„", '\'"""')
-_AFTER_A_NAME = re.compile(r"[A-Za-z0-9\u0370-\u03ff)\]{}^<>!']\\?$")
-_AFTER_A_WORD = re.compile(r"[A-Za-z]{2}$")
+_AFTER_A_NAME = re.compile(r"[A-Za-z0-9\u0370-\u03ff)\]{}^<>!']\\?\Z")
+_AFTER_A_WORD = re.compile(r"[A-Za-z]{2}\Z")
 _GOES_ON = re.compile(r"[A-Za-z0-9{\\]")  # as in "it's" and x_1, where the mark closes nothing
 
 
@@ -34,5 +34,5 @@ def markup_positions(text: str, formulas: Sequence[int]) -> Iterator[int]:
             yield from (*opened.pop(kind), *range(start, end))
         elif (opens_chinese or not follows_a_name) and after.strip() and kind + after != "_{":
             opened[kind] = range(start, end)
-        if kind == '"' and not follows_a_name:  # even with no partner; f"(x) may be a second derivative
-            yield start
+        if kind == '"' and (not follows_a_name or _AFTER_A_WORD.search(before)):
+            yield start  # It needs no partner. Only f"(x) may be a second derivative, and 5" a length.

@@ -11,7 +11,7 @@ from lecture_audit.text.files import decode
 
 
 class Splice(NamedTuple):
-    """The offsets are those of `Text.source`, in which every line ends with "\\n"."""
+    """A replacement of part of a text. Its offsets are those of `Text.source`, whose lines end with "\\n"."""
 
     start: int
     end: int
@@ -19,7 +19,7 @@ class Splice(NamedTuple):
 
 
 def spliced(content: bytes, splices: Iterable[Splice], name: object) -> bytes:
-    """New lines end as the file's first line does."""
+    """Give a file's bytes with the splices made. New lines end as the file's first line does."""
     raw, encoding = decode(content, name)
     if encoding == "utf_16":
         encoding = "utf_16_be" if content.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"

@@ -68,7 +68,7 @@ class Value:
     inner_ends: tuple[float, float] | None = None
 
     def same_as(self, other: "Value") -> bool:
-        """0.74 is not 0.740, but 20 万 is 200,000 and 1/4 is 0.25."""
+        """Tell whether two values agree, precision included: 0.74 is not 0.740, but 20 万 is 200,000."""
         units = min(self.unit, 1), min(other.unit, 1)
         equal = (self.low, self.high, self.spread) == (other.low, other.high, other.spread)
         return equal and (units[0] == units[1] or 0 in units)
@@ -154,14 +154,14 @@ def _unsigned(text: str, at: int, in_maths: bool) -> Term | None:
 
 
 def term_at(text: str, at: int, in_maths: bool = False) -> Term | None:
-    """In a formula, 2k is twice k."""
+    """Read the term that starts at an index, if one does. In a formula, 2k is twice k and not 2,000."""
     sign = _SIGN.match(text, at)
     term = _unsigned(text, sign.end() if sign else at, in_maths)
     return replace(term, low=-term.high, high=-term.low) if term and sign and sign["minus"] else term
 
 
 def range_sign(text: str, first: Term) -> re.Match[str] | None:
-    """Two dashes are TeX's long one in 4--19, and a dash and a minus in −3–−1."""
+    """Match a range's sign after a term. Two dashes are one in 4--19, and a dash and a minus in −3–−1."""
     return (_DASH_BEFORE_MINUS.match(text, first.end) if first.low < 0 else None) or _RANGE_SIGN.match(
         text, first.end
     )
@@ -172,7 +172,7 @@ def one(term: Term) -> Value:
 
 
 def shared(first: Term, second: Term, first_is_share: bool) -> tuple[Term, Term]:
-    """In "4–19%" and 百分之五到十 one magnitude serves both ends. In "5000 到 2 万" it cannot."""
+    """Give a range's ends with the magnitude that they share, as in "4–19%" but not in "5000 到 2 万"."""
     if first.is_bare and second.magnitude is not None:
         scaled = first.scaled(second.magnitude, first.end)
         if second.magnitude < 0 or abs(scaled.low) <= abs(second.high) or first.low < 0:
@@ -190,7 +190,7 @@ def between(first: Term, second: Term) -> Value:
 
 
 def give_or_take(first: Term, second: Term) -> Value:
-    """In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent sign serves both."""
+    """Give the value of a ± b. In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent sign serves both."""
     if first.is_bare and second.magnitude is not None and second.magnitude in (-2, -3):
         first = first.scaled(second.magnitude, first.end)
     elif second.is_bare and first.magnitude in (-2, -3):
@@ -200,7 +200,7 @@ def give_or_take(first: Term, second: Term) -> Value:
 
 @lru_cache(maxsize=4096)
 def value_of(printed: str) -> Value:
-    """Of a figure that stands alone, as it does in a ledger."""
+    """Read a figure that stands alone, as it does in a ledger. Raise ValueError if it is none."""
     text = plain_signs(printed.strip())
     if first := term_at(text, 0):
         if first.end == len(text):
