@@ -18,7 +18,9 @@ def read(content):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 @pytest.mark.parametrize(
-    "source", [DICE, CHINESE, TRADITIONAL, "χ² = 3", "均值 3", "均值是多少?是 3。"], ids=len
+    "source",
+    [DICE, CHINESE, TRADITIONAL, "χ² = 3", "均值 3", "均值是多少?是 3。", "什么是均值 ?\n样本(?)的平均。"],
+    ids=len,
 )
 def test_a_text_is_read_as_it_was_saved(source, encoding):
     assert read(source.encode(encoding)) == source
@@ -38,6 +40,13 @@ def test_a_stray_byte_in_utf8_is_refused_with_its_line(stray):
         line = CHINESE.count("\n", 0, index) + 1
         with pytest.raises(Unusable, match=f"line {line} has a byte of another encoding"):
             read(CHINESE[:index].encode() + stray + (character + CHINESE[index + 1 :]).encode())
+
+
+def test_a_stray_byte_is_refused_even_where_the_rest_fits_gb18030():
+    content = "2. Means · the die".encode() + b"\x92s mean"
+    assert content.decode("gb18030")
+    with pytest.raises(Unusable, match="line 1 has a byte of another encoding"):
+        read(content)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])

@@ -87,6 +87,9 @@ So $a+b\,c \quad d$ holds.  /  So $ a + b c d$ holds.
 So $\left( \frac{1}{n} \right)$ holds.  /  So $\big(\tfrac1n\big)$ holds.
 So $\displaystyle\sum\limits_{i} x^{2}$ holds.  /  So $\sum_i x^2$ holds.
 So $\mathbb{E}_{\text{data}}$ holds.  /  So $\mathbb E_\mathrm{data}$ holds.
+So $x^{T}$ is $\hat{y}$ here.  /  So $x^T$ is $\hat y$ here.
+So $\frac{a}{b}$ is $x_{\text{a}}$ or $y^{\top}$ here.  /  So $\frac ab$ is $x_\text{a}$ or $y^\top$ here.
+So $x$ is $y$ here.  /  So x is y here.
 So $L_\text{test}$ falls.  /  So $L_\textrm{test}$ falls.
 So $q(z|x)$ is wide.  /  So $q(z \mid x)$ is wide.
 So $||v||$ is small.  /  So $\lVert v \rVert$ is small.
@@ -155,6 +158,7 @@ So θ_1 holds.  /  So θ1 holds.
 So n * d holds.  /  So n ** d holds.
 So n * d holds.  /  So n d holds.
 So a*b + c*d holds.  /  So ab + cd holds.
+So (a)*(b)*(c) holds.  /  So (a)(b)(c) holds.
 It is not able.  /  It is notable.
 We drew 12 500 points.  /  We drew 12500 points.
 It is at (1, 234).  /  It is at (1,234).
@@ -177,6 +181,20 @@ It is fair. {{< var sides >}}  /  It is fair. {{< var faces >}}
 """)
 def test_a_change_of_meaning_is_noticed(one, other, plain):
     assert fingerprints(one, plain) != fingerprints(other, plain)
+
+
+@given(
+    parts=st.lists(
+        st.sampled_from(["x^@", "x_@", r"\hat@", r"\mathbb@", r"\frac@@", "y", "+"]), min_size=1, max_size=4
+    ),
+    argument=st.sampled_from(["a", r"\beta"]),
+    frame=st.sampled_from(["So ${}$ holds.", "于是${}$成立。", "${}$"]),
+)
+def test_idle_braces_never_count(parts, argument, frame):
+    formula = frame.format(" ".join(parts))
+    assert fingerprints(formula.replace("@", f"{{{argument}}}")) == fingerprints(
+        formula.replace("@", f" {argument} ")
+    )
 
 
 def test_a_backslash_counts_in_copied_tex():

@@ -30,18 +30,18 @@ $$\begin{pmatrix} a \\ -b \end{pmatrix} \cdot \mathbb{E}_{\text{data}}[x]\,y = 1
 | d6 | 3.5 |
 """
 SWAPS = dict(zip("+-−–<>=≤≥±×/^_|'*,()[]%", "-+++><<≥≤+++_^/*'.[]()‰", strict=True))
-# Each harmless edit as "OLD to NEW", with what must stand before it. docs/reading.md lists them.
+# Each harmless edit as "OLD to NEW", with what stands around its place, ¦. docs/reading.md lists them.
 HARMLESS = {
     "the number of a reference": (
         r"\d to \d",
-        r"(?:§|[Ss]lides?|Lecture|第|[表图]|练习|代码|办法|定理|推论|Theorem)\s*[\d.–、-]*$",
+        r"(?:§|[Ss]lides?|Lecture|第|[表图]|练习|代码|办法|定理|推论|Theorem)\s*[\d.–、-]*¦|¦[\d.]*\s*节",
     ),
-    "the number of a heading or an item": (r"\d to \d", r"(?:^|\n)[# ]*[(（]?[\d.]*$"),
+    "the number of a heading or an item": (r"\d to \d", r"(?:^|\n)[# ]*[(（]?[\d.]*¦"),
     "a command for a space or a size": (
         r"\\(?:[,;!\s]?|q?quad|left|right|[Bb]igg?|limits|displaystyle) to ",
         "",
     ),
-    "two hyphens for a dash": ("- to --", r"^[^$]*(?:\$[^$]*\$[^$]*)*$"),
+    "two hyphens for a dash": ("- to --", r"^[^$]*(?:\$[^$]*\$[^$]*)*¦"),
 }
 
 
@@ -72,8 +72,8 @@ def silent_edits(text, count):
         if [each.fingerprint for each in one] == [each.fingerprint for each in other]:
             fitting = (
                 kind
-                for kind, (replaced, lead) in HARMLESS.items()
-                if re.fullmatch(replaced, f"{old} to {new}") and re.search(lead, before)
+                for kind, (replaced, around) in HARMLESS.items()
+                if re.fullmatch(replaced, f"{old} to {new}") and re.search(around, f"{before}¦{after}")
             )
             kinds[next(fitting, f"UNLISTED: {before[-15:]}[{old} to {new}]{after[:15]}")] += 1
     return kinds, len(tried)

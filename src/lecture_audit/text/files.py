@@ -12,8 +12,11 @@ from lecture_audit.text.sentences import Text
 LIMIT = 10_000_000  # bytes
 SUFFIXES = {".txt", ".md", ".markdown", ".qmd", ".rmd", ".myst"}
 ENCODINGS = ["utf_8", "utf_16", "gb18030"]
-# A question mark that ends no question: it opens a word, or touches a number or a Greek letter.
-_LOST_CHARACTER = re.compile(r"(?<![^\s(（=，,：:、α-ω])\?|(?<![A-Za-z/]{3})\?\d|\d\?(?=\?|\s*[=a-z])")
+# A question mark that ends no question: it opens a line or a word, or touches a number or a Greek letter.
+_LOST_CHARACTER = re.compile(
+    r"^ *\?|(?<=[\s(（=，])\?(?=\w)|(?<=[α-ω])\?|(?<![A-Za-z/]{3})\?\d|(?<= )\? \d|\d\?[?A-Za-z]",
+    re.MULTILINE,
+)
 _PANDOC = "pandoc {0} --to=gfm+tex_math_dollars --output={1}"
 CONVERTERS = {
     ".ipynb": "jupytext --to=myst --output={1} {0}",
@@ -30,11 +33,12 @@ def refusal(path: Path) -> str | None:
     return None
 
 
-def _is_misread(text: str) -> bool:
-    """Tell whether text taken for GB18030 is mostly rare characters, as the bytes of other encodings give."""
+def _is_misread(text: str, as_utf8: str) -> bool:
+    """Tell whether bytes that fit GB18030 are not that: they give rare characters, or are nearly UTF-8."""
     chinese = re.findall("[\u3400-\u9fff\ue000-\uf8ff]", text)
     common = sum(b"\xb0" <= each.encode("gb2312", "ignore") < b"\xd8" for each in chinese)  # its first level
-    return 2 * common < len(chinese)
+    faults = as_utf8.count("\ufffd")
+    return 2 * common < len(chinese) or len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8)) >= faults
 
 
 def _line_of(text: str, offset: int) -> int:
@@ -48,10 +52,10 @@ def decode(content: bytes, name: object) -> tuple[str, str]:
     fitting = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     decoded = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     text, encoding = (str(decoded), decoded.encoding) if decoded is not None else ("", "")
+    as_utf8 = content.decode("utf-8", "replace")
     if "\0" in text or (not encoding and b"\0" in content):
         cause = "it holds zero bytes, as UTF-16 without a byte order mark does"
-    elif not encoding or (encoding == "gb18030" and _is_misread(text)):
-        as_utf8 = content.decode("utf-8", "replace")
+    elif not encoding or (encoding == "gb18030" and _is_misread(text, as_utf8)):
         line = _line_of(as_utf8, as_utf8.find("\ufffd"))
         cause = f"line {line} has a byte of another encoding, such as Windows-1252"
     elif (

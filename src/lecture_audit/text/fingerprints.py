@@ -99,10 +99,10 @@ _SAME = {  # each sign, with the TeX commands that mean the same
 _SYNONYMS = {f"\\{name}": sign.split() for sign, names in _SAME.items() for name in names.split()}
 _SYNONYMS['"'] = ["'", "'"]
 _SPACE = rf"(?:[\s{_THIN}]|\\[,;:!\s{_THIN}]|\\q?quad(?![A-Za-z]))"
-# A space is a token only between two digits, or between two letters outside a formula.
-_TOKEN = re.compile(
-    rf"(\d{_SPACE}+(?=\d)|[A-Za-z]{_THIN}*\s[\s{_THIN}]*(?=[A-Za-z]))|{_SPACE}+|(\\[A-Za-z]+|\\?.)"
-)
+# A space is a token only between two digits, or between two letters outside a formula. Braces that close
+# before it make no difference, since they may be idle.
+_SPACED = rf"\d\}}*{_SPACE}+(?=\d)|[A-Za-z][}}{_THIN}]*\s[\s{_THIN}]*(?=[A-Za-z])"
+_TOKEN = re.compile(rf"({_SPACED})|{_SPACE}+|(\\[A-Za-z]+|\\?.)")
 _FONTS = {r"\text", r"\mathbb", r"\mathbf", r"\mathcal", r"\mathit", r"\mathsf", r"\boldsymbol"}
 
 
@@ -164,7 +164,7 @@ def _tokens(text: str) -> list[str]:
     tokens: list[str] = []
     for spaced, token in _TOKEN.findall(plain_signs(text).translate(_PUNCTUATION)):
         if spaced:
-            tokens += [spaced[0], "␣"]
+            tokens += [spaced[0], *"}" * spaced.count("}"), "␣"]
         elif token:
             tokens += _SYNONYMS.get(token, [token])
     if tokens[-1:] in (["."], [":"]):

@@ -8,17 +8,17 @@ from collections.abc import Iterator
 
 from lecture_audit.text.fingerprints import COUNTED, NUMBER
 
-# The words that a quantity may count. Add a new one here: `COUNTED` is fixed, since fingerprints depend on it.
+# The words that a quantity may count. Add new ones here: `COUNTED` is fixed, as fingerprints depend on it.
 UNIT = (
     rf"(?:{COUNTED}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|(?:nats|bits|percentage points)\b"
     r"|per cent\b|orders? of magnitude|(?:random|independent) (?:seeds|runs)\b))"
 )
 
-# These hold no quantity. The references that may be renumbered, such as §2, are found by `fingerprints.py`.
+# These hold no quantity. References that may be renumbered, such as §2, are found by `fingerprints.py`.
 REFERENCE = (
     r"https?://[!-~]+|\d{4}-\d\d-\d\d|\d?\d\d?0\s*年代|\d\d\s*世[纪紀]"
     r"|(?:(?<=the )|(?<=early )|(?<=late )|(?<=mid-))(?:1[6-9]|20)\d0s\b"
-    r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
+    r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc|[Ll]ecture\d+"
     r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
     r"|(?<![\d.])(?:1[6-9]|20)\d\d(?=\s*年(?![的]?[历时]|[前后後]))(?:\s*年\s*\d\d?\s*月(?:\s*\d\d?\s*日)?)?"
 )

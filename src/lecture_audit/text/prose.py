@@ -45,9 +45,9 @@ class Prose:
 
 
 def _is_arithmetic(tokens: list[Token], index: int) -> bool:
-    """Tell whether emphasis opens between two letters or digits, as it does in 2*3*4 and a*b + c*d."""
+    """Tell whether emphasis opens between two operands, as it does in 2*3*4 and a*b + c*d."""
     around = tokens[index - 1].content[-1:] + tokens[index + 1].content[:1] if index else ""
-    return bool(re.fullmatch("[A-Za-z0-9]{2}", around))
+    return bool(re.fullmatch(r"[A-Za-z0-9)\]][A-Za-z0-9(]", around))
 
 
 def _pieces(tokens: list[Token]) -> Iterator[tuple[Token, str, list[int]]]:
