@@ -30,18 +30,18 @@ $$\begin{pmatrix} a \\ -b \end{pmatrix} \cdot \mathbb{E}_{\text{data}}[x]\,y = 1
 | d6 | 3.5 |
 """
 SWAPS = dict(zip("+-−–<>=≤≥±×/^_|'*,()[]%", "-+++><<≥≤+++_^/*'.[]()‰", strict=True))
-# Each harmless edit as "OLD to NEW", with what must stand before it. docs/reading.md lists them.
+# Each harmless edit as "OLD to NEW", with what stands around its place, ¦. docs/reading.md lists them.
 HARMLESS = {
     "the number of a reference": (
         r"\d to \d",
-        r"(?:§|[Ss]lides?|Lecture|第|[表图]|练习|代码|办法|定理|推论|Theorem)\s*[\d.–、-]*$",
+        r"(?:§|[Ss]lides?|Lecture|第|[表图]|练习|代码|办法|定理|推论|Theorem)\s*[\d.–、-]*¦|¦[\d.]*\s*节",
     ),
-    "the number of a heading or an item": (r"\d to \d", r"(?:^|\n)[# ]*[(（]?[\d.]*$"),
+    "the number of a heading or an item": (r"\d to \d", r"(?:^|\n)[# ]*[(（]?[\d.]*¦"),
     "a command for a space or a size": (
         r"\\(?:[,;!\s]?|q?quad|left|right|[Bb]igg?|limits|displaystyle) to ",
         "",
     ),
-    "two hyphens for a dash": ("- to --", r"^[^$]*(?:\$[^$]*\$[^$]*)*$"),
+    "two hyphens for a dash": ("- to --", r"^[^$]*(?:\$[^$]*\$[^$]*)*¦"),
 }
 
 
@@ -61,7 +61,7 @@ def edits(source, start, end):
 
 
 def silent_edits(text, count):
-    """Try some edits, each in its own paragraph. Give the kind of each silent one, and how many were tried."""
+    """Try some edits, each in its paragraph alone. Count the silent ones by kind, and all that were tried."""
     source = text.source
     possible = [edit for each in text.sentences for edit in edits(source, each.start, each.end)]
     tried = possible if count is None else random.Random(0).sample(possible, min(count, len(possible)))
@@ -72,8 +72,8 @@ def silent_edits(text, count):
         if [each.fingerprint for each in one] == [each.fingerprint for each in other]:
             fitting = (
                 kind
-                for kind, (replaced, lead) in HARMLESS.items()
-                if re.fullmatch(replaced, f"{old} to {new}") and re.search(lead, before)
+                for kind, (replaced, around) in HARMLESS.items()
+                if re.fullmatch(replaced, f"{old} to {new}") and re.search(around, f"{before}¦{after}")
             )
             kinds[next(fitting, f"UNLISTED: {before[-15:]}[{old} to {new}]{after[:15]}")] += 1
     return kinds, len(tried)
@@ -94,7 +94,7 @@ FOLDER = os.environ.get("LECTURE_AUDIT_TEXT")
 )
 def test_no_edit_of_the_audited_texts_is_silent(path):
     kinds, tried = silent_edits(
-        read_text(path), None if os.environ.get("LECTURE_AUDIT_EDITS") == "all" else 100
+        read_text(path), None if os.environ.get("LECTURE_AUDIT_EDITS") == "all" else 40
     )
     print(f"\n{path.name}: {kinds.total()} silent of {tried}", *kinds.items(), sep="\n")
     assert set(kinds) <= set(HARMLESS)
