@@ -18,10 +18,13 @@ def test_import_torch(benchmark):
 
 @pytest.mark.parametrize("copies", [1, 10])
 def test_check(benchmark, tmp_path, copies):
-    """Of the first audited text that LECTURE_AUDIT_TEXT names, or else of the example note."""
+    """Of the longest audited text that LECTURE_AUDIT_TEXT names, or else of the example note."""
     claims = ROOT / ("claims" if TEXTS else "examples/claims")
-    readings, _ = documents.read(documents.ledgers_in(Suite(claims)), TEXTS or ROOT / "examples/dice.md")
-    source, copy = next(each.path for each in readings.values() if each.path), tmp_path / "text.txt"
+    texts = documents.read(Suite(claims), [TEXTS or ROOT / "examples/dice.md"]).given
+    source, copy = (
+        max((each.path for each in texts), key=lambda path: path.stat().st_size),
+        tmp_path / "text.txt",
+    )
     copy.write_text("\n\n".join([read_text(source).source] * copies), encoding="utf-8")
     benchmark.extra_info["title"] = f"check, {copies} × {source.name}"
     command = [COMMAND, "check", copy, "--claims", claims]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from lecture_audit.ledger.reading import TableCell
 
 from lecture_audit import judge
 from lecture_audit.exhibits import spread, table
@@ -12,7 +13,6 @@ from lecture_audit.judge.cells import judge_table
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
 from lecture_audit.judge.shares import more_seeds
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.ledger.reading import TableCell
 from lecture_audit.ledger.rebuilt import Rebuilt, written
 from lecture_audit.text.sentences import Text
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION

@@ -37,7 +37,7 @@ def claims_in(path):
 
 
 class Runs:
-    """Stands in for the executor and the run cache: it trains the example's experiment when it is asked for."""
+    """Stands in for the executor and the run cache: it trains an experiment when it is asked for."""
 
     def load(self, trials):
         recipe = trials[0].recipe

@@ -110,7 +110,7 @@ def test_a_numeral_with_no_role_is_part_of_a_claimed_wording(project):
 def test_a_change_of_code_is_a_note(project):
     project.edit("/ 100", "/ 50")
     status, output = project.command("check")
-    assert (status, "dice.md:27:1: note: the code or markup after it has changed" in output) == (0, True)
+    assert (status, "dice.md:33:7: note: the code or markup before it has changed" in output) == (0, True)
 
 
 def test_a_sentence_of_thousands_of_numbers_is_one_short_entry(project):

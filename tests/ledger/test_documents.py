@@ -89,3 +89,13 @@ def test_the_hook_passes_a_readme_but_not_a_ruined_text(project, is_named):
     assert project.command(*HOOK, "README.md")[0] == is_named
     project.text.write_text("Take 3 eggs.", encoding="utf-8")
     assert project.command(*HOOK, "README.md", "dice.md")[0] == (1 if is_named else 2)
+
+
+def test_a_lossy_save_as_gbk_names_the_encoding_and_is_never_passed_over(project):
+    project.edit("is 1.5", "is 1.5，而 χ² 不变")
+    project.command("accept", project.text, "distance")
+    project.text.write_bytes(project.text.read_text("utf-8").encode("gbk", "replace"))
+    status, output = project.command("check")
+    assert (status, "the file was read as GB18030" in output) == (1, True)
+    Path("other.md").write_bytes("The author’s notes.".encode("cp1252"))
+    assert project.command(*HOOK, "other.md")[0] == 2

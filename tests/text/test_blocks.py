@@ -148,7 +148,7 @@ def passed_over(middle):
 )
 def test_what_is_seen_and_not_read_is_hashed_with_the_sentence_before(middle):
     first, second, third = passed_over(middle)
-    assert first == third == "" != second != passed_over(middle.replace("7", "8"))[1]
+    assert first == second == "" != third != passed_over(middle.replace("7", "8"))[2]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_what_says_nothing_to_a_reader_is_not_passed_over(middle):
 
 
 def test_the_first_sentence_takes_the_code_before_it():
-    assert Text("```\nn = 7\n```\n\nOne.").sentences[0].passed_over
+    assert Text("One.\n\n```\nn = 7\n```").sentences[0].passed_over
 
 
 def test_an_indent_is_no_code_in_plain_text():

@@ -46,9 +46,7 @@ def repairs(options: argparse.Namespace) -> int:
             print("\n    ".join(_entry(comparison, suite, claims, cases[claims[0].id].repairable_entries)))
     print(f"{comparison.path}: findings left to repair: {len(findings)}")
     if findings:
-        print(
-            f"On a terminal, `{command(suite, 'accept', str(comparison.path))}` records all your edits in one go."
-        )
+        print(f"On a terminal, `{command(suite, 'accept', str(comparison.path))}` records all your edits.")
     return 0
 
 

@@ -47,7 +47,7 @@ def _plain(words: str) -> str:
 
 
 def _all_claimed(before: Comparison) -> Ledger:
-    """The ledger of a text in which each sentence is a statement, named by its index, with excused numerals."""
+    """A ledger in which each sentence is a statement, named by its index, and each numeral is excused."""
     wordings = tuple(
         replace(
             row.wording,
@@ -63,7 +63,7 @@ def _all_claimed(before: Comparison) -> Ledger:
 
 
 def revisions(old_text: Text | None, after: Comparison) -> list[Revision]:
-    """The sentences and tables that differ between two versions. `old_text` is None for a text that is new."""
+    """The sentences and tables that differ between two versions. `old_text` is None for a new text."""
     text, before = after.text, compare(after.ledger, old_text or Text(""))
     assert text
     rows = {row.sentence.start: row for row in after.rows if row.sentence}
@@ -110,7 +110,7 @@ def _fails(claim: Claim) -> bool:
 
 
 def _verdicts(claims: list[Claim], ids: frozenset[str]) -> Iterator[str]:
-    """A line for each claim on some entries. Those that only take a setting from them, and pass, are counted."""
+    """A line for each claim on some entries. Those that pass and only take a setting are counted."""
     own = [each for each in claims if _fails(each) or not ids.isdisjoint(each.entries)]
     for claim, *_ in groups(own, lambda each: (each.statement, each.verdict)).values():
         verdict = (

@@ -29,7 +29,7 @@ def add_command(
 
 
 def comparisons(suite: Suite, *named: str | None, skip_unrelated: bool = False) -> list[Comparison]:
-    """The comparisons of the named texts, or else of those in LECTURE_AUDIT_TEXT and those that ledgers name."""
+    """The comparisons of the named texts, or else of all that LECTURE_AUDIT_TEXT or a ledger names."""
     given = [each for each in named if each]
     paths = [Path(each).expanduser() for each in given or [os.environ.get("LECTURE_AUDIT_TEXT", "")] if each]
     found = documents.read(suite, paths, skip_unrelated=skip_unrelated)

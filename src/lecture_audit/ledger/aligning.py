@@ -35,8 +35,8 @@ def align(
 ) -> tuple[dict[Numeral, Slot], set[Slot]]:
     """The slot of each numeral that has one, and the slots that more than one numeral could belong to.
 
-    A slot is found by the author's mark, whose offsets are in `pins`, or else by its value. One whose value has
-    changed is found by its unchanged neighbours.
+    A slot is found by the author's mark, whose offsets are in `pins`, or else by its value. One whose
+    value has changed is found by its unchanged neighbours.
     """
     # A number of seeds that has come with the rewording belongs to the figure beside it.
     counts = {each.value.low for each in numerals if each.meaning.counts_seeds}

@@ -156,7 +156,7 @@ class Binder:
         return [each for each in numerals if self.slot(each).is_open and not each.notation]
 
     def numbered_ids(self, numerals: Collection[Numeral], prefix: str) -> Mapping[Numeral, str]:
-        """An id for each numeral: PREFIX.ROW.COLUMN in a table, whose head is row 0, and else PREFIX.1 and on."""
+        """An id for each numeral: PREFIX.ROW.COLUMN in a table, with its head as row 0, or else PREFIX.N."""
         ids: dict[Numeral, str] = {}
         used, count = set(self.comparison.places), 0
         for numeral in numerals:

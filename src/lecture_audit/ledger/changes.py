@@ -18,6 +18,7 @@ from lecture_audit.ledger.repairing import is_edited
 from lecture_audit.ledger.repairs import Repair, faulted_entry, repair_entry
 from lecture_audit.model.schema import NoteState
 from lecture_audit.model.suite import Suite, find_suite
+from lecture_audit.text.files import GB18030_DOUBT
 
 # A change is headed by the state that has to be dealt with first. Notes come after all of these.
 URGENCY: tuple[State, ...] = ("ambiguous", "inconsistent", "lost", "reworded", "new", "changed", "unused")
@@ -98,7 +99,10 @@ class Change:
             f"{self.comparison.locate(first)}: {first.state if first.state in URGENCY else 'note'}: {message}"
         ]
         lines += [f"{each.state} at {each.line}:{each.column}: {words}" for words, each in rest[:MOST_LINES]]
-        return lines + ([f"and {len(rest) - MOST_LINES} more"] if rest[MOST_LINES:] else [])
+        if rest[MOST_LINES:]:
+            lines.append(f"and {len(rest) - MOST_LINES} more")
+        is_doubtful = self.comparison.text and self.comparison.text.is_gb18030 and first.needs_author
+        return [*lines, GB18030_DOUBT] if is_doubtful else lines
 
     def tested(self) -> list[str]:
         """A line for each claim and setting that rests on the sentence."""

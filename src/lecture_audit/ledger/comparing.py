@@ -68,7 +68,7 @@ def _tables(rows: Iterable[Row]) -> dict[str, tuple[TableCell, ...]]:
 
 
 def _renumbering(matches: Iterable[Match]) -> dict[str, str]:
-    """The number that each of the ledger's sections has now: that of its heading, or of most of its sentences."""
+    """The number that each of the ledger's sections has now, by its heading or else most of its sentences."""
     pairs = [(each.earlier[0], each.now[0].section) for each in matches if each.earlier and each.now]
     renumbered = {}
     for alike in groups(pairs, lambda pair: pair[0].section).values():
@@ -236,7 +236,7 @@ class _Comparer:
             if is_new and not row.wording.ids and all(role != "open" for _, _, role in row.numerals()):
                 yield about("unclaimed", None, "this sentence is new or changed, and no claim covers it")
             elif row.wording.passed_over not in known_code:
-                yield about("unclaimed", None, "the code or markup after it has changed, and is not read")
+                yield about("unclaimed", None, "the code or markup before it has changed, and is not read")
         for table in marked_tables(self.text) if self.text else ():
             if self.text and not table.rows:
                 message = f"the table {table.id} is not there yet: `lecture-audit tables` inserts it"

@@ -39,7 +39,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Place:
-    """Where an entry stands. An entry is a statement, a figure or a table, and may stand in several places."""
+    """One of the places in which an entry stands. An entry is a statement, a figure or a table."""
 
     wording: Wording
     line: int

@@ -107,7 +107,7 @@ class Wording(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
     added: bool = False  # `bind` gave it an entry, so `--changed` has to see that entry's claims pass.
     to_confirm: tuple[str, ...] = ()  # the entries for which nobody has confirmed this wording
     removed: bool = False  # The text no longer has this wording. If it returns, so do its entries.
-    passed_over: str = ""  # a hash of the code or markup after it, which is not read
+    passed_over: str = ""  # a hash of the code or markup before it, which is not read
     origin: int = 0  # its place in the file as loaded, from 1, by which its comments follow it
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What a suite's files say of each ledger entry. They are read without being imported, which would be slow."""
+"""What a suite's files say of each ledger entry. They are not imported, which would be slow."""
 
 import ast
 from collections import defaultdict

@@ -1,7 +1,7 @@
 """Finding the text of each ledger of a suite, and comparing the two.
 
-A ledger's text is the file that it names, or a given file that has enough of its sentences. A text that cannot
-be read, and one that a ledger names and is not there, are errors.
+A ledger's text is the file that it names, or a given file that has enough of its sentences. A text that
+cannot be read, and one that a ledger names and is not there, are errors.
 """
 
 from collections import Counter
@@ -58,7 +58,7 @@ def _kinship(ledger: Ledger, text: Text) -> float:
 
 
 def _ledger_of(ledgers: Sequence[Ledger], text: Text, path: Path) -> Ledger | None:
-    """The ledger that a text has most in common with. Its name only decides between those that fit equally."""
+    """The ledger that a text has most in common with. Its name only decides a tie."""
     scores = {ledger: (_kinship(ledger, text), ledger.name == path.stem) for ledger in ledgers}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best][0] >= RECOGNISED else None
@@ -84,6 +84,8 @@ def _recognise(
             continue
         text = files.read_text(path)
         if not (ledger := ledger or _ledger_of(others, text, path)):
+            if text.is_gb18030:
+                raise Unusable(f"{path}: it matches no ledger, but {files.GB18030_DOUBT}")
             if not may_be_other:
                 raise _unmatched(path, ledgers)
             passed_over[path] = "it matches no ledger"
@@ -100,10 +102,10 @@ def _recognise(
 
 
 def read(suite: Suite, paths: Sequence[Path] = (), *, skip_unrelated: bool = False) -> Documents:
-    """Compare every ledger of a suite: with its text among `paths`, or with the one that it names, or with none.
+    """Compare every ledger of a suite: with its text among `paths`, the one that it names, or none.
 
-    A file among `paths` has to be the text of a ledger, and a folder has to hold one. With `skip_unrelated`, as
-    in a hook, they need not, and no other file takes the place of one that a ledger names.
+    A file among `paths` has to be the text of a ledger, and a folder has to hold one. They need not with
+    `skip_unrelated`, as in a hook. No other file then takes the place of one that a ledger names.
     """
     ledgers = ledgers_in(suite)
     named = {suite.text_named(each.text).resolve(): each for each in ledgers if each.text}

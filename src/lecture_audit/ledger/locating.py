@@ -31,7 +31,7 @@ def _values(item: Wording | Sentence) -> list[tuple[float, float]]:
 
 
 class Search:
-    """The search for a ledger's wordings. Each step seeks those still missing, among sentences still fresh."""
+    """The search for a ledger's wordings. Each step seeks the missing ones among the fresh sentences."""
 
     def __init__(self, ledger: Ledger, text: Text, sentences: Sequence[Sentence]) -> None:
         self.text, self.sentences = text, sentences

@@ -1,8 +1,8 @@
 """Opening the ledgers of releases 0.1.0 (format 1) and 0.2.0 (format 2).
 
 Their keys are translated when the file is read. Their fingerprints, of 12 digits, were hashes of a sentence's
-words without its numerals. Each is exchanged for today's when its sentence is first seen in a text. A sentence
-whose words are now read otherwise is not recognised, and so asks once for confirmation.
+words without its numerals. Each is exchanged for today's when its sentence is first seen in a text. A
+sentence whose words are now read otherwise is not recognised, and so asks once for confirmation.
 """
 
 import hashlib
@@ -68,7 +68,7 @@ def in_todays_keys(data: dict[str, Any], version: int) -> dict[str, Any]:
 
 
 def _released_fingerprints(sentence: Sentence, version: int) -> set[str]:
-    """What a release may have made of a sentence. Format 1 flattened scripts, and dropped bare primes and stars."""
+    """What a release may have made of a sentence. Format 1 knew no scripts, bare primes or bare stars."""
     words = "".join(sentence.words)
     flat = unicodedata.normalize("NFKC", words)
     forms = [flat, re.sub(r"'|(?<![{^])\*", "", flat), re.sub("['*]", "", flat)] if version == 1 else [words]

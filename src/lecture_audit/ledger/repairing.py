@@ -1,6 +1,6 @@
 """Recording that a sentence repairs a finding.
 
-The sentence gets the statement `ID.repaired`, on the author's word. None of its new numerals is taken on trust.
+The sentence gets the statement `ID.repaired`, on the author's word. No new numeral is taken on trust.
 One that the offered wording spells out becomes a constant, since the correction tests that wording. One that
 stands for a measured value becomes a figure, which the correction judges. Any other is left open.
 """
@@ -105,7 +105,7 @@ def repaired(found: Match, ids: Collection[str], ledger: Ledger) -> Iterator[Wor
 
 
 def is_edited(found: Match, ledger: Ledger) -> bool:
-    """Whether a match has new words or values that are yet to be accepted. A move or a return repairs nothing."""
+    """Whether a match has new words or values to accept. A move or a return repairs nothing."""
     if found.is_reworded or not all(slot.agrees_with(numeral) for numeral, slot in found.slots.items()):
         return True
     had_other_words = {
@@ -157,9 +157,7 @@ def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool
                 if mending
                 else "reword it, or add a sentence after it"
             )
-            raise Unusable(
-                f"{id} is not repaired: {comparison.path} still has its old wording on line {lines}; {way_out}"
-            )
+            raise Unusable(f"{id} is not repaired: line {lines} still has its old wording; {way_out}")
         for found in dict.fromkeys([*mending, *(row.match for row in left)]):
             repairs[found].append(id)
     return repairs

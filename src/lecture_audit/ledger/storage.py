@@ -163,7 +163,7 @@ def _entries(ledger: Ledger) -> Iterator[dict[str, Any]]:
 
 
 def render(ledger: Ledger) -> str:
-    """The file's content, with every comment that it had. One whose line is gone moves up or down a little."""
+    """The file's content, with every comment that it had. One whose line is gone stays near its place."""
     source = ledger.source.rstrip("\n") + "\n"
     cuts = [0, *(found.start() for found in _OPENING.finditer(source)), len(source)]
     pieces = dict(enumerate(source[start:end] for start, end in pairwise(cuts)))

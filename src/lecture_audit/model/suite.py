@@ -41,8 +41,8 @@ class Suite:
     def name_of_text(self, path: Path) -> str:
         """What a ledger is to call its text, or "" if that lies outside the project.
 
-        The project is the suite's git repository. Without one, it is the suite's folder, or the working folder
-        if the suite lies directly in that.
+        The project is the suite's git repository. Without one, it is the suite's folder, or the working
+        folder if the suite lies directly in that.
         """
         home, path = self._home.resolve(), path.parent.resolve() / path.name
         repositories = (folder for folder in (home, *home.parents) if (folder / ".git").exists())

@@ -46,7 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _prepare_process(config: pytest.Config, suite: Suite) -> None:
-    """Set up memory, threads, imports, Hypothesis and signals for an audit. All is undone when pytest ends."""
+    """Set up memory, threads, imports, Hypothesis and signals for an audit, until pytest ends."""
     # Torch and scipy leave millions of objects, which Python would search for cycles again and again.
     config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
     gc.set_threshold(100_000)

@@ -38,7 +38,7 @@ class Case:
     table: str = ""  # the id of the table in the text whose cells it judges
 
     def table_id(self, index: int = 0) -> str:
-        """The id of one of its tables: the first of `test_best_fits` is "best-fits", the next "best-fits.2"."""
+        """The id of one of its tables: `test_best_fits` makes "best-fits", and then "best-fits.2"."""
         name = self.id.rpartition("::")[2].removeprefix("test_")
         return re.sub(r"[\W_]+", "-", name).strip("-") + (f".{index + 1}" if index else "")
 

@@ -67,7 +67,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Passes:
-    """What each revised case last passed on, so that `--changed` runs it until it has passed, and no longer."""
+    """What each revised case last passed on, so that `--changed` runs it only until it has passed."""
 
     digests: dict[str, str] = field(default_factory=dict)  # by the case's id
 

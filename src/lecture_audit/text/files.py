@@ -1,6 +1,5 @@
 """Reading a file as a text, or saying why it cannot be read."""
 
-import re
 import shlex
 from pathlib import Path
 
@@ -12,10 +11,9 @@ from lecture_audit.text.sentences import Text
 LIMIT = 10_000_000  # bytes
 SUFFIXES = {".txt", ".md", ".markdown", ".qmd", ".rmd", ".myst"}
 ENCODINGS = ["utf_8", "utf_16", "gb18030"]
-# A question mark that ends no question: it opens a line or a word, or touches a number or a Greek letter.
-_LOST_CHARACTER = re.compile(
-    r"^ *\?|(?<=[\s(（=，])\?(?=\w)|(?<=[α-ω])\?|(?<![A-Za-z/]{3})\?\d|(?<= )\? \d|\d\?[?A-Za-z]",
-    re.MULTILINE,
+GB18030_DOUBT = (
+    "the file was read as GB18030; if it is Windows-1252, has a stray byte, or lost characters when it was "
+    "saved as GBK, restore it and save it as UTF-8"
 )
 _PANDOC = "pandoc {0} --to=gfm+tex_math_dollars --output={1}"
 CONVERTERS = {
@@ -33,43 +31,18 @@ def refusal(path: Path) -> str | None:
     return None
 
 
-def _is_misread(text: str, as_utf8: str) -> bool:
-    """Tell whether bytes that fit GB18030 are not that: they give rare characters, or are nearly UTF-8."""
-    chinese = re.findall("[\u3400-\u9fff\ue000-\uf8ff]", text)
-    common = sum(b"\xb0" <= each.encode("gb2312", "ignore") < b"\xd8" for each in chinese)  # its first level
-    faults = as_utf8.count("\ufffd")
-    return 2 * common < len(chinese) or len(re.findall(r"[^\0-\x7f\ufffd]", as_utf8)) >= faults
-
-
-def _line_of(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
-
-
 def decode(content: bytes, name: object) -> tuple[str, str]:
     """Give a file's text, with its own line ends, and its encoding. Valid UTF-8 is always taken as that."""
     if len(content) > LIMIT:
         raise Unusable(f"{name}: larger than the limit of {LIMIT // 10**6} MB")
     fitting = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     decoded = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
-    text, encoding = (str(decoded), decoded.encoding) if decoded is not None else ("", "")
-    as_utf8 = content.decode("utf-8", "replace")
-    if "\0" in text or (not encoding and b"\0" in content):
-        cause = "it holds zero bytes, as UTF-16 without a byte order mark does"
-    elif not encoding or (encoding == "gb18030" and _is_misread(text, as_utf8)):
-        line = _line_of(as_utf8, as_utf8.find("\ufffd"))
-        cause = f"line {line} has a byte of another encoding, such as Windows-1252"
-    elif (
-        encoding == "gb18030"
-        and text.encode("gbk", "ignore") == content
-        and (lost := _LOST_CHARACTER.search(text))
-    ):
+    if decoded is None or "\0" in str(decoded):
         raise Unusable(
-            f"{name}: line {_line_of(text, lost.start())} has a “?” where saving as GBK seems to have lost a "
-            "character: restore the text, and save it as UTF-8"
+            f"{name}: not text in UTF-8, GB18030, or UTF-16 with a byte order mark. It may be Windows-1252, or "
+            "have a stray byte of that: save it as UTF-8"
         )
-    else:
-        return text.lstrip("\ufeff"), encoding
-    raise Unusable(f"{name}: not text in UTF-8, UTF-16 or GB18030: {cause}. Save it as UTF-8")
+    return str(decoded).lstrip("\ufeff"), decoded.encoding
 
 
 def read_bytes(path: Path) -> bytes:
@@ -83,13 +56,16 @@ def read_bytes(path: Path) -> bytes:
 
 
 def text_of(content: bytes, path: Path) -> Text:
-    source = decode(content, path)[0].replace("\r\n", "\n").replace("\r", "\n")
+    source, encoding = decode(content, path)
     if not source.strip():
         raise Unusable(f"{path}: the file is empty")
+    source, suffix = source.replace("\r\n", "\n").replace("\r", "\n"), path.suffix.lower()
     try:
-        return Text(source, plain=path.suffix.lower() == ".txt", myst=path.suffix.lower() == ".myst")
+        text = Text(source, plain=suffix == ".txt", myst=suffix == ".myst")
     except Unusable as error:
         raise Unusable(f"{path}: {error}") from None
+    text.is_gb18030 = encoding == "gb18030"
+    return text
 
 
 def read_text(path: Path) -> Text:

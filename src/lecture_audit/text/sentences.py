@@ -118,7 +118,7 @@ class Sentence:
     labels: tuple[Passage, ...] = field(repr=False)  # of its cell's row and column
     structural: int  # how many numerals are labels, years or parts of names
     refers: tuple[str, ...]  # the text's own sections that it points to
-    passed_over: str = ""  # a hash of the code, options and images that stand before the next sentence
+    passed_over: str = ""  # a hash of the code, options and images that stand before it
 
     @cached_property
     def fingerprint(self) -> str:
@@ -198,11 +198,11 @@ def _read(blocks: list[Block], heading_labels: set[tuple[int, ...]]) -> Iterator
 
 
 def _with_passed_over(sentences: list[Sentence], unread: list[tuple[int, str]]) -> tuple[Sentence, ...]:
-    """Give each sentence the hash of what is passed over after its start, or before it if it is the first."""
+    """Give each sentence the hash of what is passed over just before it, or after it if it is the last."""
     starts = [sentence.start for sentence in sentences]
     contents: dict[int, list[str]] = {}
     for offset, content in sorted(unread) if sentences else ():
-        contents.setdefault(max(0, bisect_right(starts, offset) - 1), []).append(content)
+        contents.setdefault(min(len(starts) - 1, bisect_right(starts, offset)), []).append(content)
     for index, parts in contents.items():
         digest = hashlib.sha256("\0".join(parts).encode()).hexdigest()[:8]
         sentences[index] = replace(sentences[index], passed_over=digest)
@@ -215,6 +215,7 @@ class Text:
     def __init__(self, source: str, plain: bool = False, myst: bool = False) -> None:
         self.source = source
         self.plain = plain
+        self.is_gb18030 = False  # It was decoded so, and other encodings can pass for that one.
         # What may be published: all that a reader never sees is blanked out, and offsets stay put.
         self.visible, comments = hiding.hide(source, markdown.is_plain(source, plain), myst)
         tokens, heading_labels = markdown.parse(self.visible, markdown.is_plain(self.visible, plain))
