@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from lecture_audit.ledger.reading import TableCell
 
 from lecture_audit import judge
 from lecture_audit.exhibits import spread, table
 from lecture_audit.judge.cells import judge_table
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
 from lecture_audit.judge.shares import more_seeds
+from lecture_audit.ledger.comparison import TableCell
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.rebuilt import Rebuilt, written
 from lecture_audit.text.sentences import Text
@@ -28,7 +28,7 @@ def in_a_cell(words, ours, **options):
     figures = figures_of(words)
     with collecting(Evidence(range(len(getattr(ours, "values", []))))) as shown:
         table(["Name", "Value"], [["a", ours]], **options)
-        cell = TableCell("a", "value", "1", 1, figures, bool(figures), False)
+        cell = TableCell("a", "value", 1, figures, bool(figures), False)
         judge_table("t", [cell], Rebuilt.of(shown.tables[0]))
     return shown
 

@@ -120,8 +120,8 @@ def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
     ("old", "new", "status", "message"),
     [
         ("is 1.5", "is 1.50", 0, "1 passed"),
-        ("divides the", "multiplies the", 1, "we test:  Averaging n dice"),
-        ("shrinks it.", "shrinks it by 7.", 1, "--excuse REASON"),
+        ("divides the", "multiplies the", 1, "we fault: Averaging n dice"),
+        ("shrinks it.", "shrinks it by 7.", 1, "to excuse it: lecture-audit bind"),
         ("2,000", "3,000", 0, "Training on cpu, as the cache lacks"),
         ("2,000", "2,000,000,000", 1, "must be a whole number from 1 to 100000"),
     ],
@@ -239,6 +239,7 @@ def test_without_cuda(project):
 )
 def test_bad_input_is_one_line_and_writes_nothing(project, option):
     (project.folder / "empty.md").touch()
+    project.forget_the_text()
     output, status = project.audit("-n", "2", option)
     assert (status, len(output.strip().splitlines())) == (4, 1)
     assert not (project.folder / "build").exists()
@@ -264,7 +265,7 @@ def test_rewording_a_setting_that_is_stated_in_words_stops_its_claims(project):
     assert project.differences() == [("reworded", "rate")]
     output, status = project.audit("--lecture=dice.md", "--changed")
     assert (status, project.verdicts["guess_settles"]) == (1, "error")
-    assert "the sentence under rate reads differently" in output
+    assert "the sentence with rate reads differently" in output
 
 
 def test_a_cell_gets_extra_seeds_before_it_fails_and_the_table_stays_as_it_was(project):

@@ -39,8 +39,8 @@ def decode(content: bytes, name: object) -> tuple[str, str]:
     decoded = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if decoded is None or "\0" in str(decoded):
         raise Unusable(
-            f"{name}: not text in UTF-8, GB18030, or UTF-16 with a byte order mark. It may be Windows-1252, or "
-            "have a stray byte of that: save it as UTF-8"
+            f"{name}: not text in UTF-8, GB18030, or UTF-16 with a byte order mark. It may be "
+            "Windows-1252, or have a stray byte of that: save it as UTF-8"
         )
     return str(decoded).lstrip("\ufeff"), decoded.encoding
 
