@@ -132,6 +132,15 @@ class Project:
         assert old in content
         file.write_text(content.replace(old, new, count), encoding="utf-8")
 
+    def forget_the_text(self):
+        """Make the ledger one that does not name its text."""
+        self.edit('text = "dice.md"\n', "", file=self.ledger)
+
+    def commit(self):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+        for words in (["init", "-q"], ["add", "."], [*identity, "commit", "-q", "-m", "An edition"]):
+            subprocess.run(["git", *words], check=True, cwd=self.folder)
+
     def add_claims(self, source):
         self.claims.write_text(self.claims.read_text(encoding="utf-8") + source, encoding="utf-8")
 

@@ -1,25 +1,20 @@
 """From the example note to its corrected second edition, by the commands that docs/editing.md gives."""
 
-import os
 import re
 import shlex
-import subprocess
-from pathlib import Path
 
 import pytest
 
+from lecture_audit.cli.review import revisions
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.revision import revised
 from lecture_audit.text.sentences import Text
-from tests.conftest import COMMAND, ROOT
+from tests.conftest import ROOT
 from tests.ledger.samples import AVERAGING, LEDGER, NOTE
 
 
 @pytest.fixture
 def repository(project):
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for words in (["init", "-q"], ["add", "."], [*identity, "commit", "-q", "-m", "First edition"]):
-        subprocess.run(["git", *words], check=True)
+    project.commit()
     return project
 
 
@@ -31,15 +26,11 @@ def printed(project, *words):
 
 def run_the_job(project):
     """The exit status of each of the documented job's own steps, and the summary that they leave."""
-    manual = (ROOT / "docs/editing.md").read_text(encoding="utf-8")
-    summary = project.folder.parent / "summary.md"
-    given = {"TEXT": "dice.md", "BASE": "HEAD", "GITHUB_STEP_SUMMARY": str(summary)}
-    given["PATH"] = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"
-    steps = re.findall(r"- run: (lecture-audit .*)", manual)
-    ends = [
-        subprocess.run(["bash", "-ec", each], env=os.environ | given, capture_output=True) for each in steps
-    ]
-    return [each.returncode for each in ends], summary.read_text(encoding="utf-8")
+    steps = re.findall(
+        r"- run: lecture-audit (.*?)(?: >> .*)?\n", (ROOT / "docs/editing.md").read_text("utf-8")
+    )
+    ends = [project.run(*shlex.split(each.replace("$BASE", "HEAD"))) for each in steps]
+    return [each.returncode for each in ends], ends[0].stdout.decode()
 
 
 def test_the_second_edition_passes_and_a_wrong_number_fails_it(repository):
@@ -53,14 +44,15 @@ def test_the_second_edition_passes_and_a_wrong_number_fails_it(repository):
     project.edit("```python", f"{mark}\n\n```python")
     assert "course: inserted" in printed(project, "tables", "dice.md")
     project.edit("Error (median and range)", "误差")
-    assert project.command("accept", "dice.md")[0] == 0
+    assert project.command("accept", "dice.md", "table.course")[0] == 0
     assert not project.page.exists()
 
     statuses, summary = run_the_job(project)
     assert statuses == [0, 0]
-    assert f"- {AVERAGING}+ {offer['you could write']}\n" in summary
-    assert "**holds**, repaired: Averaging n dice" in summary
-    assert "### Retired claims\n\n- Averaging n dice divides the standard deviation by n." in summary
+    assert "<ins>, which is 1.4 for a pair</ins>" in summary
+    assert "  - **repaired, on the author's word**: Averaging n dice" in summary
+    assert "  - retired: Averaging n dice divides the standard deviation by n." in summary
+    assert summary.count("- **Line") == 2  # the sentence, and the table
 
     assert project.audit("--lecture=dice.md", "--runxfail")[1] == 0
     assert set(project.verdicts.values()) == {"holds"}
@@ -78,9 +70,8 @@ def test_the_review_lists_a_sentence_that_was_moved_into_another_paragraph(repos
     repository.edit(AVERAGING, "")
     repository.edit("is 1.5.\n", f"is 1.5. {AVERAGING}")
     statuses, summary = run_the_job(repository)
-    assert statuses == [1, 0]
-    assert "**Line 11**, which now follows another sentence" in summary
-    assert "**error**, fails the audit: Averaging n dice" in summary
+    assert statuses == [1, 1]
+    assert re.search(r"Line 11:.* \(it follows another sentence.*\n  - \*\*error\*\*, which fails", summary)
 
 
 def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
@@ -88,15 +79,18 @@ def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
     repository.edit("a perfect match rarer:", "a perfect match ```` <img src=x> @all commoner:")
     repository.edit("## 4. Summary\n", "## 4. Summary\n\nNo die shows 7.\n")
     statuses, summary = run_the_job(repository)
-    parts = dict(re.findall(r"(?s)### (.*?)\n(.*?)(?=### |$)", summary))
     assert statuses == [1, 1]
-    assert "**refuted**, fails the audit" in parts["Changed sentences and their claims"]
-    assert "printed 1.6; measured 1.5" in parts["Changed sentences and their claims"]
-    assert "no claim or excuse covers 7" in parts["New figures"]
-    assert re.search(
-        r"`````diff\n- Rolling .* rarer:\n\+ Rolling .* commoner:\n`````",
-        parts["Changed prose that no claim covers"],
-    )
+    assert re.search(r"<del>1.5</del><ins>1.6</ins>.*\n  - \*\*refuted\*\*, which fails: One roll", summary)
+    assert "printed 1.6; measured 1.5; tolerance ±0.05" in summary
+    assert "no claim or excuse covers 7" in summary.partition("### Still to settle")[2]
+    assert r"\`\`\`\` \<img src=x\> \@all commoner</ins>:" + "\n  - No claim covers it." in summary
+
+
+def test_a_review_fails_on_a_touched_claim_that_it_did_not_run(repository):
+    repository.edit("off by 0.08", "off by 8")
+    repository.command("accept")
+    done = repository.run("review", "--base=HEAD", "--no-training")
+    assert (done.returncode, b"**not-run**, which fails" in done.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("base", ["no-such-branch", "--output=x"])
@@ -115,13 +109,16 @@ def test_review_outside_a_repository_says_so(project):
     [
         (NOTE.replace(AVERAGING, "") + "\n" + AVERAGING.replace(" dice", "\n**dice**"), []),
         (NOTE.replace("2,000", "2000"), []),
-        (NOTE.replace("is 1.5", "is 1.50"), [([11], [11])]),
-        (NOTE.replace("is 1.5", "is below 1.5"), [([11], [11])]),
-        (NOTE.replace(AVERAGING, "\n"), [([22], [])]),
-        (NOTE.replace("steadier", "wilder") + "\nThat is all.\n", [([15], [15]), ([], [37])]),
+        (NOTE.replace("is 1.5", "is 1.50"), [(11, {"distance"})]),
+        (NOTE.replace("is 1.5", "is below 1.5"), [(11, {"distance"})]),
+        (NOTE.replace(AVERAGING, "\n"), [(22, {"averaging"})]),
+        (NOTE.replace("steadier", "wilder") + "\nThat is all.\n", [(15, set()), (37, set())]),
+        (NOTE.replace("1.208", "1.2").replace("0.854", "0.9"), [(19, {"pair.sd", "four.sd"})]),
+        (NOTE.replace("see §1", "see §2"), [(35, {"variance"})]),
     ],
-    ids=["moved", "respelled", "precision", "bound", "removed", "prose"],
+    ids=["moved", "respelled", "precision", "bound", "removed", "prose", "table", "reference"],
 )
-def test_only_what_reads_differently_is_paired(source, expected):
-    changes = revised(compare(LEDGER, Text(NOTE)), compare(LEDGER, Text(source)))
-    assert [([e.line for e in each.old], [e.line for e in each.new]) for each in changes] == expected
+def test_only_what_reads_differently_is_listed(source, expected):
+    assert [
+        (each.line, each.ids) for each in revisions(Text(NOTE), compare(LEDGER, Text(source)))
+    ] == expected

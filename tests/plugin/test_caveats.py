@@ -8,6 +8,7 @@ def page_words(project):
 
 
 def test_a_text_that_was_not_read_is_named(project):
+    project.forget_the_text()
     without, with_text = (project.audit("-k", "one_roll", *more)[0] for more in ([], ["--lecture=dice.md"]))
     assert "No text was read, so the ledger's figures were judged: dice" in without
     assert "No text was read" not in with_text
@@ -31,7 +32,7 @@ def test_an_unconfirmed_rewording_is_not_counted_as_holding(project):
 
 def test_a_repair_is_shown_as_the_authors_word(project):
     project.edit("divides the standard deviation by $n$", r"multiplies the standard deviation by $\sqrt{n}$")
-    assert b"you vouch" in project.run("accept", "dice.md", "--repaired", "averaging").stdout
+    assert b"on your word" in project.run("accept", "dice.md", "--repaired", "averaging").stdout
     output, _ = project.audit("--lecture=dice.md")
     assert "Claims: 4 holds\nRepaired, on the author's word: 1\n" in output
     assert "repaired, on the author's word: dice §2 line 22" in output

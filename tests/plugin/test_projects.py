@@ -106,6 +106,7 @@ def test_plain_pytest_runs_a_ledgers_test_alone(project):
 
 def test_one_document_of_two(project):
     shutil.copy("parabola/claims/parabola.ledger.toml", "claims")
+    shutil.copy("parabola/抛物线.md", ".")
     assert project.audit(*QUICK)[1] == 1  # No claim rests on the new ledger.
     assert project.audit(*QUICK, "--document=dice")[1] == 0
     assert list(project.results["documents"]) == ["dice"]

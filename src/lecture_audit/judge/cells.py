@@ -12,10 +12,11 @@ from lecture_audit.judge import evidence
 from lecture_audit.judge.conditions import Condition
 from lecture_audit.judge.counting import trained
 from lecture_audit.judge.exactly import exact, require
+from lecture_audit.ledger.comparison import TableCell
+from lecture_audit.ledger.contents import table_entry
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.ledger.reading import TableCell
 from lecture_audit.ledger.rebuilt import NOTHING, OF_SEEDS, Cell, Rebuilt, written
-from lecture_audit.ledger.tables import HEAD, entry_of
+from lecture_audit.ledger.tables import HEAD
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Spread
 from lecture_audit.text.sentences import Text
@@ -80,7 +81,7 @@ def judge_table(table: str, cells: Sequence[TableCell], ours: Rebuilt) -> None:
     for cell in cells:
         value = our_cell(table, ours, cell.row, cell.column)
         what = f"{ours.labels[cell.row]}, {str(ours.rows[HEAD][cell.column]).removesuffix(OF_SEEDS)}"
-        id = entry_of(f"{table}/{cell.row}/{cell.column}")
+        id = table_entry(f"{table}/{cell.row}/{cell.column}")
         with suppress(evidence.Refuted):
             _judge_cell(cell, id, value, what.lstrip(", "), cell.column in ours.from_grid)
     evidence.current().passed_over |= not evidence.current().checks

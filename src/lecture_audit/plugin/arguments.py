@@ -111,8 +111,8 @@ class Arguments:
         for name, origin in sources.items():
             line = None
             if origin.entry:
-                reading, id = self.case.audit.entry(origin.entry)
-                line = reading.where(id)[0].line
+                comparison, id = self.case.audit.entry(origin.entry)
+                line = comparison.where(id)[0].line
             value, why = getattr(settings, name), origin.why
             sources_of = {origin.value: origin.why, **dict(origin.choices)} if origin.choices else {}
             if sources_of and value != origin.value:

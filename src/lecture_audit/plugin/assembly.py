@@ -13,8 +13,14 @@ from msgspec.structs import replace
 
 from lecture_audit import __version__
 from lecture_audit.model import schema
-from lecture_audit.plugin.coverage import marks_of, numeral_coverage, sentence_coverage
-from lecture_audit.plugin.entries import CaseResult, claim_entry, difference_entry, document_entry
+from lecture_audit.plugin.coverage import (
+    difference_entry,
+    document_entry,
+    marks_of,
+    numeral_coverage,
+    sentence_coverage,
+)
+from lecture_audit.plugin.entries import CaseResult, claim_entry
 from lecture_audit.plugin.offers import with_offers
 from lecture_audit.plugin.plan import Plan
 from lecture_audit.plugin.survey import lessons
@@ -73,7 +79,7 @@ def _why_partial(plan: Plan, reported: Reported, claims: list[schema.Claim], com
     reasons = (
         [] if complete else ["The audit did not finish: it is still running, was interrupted, or crashed."]
     )
-    if plan.audit.options.document and len(plan.audit.readings) > 1:
+    if plan.audit.options.document and len(plan.audit.comparisons) > 1:
         reasons.append(f"Of the suite's documents, only {plan.audit.options.document} was audited.")
     waiting = Counter(claim.message for claim in claims if claim.verdict == "not-run")
     reasons += [f"{count} of {len(claims)} claims were not run: {why}." for why, count in waiting.items()]
@@ -89,33 +95,35 @@ def assemble(
     plan: Plan, reported: Reported, setting: schema.Environment, *, complete: bool, running: bool
 ) -> tuple[schema.Results, schema.Page]:
     """Give the results so far. A claim that has not reported is `not-run`."""
-    readings = {name: each for name, each in plan.audit.readings.items() if plan.audit.covers(name)}
+    comparisons = {name: each for name, each in plan.audit.comparisons.items() if plan.audit.covers(name)}
     claims, retired = _claims(plan, reported, running)
     by_case = {case.id: reported.results.get(node_id) for node_id, case in plan.selected.items() if case}
     results = [result for id in plan.cases if (result := by_case.get(id))]
     runs = sorted((run for each in results for run in each.runs), key=lambda run: (run.name, len(run.seeds)))
     differences = [
-        difference_entry(name, d) for name, each in readings.items() for d in plan.differences(each)
+        difference_entry(name, d) for name, each in comparisons.items() for d in plan.differences(each)
     ]
     stored = schema.Results(
         complete=complete,
         partial=_why_partial(plan, reported, claims, complete),
         claims=with_offers(plan, claims),
         tables=[table for each in results for table in each.tables],
-        coverage={name: numeral_coverage(plan, reading) for name, reading in readings.items()},
-        sentences={name: sentence_coverage(plan, reading) for name, reading in readings.items()},
-        documents={name: document_entry(reading) for name, reading in readings.items()},
+        coverage={name: numeral_coverage(plan, comparison) for name, comparison in comparisons.items()},
+        sentences={name: sentence_coverage(plan, comparison) for name, comparison in comparisons.items()},
+        documents={name: document_entry(comparison) for name, comparison in comparisons.items()},
         differences=differences,
-        notes=[difference_entry(name, note) for name, each in readings.items() for note in plan.notes(each)],
+        notes=[
+            difference_entry(name, note) for name, each in comparisons.items() for note in plan.notes(each)
+        ],
         runs={run.name: run for run in runs},  # Of each experiment, the use with the most seeds is kept.
         studies={name: lessons.of_study(record) for name, record in plan.audit.records.items()},
         retired=retired,
         environment=setting,
     )
     texts = {
-        name: schema.MarkedText(source=reading.text.visible, marks=marks_of(plan, reading))
-        for name, reading in readings.items()
-        if reading.text
+        name: schema.MarkedText(source=comparison.text.visible, marks=marks_of(plan, comparison))
+        for name, comparison in comparisons.items()
+        if comparison.text
     }
     pictures = [picture for each in results for picture in each.pictures]
     return stored, schema.Page(pictures=pictures, texts=texts)

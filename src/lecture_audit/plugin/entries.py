@@ -1,12 +1,9 @@
-"""What is stored about one case, and about one document."""
-
-from typing import Any
+"""What is stored about one case."""
 
 import msgspec
 from msgspec.structs import replace
 
 from lecture_audit.judge.evidence import Evidence
-from lecture_audit.ledger.reading import Difference, Reading
 from lecture_audit.model import schema
 from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, SINGLE_SEEDS, Verdict
 from lecture_audit.plugin.case import Case, statement_of
@@ -88,32 +85,3 @@ def claim_entry(
             lessons.of_claim(shown, case.record, case.declared.experiments) if case.record else None
         )
     return claim
-
-
-def difference_entry(document: str, each: Difference) -> schema.StoredDifference:
-    states: dict[str, Any] = {"unchecked": "unclaimed", "empty": "dangling", "unconfirmed": "reworded"}
-    return schema.StoredDifference(
-        document=document,
-        state=states.get(each.state, each.state),
-        line=each.line,
-        column=each.column,
-        id=each.id,
-        message=each.message,
-    )
-
-
-def document_entry(reading: Reading) -> schema.Document:
-    records = [record for record in reading.ledger.records if not record.removed]
-    return schema.Document(
-        title=reading.ledger.title,
-        text=reading.path.name if reading.path else None,
-        sections=reading.sections,
-        figures=reading.figures,
-        excuses=[
-            {"printed": slot.printed, "reason": slot.excuse, "line": record.line}
-            for record in records
-            for slot in record.numerals
-            if slot.excuse
-        ],
-        unaudited=reading.unaudited,
-    )

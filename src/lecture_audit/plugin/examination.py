@@ -59,10 +59,12 @@ def examine(test: Test, arguments: Arguments) -> Examination:
     """Run a case's test as often as its verdict needs. Raise if the text under it has to be settled first."""
     __tracebackhide__ = True
     case = arguments.case
-    for reading, id in map(case.audit.entry, case.declared.references):
-        reading.where(id)  # This raises if the ledger has no such entry.
+    for comparison, id in map(case.audit.entry, case.declared.references):
+        comparison.where(id)  # This raises if the ledger has no such entry.
     if case.troubles:
-        lines = [f"{reading.locate(each)}: {each.state}: {each.message}" for reading, each in case.troubles]
+        lines = [
+            f"{comparison.locate(each)}: {each.state}: {each.message}" for comparison, each in case.troubles
+        ]
         raise Unusable("; ".join(dict.fromkeys(lines)))
     if case.declared.kind == "unverifiable":
         return Examination()

@@ -106,8 +106,6 @@ class Options:
             raise Unusable(f"--seeds must be from 1 to {MOST_SEEDS}")
         if given.first_seed < 0:
             raise Unusable("--first-seed must not be negative")
-        if given.changed and not text:
-            raise Unusable("--changed needs the edited text: add --lecture=PATH")
         if (given.study or given.survey_runs) and not given.survey:
             raise Unusable("--study and --survey-runs belong to --survey")
         return cls(

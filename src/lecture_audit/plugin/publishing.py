@@ -66,7 +66,7 @@ def rerun_command(case: Case) -> str:
         text = Path(os.path.abspath(options.text))
         if text.is_relative_to(home):
             words.append(f"--lecture={text.relative_to(home).as_posix()}")
-        elif case.touched:  # For any other case the ledger has the same figures.
+        elif case.differs or any(each.ledger.text for each in audit.comparisons.values()):
             words.append("--last-lecture")
     if case.declared.experiments:
         given = {"seeds": options.seeds, "first-seed": options.first_seed, "device": audit.device}

@@ -32,10 +32,12 @@ class Recording:
         self.results: schema.Results | None = None
 
     def pytest_report_header(self) -> list[str]:
-        readings = [(name, each) for name, each in self.audit.readings.items() if self.audit.covers(name)]
+        comparisons = [
+            (name, each) for name, each in self.audit.comparisons.items() if self.audit.covers(name)
+        ]
         return [
             f"suite: {self.audit.suite.claims}",
-            "figures: " + ", ".join(f"{name} from {each.path or 'its ledger'}" for name, each in readings),
+            "figures: " + ", ".join(f"{name} from {each.path or 'its ledger'}" for name, each in comparisons),
             *(f"not read: {path}: {why}" for path, why in self.audit.unread.items()),
             f"run cache: {self.audit.cache.folder}",
         ]

@@ -26,10 +26,11 @@ def _is_display(token: Token) -> bool:
 
 
 class _Collector:
-    """Markdown's blocks and HTML's come to the same thing here: tags that open and close around text."""
+    """Gathers blocks from Markdown's tokens and HTML's tags alike: both open and close around text."""
 
     def __init__(self) -> None:
         self.blocks: list[Block] = []
+        self.unread: list[tuple[int, str]] = []  # what a reader sees and we do not read, with its offset
         self.tables = 0
         self.rows: list[list[Block]] = []  # of the table being read
         self.cell: Block | None = None
@@ -61,7 +62,11 @@ class _Collector:
 
     def text(self, tokens: list[Token]) -> None:
         shown = [token for token in tokens if token.content.strip() and token.type != "html_inline"]
-        if self.in_code or not shown:
+        is_read = not self.in_code and any(token.type != "template" for token in shown)
+        images = [token for token in tokens if token.type == "image" or token.content.startswith("<img")]
+        for token in images if is_read else [*images, *shown]:
+            self.unread.append((token.meta["offsets"][0], f"{token.attrs.get('src', '')}{token.content}"))
+        if not is_read:
             return
         gap = Token("softbreak", "", 0)
         if self.cell:
@@ -75,7 +80,7 @@ class _Collector:
         self.numbered, self.after_prose = False, not self.cell and not self.level
 
     def continues(self, first: Token) -> bool:
-        """A displayed formula belongs to the sentence around it, blank lines or not."""
+        """Tell whether a block goes on with the sentence before it, as a displayed formula does."""
         last = next(token for token in reversed(self.blocks[-1].tokens) if token.content.strip())
         return _is_display(first) or (_is_display(last) and last.content.rstrip().endswith(","))
 
@@ -92,9 +97,13 @@ class _Collector:
         self.text(run)
 
 
-def blocks_of(tokens: list[Token]) -> list[Block]:
+def blocks_of(tokens: list[Token]) -> tuple[list[Block], list[tuple[int, str]]]:
+    """Give the blocks of prose, and the code, options and images that are passed over, with their offsets."""
     collector = _Collector()
     for token in tokens:
+        code = token.content if token.type in ("fence", "code_block") else ""
+        if unread := f"{token.meta.get('options', '')}{code}".strip():
+            collector.unread.append((token.meta["span"][0], unread))
         if token.children is not None:
             collector.inline(token.children)
             collector.in_code = False  # an unclosed <pre> must not hide the rest
@@ -104,4 +113,4 @@ def blocks_of(tokens: list[Token]) -> list[Block]:
                 collector.numbered = bool(token.info)
             elif token.type == "paragraph_open" and token.markup:  # a bullet of plain text
                 collector.numbered, collector.after_prose = token.markup[0].isdigit(), False
-    return collector.blocks
+    return collector.blocks, collector.unread

@@ -1,4 +1,4 @@
-"""Files to text."""
+"""Reading a file as a text, or saying why it cannot be read."""
 
 import shlex
 from pathlib import Path
@@ -10,7 +10,11 @@ from lecture_audit.text.sentences import Text
 
 LIMIT = 10_000_000  # bytes
 SUFFIXES = {".txt", ".md", ".markdown", ".qmd", ".rmd", ".myst"}
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+GB18030_DOUBT = (
+    "the file was read as GB18030; if it is Windows-1252, has a stray byte, or lost characters when it was "
+    "saved as GBK, restore it and save it as UTF-8"
+)
 _PANDOC = "pandoc {0} --to=gfm+tex_math_dollars --output={1}"
 CONVERTERS = {
     ".ipynb": "jupytext --to=myst --output={1} {0}",
@@ -20,7 +24,7 @@ CONVERTERS = {
 
 
 def refusal(path: Path) -> str | None:
-    """Why a file of this kind is not read, and what converts it."""
+    """Say why a file of this kind is not read, and what converts it. Give None if it is read."""
     if command := CONVERTERS.get(path.suffix.lower()):
         names = (shlex.quote(str(path.with_suffix(suffix))) for suffix in (path.suffix, ".md", ".txt"))
         return f"a {path.suffix} file is not read: convert it with {command.format(*names)}"
@@ -28,13 +32,16 @@ def refusal(path: Path) -> str | None:
 
 
 def decode(content: bytes, name: object) -> tuple[str, str]:
-    """The text, with its own line ends, and its encoding. Bytes that are valid UTF-8 are always that."""
+    """Give a file's text, with its own line ends, and its encoding. Valid UTF-8 is always taken as that."""
     if len(content) > LIMIT:
         raise Unusable(f"{name}: larger than the limit of {LIMIT // 10**6} MB")
     fitting = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     decoded = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if decoded is None or "\0" in str(decoded):
-        raise Unusable(f"{name}: not text in UTF-8, UTF-16, GB18030 or Windows-1252")
+        raise Unusable(
+            f"{name}: not text in UTF-8, GB18030, or UTF-16 with a byte order mark. It may be "
+            "Windows-1252, or have a stray byte of that: save it as UTF-8"
+        )
     return str(decoded).lstrip("\ufeff"), decoded.encoding
 
 
@@ -49,13 +56,16 @@ def read_bytes(path: Path) -> bytes:
 
 
 def text_of(content: bytes, path: Path) -> Text:
-    source = decode(content, path)[0].replace("\r\n", "\n").replace("\r", "\n")
+    source, encoding = decode(content, path)
     if not source.strip():
         raise Unusable(f"{path}: the file is empty")
+    source, suffix = source.replace("\r\n", "\n").replace("\r", "\n"), path.suffix.lower()
     try:
-        return Text(source, plain=path.suffix.lower() == ".txt")
+        text = Text(source, plain=suffix == ".txt", myst=suffix == ".myst")
     except Unusable as error:
         raise Unusable(f"{path}: {error}") from None
+    text.is_gb18030 = encoding == "gb18030"
+    return text
 
 
 def read_text(path: Path) -> Text:
@@ -63,5 +73,5 @@ def read_text(path: Path) -> Text:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Without hidden files, and without what is in its subfolders."""
+    """List a folder's files, without hidden ones and without what is in its subfolders."""
     return sorted(path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir())

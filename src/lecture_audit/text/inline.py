@@ -16,9 +16,10 @@ Rule = Callable[[StateInline, bool], bool]
 
 MATHS = re.compile(
     r"(?<!\\)(?:\$\$(?P<display>(?:[^$\\]|\\.){1,5000})\$\$"
-    r"|\$(?P<inline>(?:[^$\\]|\\.){1,2000})\$(?!\d)"
+    r"|\$`(?P<ticked>[^`]{1,2000})`\$|\$(?P<inline>(?:[^$\\]|\\.){1,2000})\$(?!\d)"
+    r"|\$(?P<before_digit>(?:[^\s\d$][^$\n]{0,40})?(?:[-+−±=<>≈~]|\\[a-z]+)\s?)\$"  # $-$5, unlike $4-$5
     r"|\\\((?P<round>.{1,2000}?)\\\)|\\\[(?P<square>\s.{1,5000}?)\\\]"
-    r"|(?P<environment>\\begin\{((?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{\6\})"
+    r"|(?P<environment>\\begin\{(?P<name>(?:equation|align|gather|multline|eqnarray)\*?)\}.{1,5000}?\\end\{(?P=name)\})"
     r"|\{% math %\}(?P<liquid>.{1,5000}?)\{% endmath %\})",
     re.DOTALL,
 )
@@ -27,6 +28,7 @@ BLOCK_TAGS = {
     *("table", "thead", "tbody", "tfoot", "tr", "td", "th", "caption", "ul", "ol", "li", "dl", "dt", "dd"),
     *("p", "div", "center", "blockquote", "details", "summary", "figure", "figcaption", "section", "hr"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "pre", "colgroup", "col", "aside", "iframe", "video", "source"),
+    *("article", "header", "footer", "nav", "template"),
 }
 _INLINE_TAGS = {
     *("a", "b", "i", "u", "s", "em", "strong", "mark", "span", "br", "code", "small", "big", "font"),
@@ -34,16 +36,17 @@ _INLINE_TAGS = {
 }
 TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z0-9]*)(?=[\s/>])")
 
-_INEQUALITIES = re.compile(r"<[A-Za-z]\s+[A-Za-z][^=<>]{0,200}>")  # as in "a<b and c>d"
+_INEQUALITIES = re.compile(r"<[A-Za-z]\s+(?!hidden\b)[A-Za-z][^=<>]{0,200}>")  # as in "a<b and c>d"
 _FOOTNOTE = re.compile(r"\[\^(?P<shown>[^\]\s]{1,40})\]")
 _ROLE = re.compile(r"(?:\{(?P<myst>[\w:+-]{1,30})\}|:(?P<sphinx>[a-z_]{1,30}):)`(?P<shown>[^`]{1,500})`")
 _POINTING_ROLES = re.compile(r"(?:\w+:)?(?:cite.*|\w*ref|eq|doc|download|func|class|mod|meth)")
 _SILENT_ROLES = {"label", "eqlabel", "width", "height", "begin_tab", "index"}
 _CITATION = re.compile(r"(?<![\w.])@(?P<shown>[A-Za-z][\w:-]*\w)")
 _COMPUTED = re.compile(r"`(?P<shown>(?:r|\{r\}|\{python\}) [^`]{1,500})`")
+_TEMPLATE = re.compile(r"(?P<shown>\{%.{0,2000}?%\}|\{\{<.{0,2000}?>\}\})", re.DOTALL)  # Liquid and Quarto
 _SILENT = re.compile(
-    r"\{%.{0,500}?%\}|\{\{<.{0,500}?>\}\}|:end_tab:"  # Liquid tags, Quarto's shortcodes and d2l's tabs
-    r"|\{:?\s*[#.][A-Za-z][^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]+=[^{}\n]{0,200}\}"  # attributes
+    r":end_tab:|\A\[![A-Za-z]+\]"  # d2l's tabs, and the kind of a callout
+    r"|\{:?\s*(?:#\w|\.[A-Za-z])[^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]{2,}=[^{}\n]{0,200}\}"  # attributes
     r"|(?<=\$\$) ?\([A-Za-z][\w:.-]*\)(?=\s*$)",  # the label of a formula
     re.MULTILINE,
 )
@@ -61,6 +64,8 @@ def _push(state: StateInline, silent: bool, kind: str, found: re.Match[str] | No
 
 
 def _extension(state: StateInline, silent: bool) -> bool:
+    """Take a formula, role, footnote mark, citation, template or attribute, if one starts here."""
+
     def at_hand(pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(state.src, state.pos, state.posMax)
 
@@ -72,24 +77,19 @@ def _extension(state: StateInline, silent: bool) -> bool:
         name = role["myst"] or role["sphinx"]
         if name in _SILENT_ROLES:
             return _push(state, silent, "silent", role)
-        kind = "maths" if name == "math" else "pointer" if _POINTING_ROLES.fullmatch(name) else "text"
-        return (
-            _push(state, silent, kind, role, "shown") if kind != "text" else _role_text(state, silent, role)
-        )
+        # Any role but a formula or a pointer only styles its words, as a code span does.
+        kind = "maths" if name == "math" else "pointer" if _POINTING_ROLES.fullmatch(name) else "code_inline"
+        return _push(state, silent, kind, role, "shown")
     return (
         _push(state, silent, "footnote", at_hand(_FOOTNOTE), "shown")
         or _push(state, silent, "pointer", at_hand(_CITATION) or at_hand(_COMPUTED), "shown")
+        or _push(state, silent, "template", at_hand(_TEMPLATE), "shown")
         or _push(state, silent, "silent", at_hand(_SILENT))
     )
 
 
-def _role_text(state: StateInline, silent: bool, role: re.Match[str]) -> bool:
-    """Any other role only styles its words, as a code span does."""
-    return _push(state, silent, "code_inline", role, "shown")
-
-
 def _html(state: StateInline, silent: bool) -> bool:
-    """Only HTML's own tags are markup. The inner product <x, y> is text."""
+    """Take one of HTML's own tags as markup. Any other, such as the inner product <x, y>, stays text."""
     if _INEQUALITIES.match(state.src, state.pos):
         return False
     tag = TAG.match(state.src, state.pos)
@@ -98,7 +98,7 @@ def _html(state: StateInline, silent: bool) -> bool:
 
 
 def _noting_its_end(rule: Rule) -> Rule:
-    """A link's address and a tag's attributes are no text, so the search for text resumes after them."""
+    """Make a rule note where its match ends, so that no text is sought in an address or an attribute."""
 
     def noting(state: StateInline, silent: bool) -> bool:
         count = len(state.tokens)
@@ -112,7 +112,7 @@ def _noting_its_end(rule: Rule) -> Rule:
 
 class _PlainText(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """In copied TeX, f[x](y) is no link."""
+        """Accept only what looks like an address, since in copied TeX f[x](y) is no link."""
         return bool(re.search("[/.#]", url)) and super().validateLink(url)
 
 
@@ -129,7 +129,7 @@ def _parser(plain: bool) -> MarkdownIt:
 
 
 def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool) -> list[Token]:
-    """Tokens whose `meta["offsets"]` says where each character of their content stands in the source.
+    """Give a block's tokens, each with the source offsets of its characters as `meta["offsets"]`.
 
     `offsets` has that place for each character of `content`. Tokens of markup have the markup's place.
     """

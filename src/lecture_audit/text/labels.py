@@ -1,4 +1,4 @@
-"""Numerals that are no quantities: section numbers, years, and the digits of names.
+"""Digits that are no quantities, though they are part of the wording: years, addresses and names.
 
 Each needs evidence. A numeral that only might be a label stays a quantity, and is marked unclear.
 """
@@ -6,38 +6,22 @@ Each needs evidence. A numeral that only might be a label stays a quantity, and 
 import re
 from collections.abc import Iterator
 
-# What a quantity counts. A numeral before one of these is never a label.
+from lecture_audit.text.fingerprints import COUNTED, NUMBER
+
+# The words that a quantity may count. Add new ones here: `COUNTED` is fixed, as fingerprints depend on it.
 UNIT = (
-    r"\s*(?:[个個种種对對层層步倍次条條万萬亿张張维維轮輪秒天%]|像素|[行列](?![出为])|小时|分钟|毫秒|样本"
-    r"|(?:step|sample|point|pair|epoch|unit|iteration|seed|run|pixel|second|minute|hour|time|layer)s\b"
-    r"|(?:percent|million|billion|ms|px)\b)"
+    rf"(?:{COUNTED}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|(?:nats|bits|percentage points)\b"
+    r"|per cent\b|orders? of magnitude|(?:random|independent) (?:seeds|runs)\b))"
 )
-_LABEL = r"\d{1,3}(?:\.\d{1,2})*"
-_ITEM = r"(?!0\.)\d{1,3}(?:\.\d{1,2}){0,2}[a-f]?(?![A-Za-z])"
-_ITEMS = rf"(?:{_ITEM}(?:[-~]{_ITEM})?(?![.,]?\d|{UNIT})|\({_LABEL}[a-f]?\))"
-_ENGLISH = (
-    r"slide|lecture|section|chapter|table|figure|exercise|equation|theorem|lemma|proposition|corollary"
-    r"|definition|algorithm|appendix|listing|footnote|homework"
-)
-_CHINESE = (
-    r"练习|习题|代码|办法|定理|引理|命题|推论|附录|公式|等式|方程|(?<![模方形格样正])式(?=\s*\()|註"
-    r"|(?<![代发列张个])表|(?<![张幅个地试意企视])图|(?<![比样])例"
-)
-_SECTION = rf"§\s*{_LABEL}(?:\s*[-~]\s*§?{_LABEL})?"
+
+# These hold no quantity. References that may be renumbered, such as §2, are found by `fingerprints.py`.
 REFERENCE = (
     r"https?://[!-~]+|\d{4}-\d\d-\d\d|\d?\d\d?0\s*年代|\d\d\s*世[纪紀]"
     r"|(?:(?<=the )|(?<=early )|(?<=late )|(?<=mid-))(?:1[6-9]|20)\d0s\b"
-    r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc"
+    r"|arXiv:\s*\d{4}\.\d{4,5}(?:v\d+)?|\ufffc|[Ll]ecture\d+"
     r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
-    rf"|{_SECTION}"
-    rf"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )"
-    rf"(?:(?ai:(?:{_ENGLISH})s?|secs?\.|figs?\.|eqn?s?\.|ch\.)|Example|Problem|Part|Step|Case|Question|Assumption)"
-    rf"[\s~]*{_ITEMS}"
-    rf"|(?:{_CHINESE})\s*(?:\d{{1,2}}(?:[-~]\d{{1,2}})?(?![.,]?\d|{UNIT})|{_ITEMS})"
-    rf"|第\s*{_LABEL}(?:\s*[-~、,，和]\s*{_LABEL})*\s*(?=讲|講|部分|章|节|節|页)|\d+(?:\.\d+)+(?=\s*[节節](?![点省约]))"
     r"|(?<![\d.])(?:1[6-9]|20)\d\d(?=\s*年(?![的]?[历时]|[前后後]))(?:\s*年\s*\d\d?\s*月(?:\s*\d\d?\s*日)?)?"
 )
-
 _OTHER_WORK = re.compile(
     r"(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*$"
 )
@@ -62,7 +46,7 @@ _SETTING = re.compile(r"(?i:width|depth|size|length|batch|steps|epochs|samples|c
 
 
 def is_name(digits: str, before: str, after: str, in_maths: bool) -> bool:
-    """As in W1, GPT-4, RTX 4090 and seed 0. Such digits are part of the wording."""
+    """Tell whether digits are part of a name, as in W1, GPT-4, RTX 4090 and seed 0."""
     if len(digits) > 40:  # an identifier, such as a hash
         return True
     if in_maths:
@@ -79,7 +63,7 @@ def is_name(digits: str, before: str, after: str, in_maths: bool) -> bool:
 
 
 def is_year(digits: str, before: str, after: str) -> bool | None:
-    """As in a citation or a date. None if it could be a year or a quantity."""
+    """Tell whether digits are the year of a citation or a date. Give None if they may be a quantity."""
     if not re.fullmatch(r"1[6-9]\d\d|20[0-3]\d", digits) or re.match(UNIT, after) or _SETTING.search(before):
         return False
     if _CITED.search(before):
@@ -94,7 +78,7 @@ def is_year(digits: str, before: str, after: str) -> bool | None:
 
 
 def is_enumerator(text: str, start: int, end: int) -> bool:
-    """As in "(1) a generator and (2) a critic": the bracket has a neighbour that counts on, or back."""
+    """Tell whether a digit in brackets counts items, as in "(1) a generator and (2) a critic"."""
     if not re.fullmatch(r"\W?\([1-9]\)", text[max(0, start - 2) : end + 1].rjust(4)):
         return False
     number, around = int(text[start]), text[max(0, start - 500) : end + 500]
@@ -102,7 +86,7 @@ def is_enumerator(text: str, start: int, end: int) -> bool:
 
 
 def own_sections(reference: str, before: str, after: str) -> Iterator[str]:
-    """The sections of this very text that a reference points to. "Lecture 9, §2" points elsewhere."""
+    """Give the sections of this very text that a reference points to. "Lecture 9, §2" points elsewhere."""
     is_section = re.match(r"§|(?i:sec)", reference) or re.match(r"\s*[节節]", after)
     if is_section and not _OTHER_WORK.search(before) and not re.match(r"\s+of\b", after):
-        yield from re.findall(_LABEL, reference)
+        yield from re.findall(NUMBER, reference)

@@ -15,16 +15,17 @@ BROKEN_BY_LINE = "a line break stands between its digits"
 LONGEST = 80  # characters of one figure
 
 _NEXT = re.compile(
+    rf"(?![^ -~\d\ufffc{VULGAR}{han.CHARACTERS}几幾数數上])(?!(?<=[A-Za-z])[A-Za-z]| )(?:"  # only for speed
     rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?![\d.]\d))\d+(?:\.\d+){{2,}})"
     rf"|(?P<arabic>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)"
     rf"|(?P<han>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<foreign>\d+)"
-    rf"|(?P<english>{english.WORD})"
+    rf"|(?P<english>{english.WORD}))"
 )
 _OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%\ufffc-]$")
 _RELATION = re.compile(
     r"(?:\\(?:approx|[lg]eq?|[lg]t|neq?|to|sim|in|times|cdot|q?quad|[,;])|[=<>≈≤≥(\[,:，])$"
 )
-_SIGN_WORD = re.compile(r"(?:\b(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]\s*|零下\s*)$")
+_SIGN_WORD = re.compile(r"(?:(?<![A-Za-z])(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]的?\s*|零下\s*)$")
 _VERB = re.compile(r"(?:\b(?:is|are|was|were|of|be|about|equals)|[是为為约])$")
 _CHANGE = re.compile(
     r"\b(?:r[io]ses?|gr[oe]ws?|f[ae]lls?|shr[ia]nks?|goes|went|up|down"
@@ -32,61 +33,69 @@ _CHANGE = re.compile(
     r"|\bby\s*$|(?:提[高升]|增[加长]|上[升涨]|[下]降|降低|减[少小])了?\s*$",
     re.IGNORECASE,
 )
-_MEASURE = re.compile(rf"{labels.UNIT}|\s*(?:[类组份位名人只枚颗台件项批元米岁年月周]|分钟)")
+_MEASURE = re.compile(labels.UNIT)
 _SUFFIXES = (  # letters that may touch a numeral and leave its value as it is
     r"(?:st|nd|rd|th|[mnμµ]?s|sec|min|h|hr|px|pt|em|[ckmn]m|[km]?g|[KMGT]i?B|[kMG]?Hz|dB|nats?|bits?|fps"
     r"|[dDxyznp]|x\d.*)(?![A-Za-z])"
 )
-_TOUCHING = [  # what stands before and after a numeral, outside a formula, and why that leaves it unclear
-    (r"", rf"(?!{_SUFFIXES})[A-Za-z]", "letters that are not understood touch it"),
-    (
-        r"",
-        r"\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?|dozen|lakh|crore|thousands?|[mb]illions?)\b",
-        "a magnitude may follow",
-    ),
-    (
-        r"",
-        r"\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b|成(?![本功为员立])|折(?![线叠交]))",
-        "its scale is not certain",
-    ),
-    (r"", rf"\s*\^|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π", "it is part of an expression"),
-    (r"", r"\s*[个個]半", "a half is added to it"),
-    (r"", r"\(\d+\)", "the bracket could give its uncertainty"),
-    (r"√\s*\(?", r"", "it is part of an expression"),
-    (r"\d:", r"", "it could be a time or a ratio"),
-    (r"", r":\d", "it could be a time or a ratio"),
-    (r"\d/", r"", "it could be a date or a ratio"),
-    (r"", r"/\d", "it could be a date or a ratio"),
-    (r"分之\s*", r"", "digits and a Chinese fraction are mixed"),
-    (r"", r"\s*分之", "digits and a Chinese fraction are mixed"),
-    (r"\d\s*[万萬亿億千百]\s*", r"", "digits and Chinese magnitudes are mixed"),
-    (r"\d['·]", r"", "the mark between its digits is not understood"),
-    (r"", r"['·.]\d", "the mark between its digits is not understood"),
-]
+# Why a numeral is unclear, if it has one of these surroundings. Its own spelling stands between ⟦ and ⟧.
+_DOUBTS_ANYWHERE = {
+    "its commas could group thousands or separate values": r"[(\[{]⟦-?\d+(?:,[1-9]\d\d)+⟧[)\]}\\]"
+    r"|\d,\d{3}[^⟦⟧]*⟧,\d|\d,⟦.*\d,\d{3}.*⟧",
+    "the magnitude after the bracket is not applied to it": r"\(\s*⟦.*⟧\s*(?:\\right)?\)\s*"
+    r"(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)",
+    "a magnitude may follow": r"⟧\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}",
+    "it is part of an expression": r"⟧\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})|⟦10⟧\^\{?-?\d",
+    "the dash before it could be a minus sign": r"(?:(?:^|[\s(=是为為])[—―⁻₋˗➖]|\{-\}\s?)⟦"
+    r"|\\textminus\W{0,3}⟦|(?<![\d)}\]] )(?<!\b[A-Za-z] )(?<![A-Za-z\d)}\]])-\s*"
+    r"(?:\(|(?:\\(?:math|text|bold)[a-z]*)?\{)⟦.*⟧\s*[)}]",
+}
+_DOUBTS_IN_PROSE = {
+    "letters that are not understood touch it": rf"⟧(?!{_SUFFIXES})[A-Za-z]",
+    "a magnitude may follow": r"⟧\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?"
+    r"|dozen|lakh|crore|thousands?|[mb]illions?)\b",
+    "its scale is not certain": r"⟧\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b"
+    r"|成(?![本功为员立])|折(?![线叠交]))",
+    "it is part of an expression": rf"⟧(?:\s*\^(?!\{{?\\circ)|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π)|√\s*\(?⟦",
+    "a fraction is added to it": r"⟧\s*(?:[个個年天倍]半|小时半|又.{1,3}分之"
+    r"|and (?:a|one|two|three)[- ](?:half|third|quarter))",
+    "it could end a range or a list": r"[一二两兩三四五六七八][、或]⟦[二两兩三四五六七八九]",
+    "the question mark before it could be a lost sign": r"(?:^|[\s(=])\?⟦",
+    "the bracket could give its uncertainty": r"⟧\(\d+\)",
+    "it could be a time or a ratio": r"\d:⟦|⟧:\d",
+    "it could be a date or a ratio": r"\d/⟦|⟧/\d",
+    "digits and a Chinese fraction are mixed": r"分之\s*⟦|⟧\s*分之",
+    "digits and Chinese magnitudes are mixed": rf"\d\s*[万萬亿億千百]\s*⟦"
+    rf"|[万萬亿億千百]⟧(?:\s*\d|[{han.CHARACTERS}])",
+    "the mark between its digits is not understood": r"\d['·]⟦|⟧['·.]\d",
+    "the space could stand inside one number or between two": r"⟦-?\d{1,3}⟧ (?:\d{3}(?![\d,])|\d/\d)"
+    r"|(?<![\d.])\d{1,3} ⟦(?:\d{3}(?![\d,])|\d/\d)",
+}
 _EXPONENT = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # it joins nothing: x^2/2 has no fraction 2/2
-_SCALED_BRACKET = re.compile(r"\s*(?:\\right)?\)\s*(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)")
-_TOUCHING_PATTERNS = [(re.compile(f"(?:{a})$"), re.compile(b), why) for a, b, why in _TOUCHING]
+_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\[^a-zA-Z]|[{}]")
 
 
 @dataclass(frozen=True)
 class Token:
-    """A reference may be renumbered freely. A digit in a name, as in W1, is part of the wording."""
+    """A stretch of prose with digits: a quantity, a reference such as §2, or part of a name such as W1."""
 
     role: Literal["quantity", "reference", "name"]
     start: int
     end: int
     value: Value = field(default=Value(0, 0, 0))
     meaning: Meaning = field(default=Meaning())
+    notation: bool = False  # it stands in a formula's subscript or superscript
 
 
 def _counts(spelling: str, before: str, after: str) -> bool:
-    """Chinese numbers are mostly grammar ("a", "both") or idiom. These are quantities."""
+    """Tell whether a Chinese number is a quantity. Most are grammar ("a", "both") or idiom."""
     if re.search("分之|[点點半]", spelling):
         return not (spelling == "一点一" and after.startswith("点"))
     if "成" in spelling:
         return not re.match("[不本功为為员立果绩]", after)
     if spelling[0] in "数數上":  # 参数十分多, 以上百分比
-        return bool(_MEASURE.match(after)) and not re.search("[参函系整次以加]$", before)
+        is_measured = _MEASURE.match(after) or re.search("[万萬亿億]", spelling)
+        return bool(is_measured) and not re.search("[参函系整次以加]$", before)
     if len(spelling.rstrip("多")) > 1 and re.search("[十百千万萬亿億]", spelling):
         return True
     if spelling.rstrip("多") in ("一", "二", "两", "兩", "零", "一一", "一二"):
@@ -98,7 +107,7 @@ def _counts(spelling: str, before: str, after: str) -> bool:
 
 
 def _signed(prose: Prose, start: int) -> tuple[int, str]:
-    """Where the numeral starts, once a sign that is no subtraction or hyphen is counted in."""
+    """Give where a numeral starts, with a sign that is no subtraction or hyphen, and any doubt about it."""
     before = prose.text[max(0, start - 24) : start]
     if word := _SIGN_WORD.search(before):
         lead = before[: word.start()].rstrip()
@@ -107,21 +116,19 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
         if word[0].lower().startswith("minus") and lead and not (_VERB.search(lead) or lead[-1] in "=:,("):
             return start, "“minus” could be a sign or a subtraction"
         return start - len(word[0]), ""
-    sign = re.search(r"[-+](?:\s|\\[,;! ])*$", before)
+    sign = re.search(r"[-+](?:\s|\\[,;! ]|\\?[$¥€£])*$", before)
     if not sign:
-        return start, "the dash before it could be a minus sign" if re.search(
-            r"(?:^|\s)[—―]$", before
-        ) else ""
+        return start, ""
     at, lead = start - len(sign[0]), before[: sign.start()]
     if lead.endswith(("+/", "+")):
         return start, ""
-    if prose.in_maths(at):
+    if prose.in_maths(at) and prose.in_maths(start):
         lead = lead.rstrip()
         opens = (
             at == 0 or prose.formulas[at - (len(before) - len(sign[0]) - len(lead)) - 1] != prose.formulas[at]
         )
         return (at if opens or not lead or _RELATION.search(lead) or not _OPERAND.search(lead) else start), ""
-    if len(sign[0]) == 1:
+    if len(sign[0].rstrip("\\$¥€£")) == 1:
         is_dash = prose.shown[at] == "-" and re.search(r"[\d%] $", lead)
         return (
             (start, "")
@@ -136,7 +143,7 @@ def _signed(prose: Prose, start: int) -> tuple[int, str]:
 
 
 def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
-    """A term with what joins it to a second one: its value, its end, and any doubt."""
+    """Read a term with the range or ± that it may open. Give the value, its end, and any doubt."""
     text, in_maths = prose.text, prose.in_maths(first.end)
     alone = values.one(first), first.end
     link = values.PLUS_MINUS.match(text, first.end) or values.range_sign(text, first)
@@ -181,34 +188,12 @@ def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
     return values.between(low, high), second.end, doubt
 
 
-def _grouping_doubt(spelling: str, before: str, after: str) -> str:
-    if (
-        re.fullmatch(r"-?\d+(?:,[1-9]\d\d)+", spelling)
-        and re.search(r"[(\[{]$", before)
-        and after[:1] in ")]}\\"
-    ):
-        return "its commas could group thousands or separate values"
-    if (re.search(r"\d,\d{3}", spelling) and re.match(r",\d", after)) or (
-        re.search(r"\d,\d{3}", spelling) and re.search(r"\d,$", before)
-    ):
-        return "its commas could group thousands or separate values"
-    return ""
-
-
-def _spacing_doubt(spelling: str, before: str, after: str) -> str:
-    """Outside formulas and brackets, 0,5 and 12 500 may each be one number."""
-    in_list = re.search(r"[(\[{][-\d.,\s]*$", before) or re.match(r"[-\d.,\s]*[)\]}]", after)
-    if not in_list and (re.match(r",\d", after) or re.search(r"\d,$", before)):
-        return "the comma could be a decimal point or separate values"
-    if (re.fullmatch(r"-?\d{1,3}", spelling) and re.match(r" (?:\d{3}(?![\d,])|\d/\d)", after)) or (
-        re.match(r"\d{3}(?![\d,])|\d/\d", spelling) and re.search(r"(?<![\d.])\d{1,3} $", before)
-    ):
-        return "the space could stand inside one number or between two"
-    return ""
+def _first_fitting(doubts: dict[str, str], surroundings: str) -> str:
+    return next((why for why, pattern in doubts.items() if re.search(pattern, surroundings)), "")
 
 
 def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
-    """What touches the figure and is not understood."""
+    """Say why a figure is unclear from its spelling or from what touches it. Give "" if it is clear."""
     text = prose.text
     spelling, before, after = text[start:end], text[max(0, start - 24) : start], text[end : end + 24]
     if not all(map(math.isfinite, (value.low, value.high))) or (
@@ -219,40 +204,27 @@ def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
         return "its Chinese digits do not form one number"
     if re.match(english.WORD, spelling) and english.is_part_of_a_longer_number(spelling, before, after):
         return "it is part of a longer number in words"
-    if doubt := _grouping_doubt(spelling, before, after):
-        return doubt
-    if _SCALED_BRACKET.match(after) and re.search(r"\(\s*$", before):
-        return "the magnitude after the bracket is not applied to it"
-    if re.match(r"\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}", after):
-        return "a magnitude may follow"
-    if re.match(r"\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})", after) or (
-        spelling == "10" and re.match(r"\^\{?-?\d", after)
-    ):
-        return "it is part of an expression"
+    if why := _first_fitting(_DOUBTS_ANYWHERE, f"{before[-14:]}⟦{spelling}⟧{after}"):
+        return why
     if prose.in_maths(start) and prose.in_maths(end):
         return ""
+    before = "" if prose.in_maths(start) else before  # in a formula, what stands before it is mathematics
+    if why := _first_fitting(_DOUBTS_IN_PROSE, f"{before[-6:]}⟦{spelling}⟧{after}"):
+        return why
     if any(at in prose.seams and text[at - 1 : at + 1].isdigit() for at in range(start + 1, end)):
         return BROKEN_BY_LINE
-    if spelling[-1] in "万萬亿億千百" and re.match(rf"\s*\d|[{han.CHARACTERS}]", after):
-        return "digits and Chinese magnitudes are mixed"
-    if after.startswith("^{\\circ") or after.startswith("^\\circ"):
-        return ""
-    for left, right, why in _TOUCHING_PATTERNS:
-        if (
-            right.match(after)
-            and left.search(before)
-            and not (prose.in_maths(start) and ("letters" in why or not right.pattern))
-        ):
-            return why
     joined = re.match(r"\s*(?:and|or|vs\.?|[和或与、])\s*", after)
     other = term_at(text, end + joined.end()) if joined and term.is_bare and end == term.end else None
     if other and other.magnitude and text[other.end - 1] not in "0123456789}" and abs(term.low) < 1000:
         return "the magnitude of the next figure may apply to it too"
-    return "" if prose.in_maths(start) else _spacing_doubt(spelling, before, after)
+    in_list = re.search(r"[(\[{][-\d.,\s]*$", before) or re.match(r"[-\d.,\s]*[)\]}]", after)
+    if not in_list and not prose.in_maths(start) and re.search(r"\d,⟦|⟦,\d", f"{before}⟦{after}"):
+        return "the comma could be a decimal point or separate values"
+    return ""
 
 
 def _is_operand(prose: Prose, start: int, end: int) -> bool:
-    """In x < 2y, and in 0 < 1 - p, the bound is not the numeral itself."""
+    """Tell whether a numeral is only part of one side of a relation, as in x < 2y and 0 < 1 - p."""
     if not prose.in_maths(start) or end >= len(prose.text) or prose.formulas[end] != prose.formulas[start]:
         return False
     rest = "".join(each for at, each in enumerate(prose.text[end : end + 12], end) if prose.in_maths(at))
@@ -330,14 +302,38 @@ def _token(prose: Prose, found: re.Match[str]) -> Token | None:
     return _quantity(prose, start, "it could be a year or a quantity" if year is None else "")
 
 
+def _scripts(prose: Prose) -> set[int]:
+    """Find the characters that stand in a subscript or a superscript of a formula."""
+    inside: set[int] = set()
+    opened: list[int | None] = []  # for each open brace, where its script starts, if it opens one
+    for found in _BRACES.finditer(prose.text):
+        if not prose.in_maths(found.start()):
+            continue
+        if found[0].endswith("{") and found[0][0] != "\\":
+            opened.append(found.end() if found["script"] else None)
+        elif found["script"]:
+            inside.add(found.end())
+        elif found[0] == "}" and opened and (start := opened.pop()) is not None:
+            inside.update(range(start, found.start()))
+    return inside
+
+
 def tokens(prose: Prose, position: int = 0) -> Iterator[Token]:
-    taken = position  # where the last token ended
-    while found := _NEXT.search(prose.text, position):
-        position = found.end()
-        if token := _token(prose, found):
+    """Find the quantities, references and names of a block, in order, from the index `position` on."""
+    scripts, end = _scripts(prose), len(prose.text)
+    for label_start, label_end in [*(span for span in prose.labels if span[0] >= position), (end, end)]:
+        taken = position  # where the last token ended
+        while found := _NEXT.search(prose.text, position, label_start):
+            position = found.end()
+            if not (token := _token(prose, found)):
+                continue
             if token.start < taken:
                 token = replace(
                     token, start=found.start(), meaning=Meaning(unclear="its sign is not certain")
                 )
-            yield token
+            if token.end > label_start:
+                token = replace(token, end=found.end(), meaning=Meaning(unclear="it runs into a label"))
+            yield replace(token, notation=True) if token.start in scripts else token
             position = taken = token.end
+        if label_start < end:
+            yield Token("reference", label_start, position := label_end)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from lecture_audit.text.labels import UNIT
+
 Sense = Literal["equal", "about", "at most", "at least"]
 Statistic = Literal["median", "mean"]
 
@@ -13,7 +15,7 @@ class Meaning:
     sense: Sense = "equal"
     strict: bool = False  # the bound itself is ruled out, as by "less than"
     unclear: str = ""  # why the words do not settle it
-    statistic: Statistic | None = None  # over runs; see `summaries.py`
+    statistic: Statistic | None = None  # over runs; see `over_runs.py`
     seeds: int | None = None  # over how many, if it is such a statistic, a range or a ± b
     counts_seeds: bool = False  # it is that number of seeds
 
@@ -21,17 +23,17 @@ class Meaning:
         return (self.sense, self.statistic, self.seeds) == (other.sense, other.statistic, other.seeds)
 
     def said_of(self, value: object) -> str:
-        """As in "at most 0.1" or "a median of 0.78 over 12 seeds"."""
+        """Put a value into words with this meaning: "at most 0.1", or "a median of 0.78 over 12 seeds"."""
         words = [f"a {self.statistic} of"] if self.statistic else []
         words += [str(self)] if self.sense != "equal" else []
         return " ".join([*words, str(value), *([f"over {self.seeds} seeds"] if self.seeds else [])])
 
     def negated(self) -> "Meaning":
-        """What is not above a value is at most that value."""
+        """Give the denial of this bound: what is not above a value is at most that value."""
         return Meaning("at most" if self.sense == "at least" else "at least", not self.strict)
 
     def reversed(self) -> "Meaning":
-        """In 0.1 < x, the figure bounds x from below."""
+        """Give this bound as seen from its other side: in 0.1 < x, the figure bounds x from below."""
         return Meaning("at most" if self.sense == "at least" else "at least", self.strict)
 
     def __str__(self) -> str:
@@ -76,7 +78,7 @@ _COMPARISON = re.compile("(?:" + "|".join(f"({pattern})" for *_, pattern in _COM
 _FILLER = re.compile(
     rf"(?:(?P<roughly>{_ROUGHLY})|了|为|為|是|需?要|达到?|只?有|±|\\pm|\$|¥|€|£|\\[,;! ])\s*$"
 )
-_UNIT = r"\s*(?:[个個步倍次层轮条张维秒天年]|小时|分钟|[a-z]{1,10}\s*)?"
+_UNIT = rf"(?:{UNIT}|\s*[a-z]{{1,10}})?\s*(?:\([^()]*\)\s*)?"  # a unit and a remark may come before "or more"
 _AFTER = [
     (
         AT_LEAST,
@@ -113,7 +115,10 @@ _NOT_EQUAL = re.compile(
     r"(?:≠|!=|\\neq?|\b(?:not|never)(?: be| equal(?: to)?| exactly| reach(?:e[sd])?)?"
     r"|n't(?: be| equal| reach)?|不[是为為]|不等[于於]|并非|(?:没有?|未能?|不能|无法)达到|达不到)\s*$"
 )
-_MAYBE_BOUND = re.compile(r"(?:\w+ than|(?:maximum|minimum) of|[优劣好差快慢强弱][于於]|最[高低大小])\s*$")
+_MAYBE_BOUND = re.compile(
+    r"(?:\w+ than|(?:maximum|minimum) of|\bas (?:high|low|large|small|big|many|few|much|little|long|short) as"
+    r"|[优劣好差快慢强弱][于於]|最[高低大小][可能]?[达到]?|[高多长][达達]|(?<![降减])[低少]至)\s*$"
+)
 _CLAUSE_END = re.compile(r"[,;:，。、(]|\.\s|\b(?:and|but|while|whereas|because|if|when|that)\b|但|而")
 # "Over" and "under" bound a figure in "is over 90", and do not in "averaged over 5 seeds".
 _AS_BOUND = re.compile(
@@ -128,7 +133,7 @@ _ACROSS_RUNS = re.compile(r" (?:\w+ )?(?:seeds|runs)\b")
 
 
 def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
-    """`lead` is what stands before the words of comparison."""
+    """Give a bound as any negation in `lead`, the text before its words of comparison, leaves it."""
     clause = _CLAUSE_END.split(lead)[-1]
     if denial := _DIRECTLY_NOT.search(clause):
         meaning, clause = meaning.negated(), clause[: denial.start()]
@@ -140,7 +145,7 @@ def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
 
 
 def _without_filler(before: str) -> tuple[str, bool]:
-    """And whether the filler said "about"."""
+    """Strip the filler words that stand before a figure, and tell whether one of them said "about"."""
     roughly = False
     while found := _FILLER.search(before, max(0, len(before) - 16)):
         before, roughly = before[: found.start()], roughly or bool(found["roughly"])
@@ -148,7 +153,7 @@ def _without_filler(before: str) -> tuple[str, bool]:
 
 
 def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: bool = False) -> Meaning:
-    """`in_formula` says that the figure is only an operand, as the 2 is in x < 2y."""
+    """Read how a figure is meant. `in_formula` says that it is only an operand, as the 2 is in x < 2y."""
     if in_formula:
         return Meaning()
     before, after = before.lower(), after.lower()
@@ -172,7 +177,7 @@ def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: b
             return meaning if meaning is ABOUT else _bound(meaning, before, found[0], is_sign=False)
     if _NOT_EQUAL.search(before[-20:]) or (roughly and _NOT_EQUAL.search(lead[-20:])):
         return Meaning(unclear="the text says what the value is not")
-    if vague := _MAYBE_BOUND.search(lead[-30:]):
+    if vague := _MAYBE_BOUND.search(lead[-30:]) or _MAYBE_BOUND.search(before[-3:]):
         return Meaning(unclear=f"“{vague[0].strip()}” may or may not make it a bound")
     if roughly:
         return ABOUT

@@ -11,26 +11,22 @@ from decimal import Decimal
 from functools import lru_cache
 
 from lecture_audit.text import english, han
-
-# One character for one, so offsets stay put. "，" is kept: unlike ",", it seldom groups thousands.
-_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if code != ord("，")}
-_PLAIN |= str.maketrans("−–‐‑‒﹣〜∼’′\u3000\t\u00a0\u2009﹪", "------~~''  \u202f\u202f%")
-_WIDE_COMMA = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+from lecture_audit.text.fingerprints import plain_signs
 
 MAGNITUDES = {  # the power of ten that each stands for
     -2: r"\\?%|per ?cent(?![a-z])|\\text\{\s*\\?%\}",
     -3: r"‰|per mille",
     -4: r"‱",
-    2: r"百(?!分)|hundred\b",
-    3: r"[千](?![分万萬亿億克米瓦卡赫字])|[Tt]housand\b|(?<=\d)k(?![A-Za-z])",
+    2: r"百(?!分)|hundred(?![A-Za-z])",
+    3: r"[千](?![分万萬亿億克米瓦卡赫字])|[Tt]housand(?![A-Za-z])|(?<=\d)k(?![A-Za-z])",
     4: r"[万萬](?![亿億分])",
-    6: r"百[万萬]|[Mm]illion\b|(?<=\d)M(?![A-Za-z])",
+    6: r"百[万萬]|[Mm]illion(?![A-Za-z])|(?<=\d)M(?![A-Za-z])",
     7: r"千[万萬]",
     8: r"[亿億]",
-    9: r"十[亿億]|[Bb]illion\b|bn\b",
+    9: r"十[亿億]|[Bb]illion(?![A-Za-z])|bn(?![A-Za-z])",
     10: r"百[亿億]",
     11: r"千[亿億]",
-    12: r"[万萬][亿億]|[Tt]rillion\b",
+    12: r"[万萬][亿億]|[Tt]rillion(?![A-Za-z])",
 }
 _GAP = r"(?:\s|\\[,;:! ]|~(?=\\))*"
 _LONGEST_FIRST = sorted(MAGNITUDES, reverse=True)
@@ -53,7 +49,7 @@ _FRACTION = re.compile(
     rf"|([0-9]+)[/⁄]([1-9][0-9]*)(?![0-9^{SUPERSCRIPT}]|[.,][0-9])"
 )
 _MIXED = re.compile(rf"(?P<whole>[0-9]+\s?)?(?P<part>[{VULGAR}])")
-_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]|零下)|\+)" + _GAP)
+_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]的?|零下)|\+)" + _GAP + r"(?:\\?[$¥€£])?")
 _AND_MORE = re.compile(r"\s*[多余餘]")
 _RANGE_SIGN = re.compile(r"\s*(?:~|—|--|\\sim|\\text\{-+\}|到|至)\s*|\s+(?:-|to)\s+|-")
 _DASH_BEFORE_MINUS = re.compile(r"-(?=-[0-9.])")
@@ -72,7 +68,7 @@ class Value:
     inner_ends: tuple[float, float] | None = None
 
     def same_as(self, other: "Value") -> bool:
-        """0.74 is not 0.740, but 20 万 is 200,000 and 1/4 is 0.25."""
+        """Tell whether two values agree, precision included: 0.74 is not 0.740, but 20 万 is 200,000."""
         units = min(self.unit, 1), min(other.unit, 1)
         equal = (self.low, self.high, self.spread) == (other.low, other.high, other.spread)
         return equal and (units[0] == units[1] or 0 in units)
@@ -103,11 +99,6 @@ class Term:
     def scaled(self, power: int, end: int) -> "Term":
         low, high, unit = (each.scaleb(power) for each in (self.low, self.high, self.unit))
         return Term(low, high, unit, end, (self.magnitude or 0) + power)
-
-
-def plain_signs(text: str) -> str:
-    """With one spelling of each digit and sign, and the same length."""
-    return _WIDE_COMMA.sub(",", text).translate(_PLAIN)
 
 
 def _exponent(found: re.Match[str]) -> int:
@@ -163,14 +154,14 @@ def _unsigned(text: str, at: int, in_maths: bool) -> Term | None:
 
 
 def term_at(text: str, at: int, in_maths: bool = False) -> Term | None:
-    """In a formula, 2k is twice k."""
+    """Read the term that starts at an index, if one does. In a formula, 2k is twice k and not 2,000."""
     sign = _SIGN.match(text, at)
     term = _unsigned(text, sign.end() if sign else at, in_maths)
     return replace(term, low=-term.high, high=-term.low) if term and sign and sign["minus"] else term
 
 
 def range_sign(text: str, first: Term) -> re.Match[str] | None:
-    """Two dashes are TeX's long one in 4--19, and a dash and a minus in −3–−1."""
+    """Match a range's sign after a term. Two dashes are one in 4--19, and a dash and a minus in −3–−1."""
     return (_DASH_BEFORE_MINUS.match(text, first.end) if first.low < 0 else None) or _RANGE_SIGN.match(
         text, first.end
     )
@@ -181,7 +172,7 @@ def one(term: Term) -> Value:
 
 
 def shared(first: Term, second: Term, first_is_share: bool) -> tuple[Term, Term]:
-    """In "4–19%" and 百分之五到十 one magnitude serves both ends. In "5000 到 2 万" it cannot."""
+    """Give a range's ends with the magnitude that they share, as in "4–19%" but not in "5000 到 2 万"."""
     if first.is_bare and second.magnitude is not None:
         scaled = first.scaled(second.magnitude, first.end)
         if second.magnitude < 0 or abs(scaled.low) <= abs(second.high) or first.low < 0:
@@ -199,7 +190,7 @@ def between(first: Term, second: Term) -> Value:
 
 
 def give_or_take(first: Term, second: Term) -> Value:
-    """In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent sign serves both."""
+    """Give the value of a ± b. In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent sign serves both."""
     if first.is_bare and second.magnitude is not None and second.magnitude in (-2, -3):
         first = first.scaled(second.magnitude, first.end)
     elif second.is_bare and first.magnitude in (-2, -3):
@@ -209,7 +200,7 @@ def give_or_take(first: Term, second: Term) -> Value:
 
 @lru_cache(maxsize=4096)
 def value_of(printed: str) -> Value:
-    """Of a figure that stands alone, as it does in a ledger."""
+    """Read a figure that stands alone, as it does in a ledger. Raise ValueError if it is none."""
     text = plain_signs(printed.strip())
     if first := term_at(text, 0):
         if first.end == len(text):
