@@ -231,7 +231,7 @@ def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing
     project.edit(
         "After 2,000 rolls the guess is typically off by 0.08.", "After 2,000 rolls the guess is close."
     )
-    project.command("accept", project.text, "rolls")
+    project.command("accept", project.text, "rolls", "error")
     plan = planned(project)
     comparison = plan.audit.comparisons["dice"]
     assert plan.differences(comparison) == []
@@ -260,3 +260,9 @@ def test_each_edited_sentence_is_one_entry_with_a_next_step(project):
         assert [re.search(r"dice.md:(\d+)", each)[1] for each in entries] == ["10", "15", "26"]
         assert all("lecture-audit " in each for each in entries[::2])
     assert "a setting: rate = 0.01" in project.command("check", "dice.md")[1]
+
+
+def test_saving_the_ledger_does_not_accept_a_changed_reference(project):
+    project.edit("see §1", "see §2")
+    project.command("accept", project.text, "faces")
+    assert project.differences() == [("changed", "variance")]

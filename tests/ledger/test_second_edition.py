@@ -7,6 +7,7 @@ import pytest
 
 from lecture_audit.cli.review import revisions
 from lecture_audit.ledger.comparing import compare
+from lecture_audit.model.suite import find_suite
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
 from tests.ledger.samples import AVERAGING, LEDGER, NOTE
@@ -51,7 +52,7 @@ def test_the_second_edition_passes_and_a_wrong_number_fails_it(repository):
     assert statuses == [0, 0]
     assert "<ins>, which is 1.4 for a pair</ins>" in summary
     assert "  - **repaired, on the author's word**: Averaging n dice" in summary
-    assert "  - retired: Averaging n dice divides the standard deviation by n." in summary
+    assert "  - Retired claims: 1." in summary
     assert summary.count("- **Line") == 2  # the sentence, and the table
 
     assert project.audit("--lecture=dice.md", "--runxfail")[1] == 0
@@ -71,7 +72,7 @@ def test_the_review_lists_a_sentence_that_was_moved_into_another_paragraph(repos
     repository.edit("is 1.5.\n", f"is 1.5. {AVERAGING}")
     statuses, summary = run_the_job(repository)
     assert statuses == [1, 1]
-    assert re.search(r"Line 11:.* \(it follows another sentence.*\n  - \*\*error\*\*, which fails", summary)
+    assert re.search(r"Line 11,.*reworded.*\n  - \*\*error\*\*, which fails", summary)
 
 
 def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
@@ -83,7 +84,7 @@ def test_the_job_fails_on_a_false_edit_and_quotes_the_text_as_text(repository):
     assert re.search(r"<del>1.5</del><ins>1.6</ins>.*\n  - \*\*refuted\*\*, which fails: One roll", summary)
     assert "printed 1.6; measured 1.5; tolerance ±0.05" in summary
     assert "no claim or excuse covers 7" in summary.partition("### Still to settle")[2]
-    assert r"\`\`\`\` \<img src=x\> \@all commoner</ins>:" + "\n  - No claim covers it." in summary
+    assert r"\`\`\`\` \<img src=x\> \@all commoner:" + "\n  - No claim covers it." in summary
 
 
 def test_a_review_fails_on_a_touched_claim_that_it_did_not_run(repository):
@@ -120,5 +121,5 @@ def test_review_outside_a_repository_says_so(project):
 )
 def test_only_what_reads_differently_is_listed(source, expected):
     assert [
-        (each.line, each.ids) for each in revisions(Text(NOTE), compare(LEDGER, Text(source)))
+        (each.line, each.ids) for each in revisions(Text(NOTE), compare(LEDGER, Text(source)), find_suite())
     ] == expected

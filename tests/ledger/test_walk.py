@@ -114,3 +114,9 @@ def test_through_a_real_terminal(project, key, status):
         os.write(ours, key)
         select.select([], [], [], 0.2)
     assert (process.returncode, bool(project.differences())) == (status, bool(status))
+
+
+def test_dropping_a_figure_does_not_confirm_the_rest_of_its_sentence(project, typing):
+    project.edit("has mean 3.5 and variance", "has no variance of")
+    assert typing("d", "s")[0] == 1
+    assert project.differences() == [("reworded", "variance")]

@@ -2,11 +2,14 @@
 
 import re
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.ledger.contents import Ledger
+from lecture_audit.ledger.matching import Match
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text import files
 from lecture_audit.text.sentences import Text
@@ -46,13 +49,38 @@ def versions(path: Path) -> Iterator[Text]:
         yield from filter(None, (text_at(path, commit) for commit in log.stdout.decode().split()))
 
 
-def marked(old: str, new: str, kept: Marker, cut: Marker, added: Marker) -> str:
-    """One line with the words of both versions, each passed through the marker for what became of it."""
-    before, after = _WORD.findall(old), _WORD.findall(new)
-    matcher = SequenceMatcher(None, before, after, autojunk=False)
-    steps = matcher.get_opcodes() if matcher.ratio() > 0.5 else [("replace", 0, len(before), 0, len(after))]
-    pieces = []
-    for step, *ends in steps:
-        was, now = "".join(before[ends[0] : ends[1]]), "".join(after[ends[2] : ends[3]])
-        pieces += [kept(now)] if step == "equal" else [was and cut(was), now and added(now)]
-    return "".join(pieces)
+class OldWords:
+    """The words that a ledger's wordings had, sought in earlier versions of its text as they are needed."""
+
+    def __init__(self, ledger: Ledger, versions: Iterable[Text]) -> None:
+        self.ledger, self.versions = ledger, iter(versions)
+        self.known: dict[tuple[str, tuple[str, ...]], str] = {}  # by a wording's sketch and entries
+
+    def of(self, found: Match) -> str:
+        wanted = [(each.sketch, each.ids) for each in found.earlier if each.sketch]
+        while not self.known.keys() >= {*wanted} and (version := next(self.versions, None)):
+            then = compare(self.ledger, version)
+            differing = {each.match for each in then.differences if each.state != "new"}
+            for each in (
+                each for each in then.matches if each.earlier and each.now and each not in differing
+            ):
+                self.known.setdefault(
+                    (each.earlier[0].sketch, each.earlier[0].ids), version.quote(each.sentences[0])
+                )
+        return " ".join(self.known.get(each, "") for each in wanted).strip()
+
+    def marked(self, found: Match, text: Text, kept: Marker, cut: Marker, added: Marker) -> str:
+        """A match's sentences on one line, with each run of words marked as kept, cut or added."""
+        old, new = self.of(found), " ".join(map(text.quote, found.sentences or found.instead))
+        if not old:
+            return kept(new)
+        before, after = _WORD.findall(old), _WORD.findall(new)
+        matcher = SequenceMatcher(None, before, after, autojunk=False)
+        steps = (
+            matcher.get_opcodes() if matcher.ratio() > 0.5 else [("replace", 0, len(before), 0, len(after))]
+        )
+        pieces = []
+        for step, *ends in steps:
+            was, now = "".join(before[ends[0] : ends[1]]), "".join(after[ends[2] : ends[3]])
+            pieces += [kept(now)] if step == "equal" else [was and cut(was), now and added(now)]
+        return "".join(pieces)

@@ -1,7 +1,7 @@
 """The command `review`: what a change of a text means for its claims, as Markdown for a pull request.
 
-The text at the base gets a ledger of its own, in which every sentence is claimed. What has changed is then
-the comparison of today's text with that ledger.
+Today's ledger is first brought to the text at the base. What has changed is then the comparison of
+today's text with that ledger.
 """
 
 import argparse
@@ -15,13 +15,11 @@ from msgspec.structs import replace
 from lecture_audit.cli import history, running, texts
 from lecture_audit.ledger.changes import changes
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.comparison import Comparison, Row
-from lecture_audit.ledger.contents import Ledger
-from lecture_audit.ledger.likeness import groups, sketch_of
-from lecture_audit.ledger.matching import Match
+from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.repairs import faulted_entry
+from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.model.schema import Claim
-from lecture_audit.model.suite import find_suite
+from lecture_audit.model.suite import Suite, find_suite
 from lecture_audit.model.verdicts import AGAINST
 from lecture_audit.model.wording import check_line
 from lecture_audit.text.sentences import Text
@@ -46,114 +44,72 @@ def _plain(words: str) -> str:
     return re.sub(r"[\\`*_\[\]<>&|$~#@!]", r"\\\g<0>", re.sub(r"\s+", " ", words))
 
 
-def _all_claimed(before: Comparison) -> Ledger:
-    """A ledger in which each sentence is a statement, named by its index, and each numeral is excused."""
-    wordings = tuple(
-        replace(
-            row.wording,
-            statements=(str(index),),
-            sketch=sketch_of(row.sentence),
-            numerals=tuple(replace(slot.without_role(), excuse="watched") for slot in row.wording.numerals),
-            to_confirm=(),
-        )
-        for index, row in enumerate(before.rows)
-        if row.sentence
-    )
-    return Ledger(before.ledger.path, "", wordings=wordings)
-
-
-def revisions(old_text: Text | None, after: Comparison) -> list[Revision]:
-    """The sentences and tables that differ between two versions. `old_text` is None for a new text."""
-    text, before = after.text, compare(after.ledger, old_text or Text(""))
+def revisions(old_text: Text, after: Comparison, suite: Suite) -> Iterator[Revision]:
+    """The sentences and tables in which today's text differs from an old one."""
+    text, before = after.text, compare(after.ledger, old_text)
     assert text
-    rows = {row.sentence.start: row for row in after.rows if row.sentence}
-    between = compare(_all_claimed(before), text)
-    differing = {each.match for each in between.differences if each.state != "new"}
-
-    def sides(found: Match) -> tuple[list[Row], list[Row]]:
-        olds = [before.rows[int(each.statements[0])] for each in found.earlier]
-        return olds, [rows[each.start] for each in found.sentences]
-
-    def subject(found: Match) -> object:
-        olds, news = sides(found)
-        sentence = (news or olds)[0].sentence
-        return ("table", sentence.cell.table) if sentence and sentence.cell else found
-
-    def quoted(side: list[Row], version: Text | None) -> str:
-        return " ".join(version.quote(row.sentence) for row in side if version and row.sentence)
-
-    result = []
-    for key, matches in groups(
-        (each for each in between.matches if each in differing or not each.earlier), subject
-    ).items():
-        olds, news = ([row for each in matches for row in sides(each)[side]] for side in (0, 1))
-        ids = frozenset(
-            name for row in (*olds, *news) for id in row.wording.ids for name in (id, faulted_entry(id))
-        )
-        words = history.marked(
-            quoted(olds, old_text),
-            quoted(news, text),
-            kept=_plain,
-            cut=lambda cut: f"<del>{_plain(cut)}</del>",
-            added=lambda added: f"<ins>{_plain(added)}</ins>",
-        )
-        if isinstance(key, tuple) and len(matches) > 1:
-            words = f"a table, in which {len(matches)} cells have changed"
-        elif quoted(olds, old_text) == quoted(news, text):
-            words += " (it follows another sentence, or points elsewhere)"
-        result.append(Revision((news or olds)[0].wording.line, words, ids))
-    return sorted(result, key=lambda each: each.line)
+    ledger = rewritten(
+        before, {found: [replace(each, to_confirm=()) for each in found.now] for found in before.matches}
+    )
+    ledger = replace(ledger, wordings=tuple(each for each in ledger.wordings if not each.removed))
+    between, old_words = compare(ledger, text, rewritten=before.places), history.OldWords(ledger, [old_text])
+    ids_now = {row.sentence.start: row.wording.ids for row in after.rows if row.sentence}
+    differing = [
+        each for each in (*between.differences, *between.notes) if each.match and each.state != "dangling"
+    ]
+    # A numeral that is new in an unchanged sentence was open at the base too.
+    differing = [each for each in differing if each.state != "new" or (each.match and each.match.is_changed)]
+    for change in changes(between, suite, differing):
+        ids = [id for found in change.matches for id in found.ids]
+        ids += [id for found in change.matches for each in found.sentences for id in ids_now[each.start]]
+        words = f"a table, in which {len(change.matches)} cells have changed"
+        if len(change.matches) == 1:
+            words = old_words.marked(
+                change.matches[0],
+                text,
+                kept=_plain,
+                cut=lambda cut: f"<del>{_plain(cut)}</del>",
+                added=lambda added: f"<ins>{_plain(added)}</ins>",
+            )
+        first = change.differences[0]
+        yield Revision(first.line, f"*{first.state}:* {words}", frozenset([*ids, *map(faulted_entry, ids)]))
 
 
 def _fails(claim: Claim) -> bool:
     return claim.failed or claim.verdict == "not-run"
 
 
-def _verdicts(claims: list[Claim], ids: frozenset[str]) -> Iterator[str]:
-    """A line for each claim on some entries. Those that pass and only take a setting are counted."""
-    own = [each for each in claims if _fails(each) or not ids.isdisjoint(each.entries)]
-    for claim, *_ in groups(own, lambda each: (each.statement, each.verdict)).values():
-        verdict = (
-            "**repaired, on the author's word**"
-            if claim.repairs and not _fails(claim)
-            else f"**{claim.verdict}**"
-        )
-        remark = ", which fails" if _fails(claim) else " (on record)" if claim.verdict in AGAINST else ""
-        checks = [
-            each for each in claim.checks if each.figure in ids or (claim.failed and each.verdict in AGAINST)
-        ]
-        details = [*map(check_line, checks[:MOST_CHECKS])] or [claim.message] * _fails(claim)
-        yield f"  - {verdict}{remark}: " + _plain(
-            " ".join([claim.statement, *(f"({each})" for each in details)])
-        )
-    if len(own) < len(claims):
-        yield f"  - {len(claims) - len(own)} more claims take a setting from it, and pass."
+def _verdict(claim: Claim) -> str:
+    """A claim on one line, with the checks that failed it or that judged an edited figure."""
+    verdict = f"**{claim.verdict}**" + (", which fails" if _fails(claim) else "")
+    if claim.repairs and not _fails(claim):
+        verdict = "**repaired, on the author's word**"
+    checks = [each for each in claim.checks if each.verdict in AGAINST] if claim.failed else []
+    checks = checks or [each for each in claim.checks if each.figure and claim.edited]
+    details = [*map(check_line, checks[:MOST_CHECKS])] or ([claim.message] if _fails(claim) else [])
+    return f"{verdict}: " + _plain(" ".join([claim.statement, *(f"({each})" for each in details)]))
 
 
 def _rests_on(case: "Case", document: str, ids: frozenset[str]) -> bool:
     return bool(case.declared.kind) and any(f"{document}:{id}" in case.declared.references for id in ids)
 
 
-def _entry(revision: Revision, document: str, judged: running.Judged) -> Iterator[str]:
-    yield f"- **Line {revision.line}:** {revision.words}"
-    resting = {id: case for id, case in judged.plan.cases.items() if _rests_on(case, document, revision.ids)}
-    yield from _verdicts([each for each in judged.results.claims if each.id in resting], revision.ids)
-    judged_now = {each.id for each in judged.results.claims}
-    retired = (
-        case
-        for id, case in resting.items()
-        if id not in judged_now and revision.ids & {*case.declared.entries}
-    )
-    yield from (f"  - retired: {_plain(each)}" for each in dict.fromkeys(case.statement for case in retired))
-    if not resting:
-        yield "  - No claim covers it."
+def _entry(revision: Revision, document: str, judged: running.Judged) -> list[str]:
+    """The lines under a changed sentence. Claims that pass and only take a setting from it are counted."""
+    resting = {id for id, case in judged.plan.cases.items() if _rests_on(case, document, revision.ids)}
+    claims = [each for each in judged.results.claims if each.id in resting]
+    own = [each for each in claims if _fails(each) or not revision.ids.isdisjoint(each.entries)]
+    counts = {"Other claims that take a setting from it, and pass": len(claims) - len(own)}
+    counts["Retired claims"] = len(resting.intersection(judged.results.retired))
+    lines = [*dict.fromkeys(map(_verdict, own)), *(f"{what}: {n}." for what, n in counts.items() if n)]
+    return lines or ["No claim covers it."]
 
 
 def review(options: argparse.Namespace) -> int:
     suite = find_suite(options.claims)
     afters = {each.ledger.name: each for each in texts.comparisons(suite, options.path)}
     revised = {
-        name: revisions(history.text_at(each.path, options.base), each)
+        name: list(revisions(history.text_at(each.path, options.base) or Text(""), each, suite))
         for name, each in afters.items()
         if each.path
     }
@@ -172,21 +128,18 @@ def review(options: argparse.Namespace) -> int:
     count = len(failing)
     for name, after in afters.items():
         print(f"## {_plain(after.path.name if after.path else name)}, against {_plain(options.base)}\n")
-        lines = [line for each in revised[name] for line in _entry(each, name, judged)]
-        print("\n".join(lines or ["No sentence has changed."]), end="\n\n")
+        for each in revised[name]:
+            print(f"- **Line {each.line},** {each.words}", *_entry(each, name, judged), sep="\n  - ")
         unsettled = changes(
             after, suite, [each for each in judged.plan.differences(after) if each.needs_author]
         )
-        elsewhere = [
-            each
-            for each in failing
-            if each.document == name and not _rests_on(judged.plan.cases[each.id], name, touched[name])
-        ]
-        lines = [f"- {_plain(each.summary()[0])}" for each in unsettled]
-        if lines := [*lines, *(line.lstrip() for line in _verdicts(elsewhere, frozenset()))]:
-            print("\n".join(["### Still to settle\n", *lines]), end="\n\n")
+        lines = [_plain(each.summary()[0]) for each in unsettled]
+        for claim in (each for each in failing if each.document == name):
+            if not _rests_on(judged.plan.cases[claim.id], name, touched[name]):
+                lines.append(_verdict(claim))
+        print("\n### Still to settle\n" if lines else "", *lines, sep="\n- ")
         count += len(unsettled)
-    print(f"**Claims that fail or were not run, and changes to settle: {count}.**")
+    print(f"\n**Claims that fail or were not run, and changes to settle: {count}.**")
     return int(count > 0)
 
 

@@ -57,9 +57,7 @@ class _Walk:
             comparison.text,
             comparison.path,
         )
-        self.first = comparison.ledger
-        self.versions = history.versions(self.path)
-        self.old_words: dict[tuple[str, tuple[str, ...]], str] = {}  # by a wording's sketch and entries
+        self.old_words = history.OldWords(comparison.ledger, history.versions(self.path))
         self.skipped: set[tuple[str, int, int]] = set()
 
     def run(self) -> bool:
@@ -113,22 +111,9 @@ class _Walk:
 
     def words(self, found: Match) -> str:
         """The sentence, with the words that were cut and added marked if git has its earlier wording."""
-        wanted = [(each.sketch, each.ids) for each in found.earlier if each.sketch]
-        while not self.old_words.keys() >= {*wanted} and (version := next(self.versions, None)):
-            then = compare(self.first, version)
-            differing = {each.match for each in then.differences if each.state != "new"}
-            for each in (
-                each for each in then.matches if each.earlier and each.now and each not in differing
-            ):
-                key = each.earlier[0].sketch, each.earlier[0].ids
-                self.old_words.setdefault(key, version.quote(each.sentences[0]))
-        old = " ".join(self.old_words.get(each, "") for each in wanted).strip()
-        new = " ".join(map(self.text.quote, found.sentences or found.instead))
-        if not old:
-            return new
-        return history.marked(
-            old,
-            new,
+        return self.old_words.marked(
+            found,
+            self.text,
             kept=str,
             cut=lambda words: click.style(f"[-{words}-]", fg="red"),
             added=lambda words: click.style(f"{{+{words}+}}", fg="green"),
@@ -136,7 +121,7 @@ class _Walk:
 
     def show(self, change: Change) -> None:
         heading, *more = change.summary()
-        lines = [*more, *filter(None, map(self.words, change.matches[:8])), *change.tested()]
+        lines = [*more, *filter(None, map(self.words, change.matches)), *change.tested()]
         lines += [f"offered:  {self.offered(offer)}" for offer in change.offers]
         if change.differences[0].state == "inconsistent":
             lines += change.steps()
@@ -152,7 +137,8 @@ class _Walk:
         elif first.state == "lost":
             if ids and any(found.instead for found in change.matches):
                 yield Answer("y", "the new words say what we test", partial(self.confirm_in_place, ids))
-            yield Answer("d", "drop it, and retire its claims" if ids else "drop its excuses", record)
+            drop = partial(accepting.accept, self.comparison, [first.match] if first.match else [], cut=True)
+            yield Answer("d", "drop what is gone, and retire its claims" if ids else "drop its excuses", drop)
         elif first.state == "unclaimed":
             yield Answer("n", "it is no repair", record)
         if first.state not in ("ambiguous", "inconsistent") and change.offers:

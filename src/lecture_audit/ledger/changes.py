@@ -39,7 +39,7 @@ def command(suite: Suite, *words: str) -> str:
 
 @dataclass(frozen=True)
 class Change:
-    """All the differences and notes of one sentence, or of one marked table. The most urgent is the first."""
+    """All the differences and notes of one sentence, or of one table. The most urgent is the first."""
 
     comparison: Comparison
     suite: Suite
@@ -131,7 +131,7 @@ class Change:
             yield "make its places agree"
         elif first.state == "lost" and ids:
             yield f"if it is only rewritten, put <!-- audit: {ids[0]} --> just before it"
-            yield f"to retire the claims on what is gone: {self._accepting(ids)}"
+            yield f"to retire the claims on what is gone: {self._accepting(self.ids('lost'))}"
         elif first.state == "reworded":
             yield f"if it still says what we test: {self._accepting(ids)}"
         elif first.state in ("changed", "lost"):
@@ -160,7 +160,8 @@ def changes(comparison: Comparison, suite: Suite, differences: Iterable[Differen
     """Some differences and notes of a comparison, gathered by sentence and by table, in the text's order."""
 
     def subject(each: Difference) -> object:
-        table = each.match.now[0].table if each.match and each.match.now else ""
+        sentence = each.match.sentences[0] if each.match and each.match.sentences else None
+        table = sentence.cell.table if sentence and sentence.cell else None
         return table or each.match or id(each)
 
     order = [*URGENCY, *get_args(NoteState)]

@@ -193,8 +193,7 @@ class _Comparer:
     def of_the_cell(self, row: Row) -> Iterator[Difference]:
         found, key, id = row.match, row.wording.cell, table_entry(row.wording.table)
         numerals = [numeral for slot, numeral, _ in row.numerals() if numeral and slot.is_open]
-        is_kept = [each in found.slots and found.slots[each].agrees_with(each) for each in numerals]
-        if numerals and (found.is_reworded or not all(is_kept)):
+        if numerals and found.is_changed:
             printed = ", ".join(each.printed for each in numerals)
             yield self.about(found, "changed", id, f"the cell {key} is now {printed}")
 
@@ -257,7 +256,6 @@ def compare(
         matches = [Match((each,), (), (each,)) for each in ledger.wordings if not each.removed]
     comparer = _Comparer(ledger, text, matches)
     places = comparer.places()
-    titles = {comparer.renumbered.get(old, old): title for old, title in ledger.sections.items()}
     return Comparison(
         ledger=ledger,
         text=text,
@@ -266,7 +264,7 @@ def compare(
         rows=comparer.rows,
         places=places,
         tables=_tables(comparer.rows),
-        sections=titles if len(titles) == len(ledger.sections) else ledger.sections,
+        renumbered=comparer.renumbered,
         differences=_in_order(comparer.differences(places)),
         notes=_in_order(comparer.notes()),
     )

@@ -106,7 +106,7 @@ class Comparison:
     rows: tuple[Row, ...]
     places: Mapping[str, tuple[Place, ...]]  # by id, in reading order, with those that are gone last
     tables: Mapping[str, tuple[TableCell, ...]]  # by the id in each table's mark
-    sections: dict[str, str]  # our titles, under the numbers that the text has now
+    renumbered: Mapping[str, str]  # the number that each of the ledger's sections has now
     differences: tuple[Difference, ...]
     notes: tuple[Difference, ...]
 
@@ -134,6 +134,12 @@ class Comparison:
             for id, places in self.places.items()
             if places[0].slot and self.has(id)
         }
+
+    @property
+    def sections(self) -> dict[str, str]:
+        """Our titles, under the numbers that the text has now, unless two would get the same."""
+        titles = {self.renumbered.get(old, old): title for old, title in self.ledger.sections.items()}
+        return titles if len(titles) == len(self.ledger.sections) else self.ledger.sections
 
     def edited(self, id: str) -> bool:
         """Whether a figure differs from the one first audited, or a table has a number of the author's."""

@@ -38,6 +38,12 @@ class Match:
         return tuple(dict.fromkeys(id for each in (*self.now, *self.earlier) for id in each.ids))
 
     @property
+    def is_changed(self) -> bool:
+        """Whether its words or values are other than the ledger's."""
+        has_new_values = not all(slot.agrees_with(numeral) for numeral, slot in self.slots.items())
+        return self.is_reworded or not self.earlier or has_new_values
+
+    @property
     def to_confirm(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(id for each in self.now for id in each.to_confirm))
 

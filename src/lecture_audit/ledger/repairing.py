@@ -106,7 +106,7 @@ def repaired(found: Match, ids: Collection[str], ledger: Ledger) -> Iterator[Wor
 
 def is_edited(found: Match, ledger: Ledger) -> bool:
     """Whether a match has new words or values to accept. A move or a return repairs nothing."""
-    if found.is_reworded or not all(slot.agrees_with(numeral) for numeral, slot in found.slots.items()):
+    if found.is_changed:
         return True
     had_other_words = {
         id for each in ledger.wordings if each.removed and each not in found.earlier for id in each.ids

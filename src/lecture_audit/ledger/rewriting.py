@@ -8,7 +8,7 @@ from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.contents import FORMAT, Ledger, Wording
 from lecture_audit.ledger.likeness import sketch_of
 from lecture_audit.ledger.matching import Match
-from lecture_audit.text.sentences import Sentence, Text
+from lecture_audit.text.sentences import Sentence
 
 Accepted = Mapping[Match, Sequence[Wording]]  # the wordings that each match's sentences have from now on
 
@@ -26,26 +26,24 @@ def _in_named_sections(wordings: Iterable[Wording]) -> Iterator[Wording]:
         yield replace(wording, section=name) if name and not wording.removed else wording
 
 
-def _left_behind(wording: Wording, found: Match, accepted: Accepted, text: Text) -> Wording | None:
+def _left_behind(wording: Wording, found: Match, is_accepted: bool, comparison: Comparison) -> Wording | None:
     """What the ledger keeps of an earlier wording, beside the new ones of its match."""
-    if found in accepted:
-        is_over = found.is_reworded or not found.now
-        return (
-            replace(wording, removed=True, unaudited=False, passed_over="")
-            if is_over and wording.has_roles
-            else None
-        )
-    if not found.now:
+    if is_accepted:
+        is_kept = wording.has_roles and (found.is_reworded or not found.now)
+        return replace(wording, removed=True, unaudited=False, passed_over="") if is_kept else None
+    if not (found.now and comparison.text):
         return wording
-    # Saving puts the wordings in the text's order, which would hide a move.
-    to_confirm = wording.to_confirm if found.is_reworded else found.to_confirm
-    return replace(wording.placed_at(found.sentences[0], text), to_confirm=to_confirm)
+    # Saving follows the text's order and numbers, which must hide neither a move nor a changed reference.
+    return replace(
+        wording.placed_at(found.sentences[0], comparison.text),
+        to_confirm=wording.to_confirm if found.is_reworded else found.to_confirm,
+        refers=tuple(comparison.renumbered.get(each, each) for each in wording.refers),
+    )
 
 
 def rewritten(comparison: Comparison, accepted: Accepted) -> Ledger:
     """The ledger with these matches accepted. A wording that ends is kept, as removed, if it had a role."""
-    ledger, text = comparison.ledger, comparison.text
-    assert text
+    ledger = comparison.ledger
     keyed = [
         ((sentence.start, -1), _with_sketch(wording, sentence))
         for found, wordings in accepted.items()
@@ -59,7 +57,7 @@ def rewritten(comparison: Comparison, accepted: Accepted) -> Ledger:
             offset = found.sentences[0].start
             shift = shift if wording.removed else found.now[0].line - wording.line
         shifted = replace(wording, line=max(1, wording.line + shift))
-        if kept := _left_behind(shifted, found, accepted, text) if found else wording:
+        if kept := _left_behind(shifted, found, found in accepted, comparison) if found else wording:
             keyed.append(((offset, index), kept))
     keyed.sort(key=lambda each: each[0])
     wordings = tuple(_in_named_sections(wording for _, wording in keyed))
