@@ -8,6 +8,7 @@ import argparse
 import re
 import sys
 from pathlib import Path
+from statistics import fmean
 
 from lecture_audit.model import results
 
@@ -30,6 +31,7 @@ def main() -> int:
         sys.exit("the manual needs a whole audit")
     environment = templates(Outline(stored, results.load_page(options.report)))
     environment.filters["prose"] = lambda text: re.sub(r"[*|_]", r"\\\g<0>", text)
+    environment.globals["mean"] = fmean
     for name in ("findings.md", "experiments.md"):
         page, path = environment.get_template(name).render(), options.docs / name
         if not options.check:

@@ -1,12 +1,14 @@
 """The table of the one rule that gives a verdict and a pytest outcome."""
 
 from itertools import product
-from typing import get_args
+from types import SimpleNamespace
 
 import pytest
 
-from lecture_audit.judge.outcome import Ending, decide
-from lecture_audit.model.verdicts import AGAINST, Kind
+from lecture_audit.claims import Declared
+from lecture_audit.judge.outcome import decide
+from lecture_audit.model.verdicts import AGAINST
+from lecture_audit.plugin.judging_hooks import what_came_of
 
 PASS, FAIL, XFAIL = "passed", "failed", "xfailed"
 # What the evidence shows and what is on record; then the outcome as it is, with --runxfail, and once edited.
@@ -37,7 +39,7 @@ TABLE = [
 @pytest.mark.parametrize(("shown", "recorded", "plain", "strict", "edited"), TABLE)
 def test_a_test_that_finished(shown, recorded, plain, strict, edited):
     decisions = [
-        decide("trained", "finished", shown, recorded=recorded, edited=was_edited, runxfail=runxfail)
+        decide(shown, recorded=recorded, edited=was_edited, runxfail=runxfail)
         for was_edited, runxfail in [(False, False), (False, True), (True, False)]
     ]
     assert [(each.verdict, each.outcome) for each in decisions] == [
@@ -48,28 +50,25 @@ def test_a_test_that_finished(shown, recorded, plain, strict, edited):
 
 
 @pytest.mark.parametrize(
-    ("kind", "ending", "expected"),
+    ("kind", "error", "expected"),
     [
-        ("exact", "crashed", ("error", FAIL)),
-        ("exact", "skipped", ("not-run", "skipped")),
-        ("unverifiable", "crashed", ("error", FAIL)),
-        ("unverifiable", "finished", ("unverifiable", "skipped")),
+        ("exact", KeyError(), ("error", FAIL)),
+        ("exact", pytest.skip.Exception("not today"), ("not-run", "skipped")),
+        ("unverifiable", KeyError(), ("error", FAIL)),
+        ("unverifiable", None, ("unverifiable", "skipped")),
     ],
 )
 @pytest.mark.parametrize("shown", ["holds", "refuted", "error"])
-def test_any_other_ending_outweighs_the_evidence(kind, ending, shown, expected):
-    decision = decide(kind, ending, shown, recorded="refuted", edited=False, runxfail=False)
+def test_any_other_ending_outweighs_the_evidence(kind, error, shown, expected):
+    verdict, _ = what_came_of(Declared("note", kind, ("id",), {}), SimpleNamespace(verdict=shown), error)
+    decision = decide(verdict, recorded="refuted", edited=False, runxfail=False)
     assert (decision.verdict, decision.outcome) == expected
 
 
 def test_nothing_passes_without_evidence_in_its_favour():
-    flags = (False, True)
-    for kind, ending, shown, recorded, edited, runxfail in product(
-        get_args(Kind), get_args(Ending), ("error", *AGAINST), (None, *AGAINST), flags, flags
-    ):
-        assert (
-            decide(kind, ending, shown, recorded=recorded, edited=edited, runxfail=runxfail).outcome != PASS
-        )
+    flags, unfavourable = (False, True), ("error", "not-run", "unverifiable", *AGAINST)
+    for shown, recorded, edited, runxfail in product(unfavourable, (None, *AGAINST), flags, flags):
+        assert decide(shown, recorded=recorded, edited=edited, runxfail=runxfail).outcome != PASS
 
 
 @pytest.mark.parametrize(
@@ -82,7 +81,5 @@ def test_nothing_passes_without_evidence_in_its_favour():
 )
 @pytest.mark.parametrize("edited", [False, True])
 def test_an_illustration_is_never_held_against_the_text(shown, expected, edited):
-    decision = decide(
-        "trained", "finished", shown, recorded=None, edited=edited, runxfail=True, illustration=True
-    )
+    decision = decide(shown, recorded=None, edited=edited, runxfail=True, illustration=True)
     assert (decision.verdict, decision.outcome) == expected

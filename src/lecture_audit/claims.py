@@ -61,30 +61,22 @@ class Declared:
     reason: str = ""
     illustration: bool = False
 
-    def _flat(self) -> list[Any]:
-        return list(leaves(self.inputs))
+    def inputs_of(self, kind: type) -> list[Any]:
+        """Give the inputs of one kind: `str` for figures, `type` for settings, `Experiment` or `Pointers`."""
+        return [each for each in leaves(self.inputs) if isinstance(each, kind)]
 
-    @functools.cached_property
+    @property
     def entries(self) -> list[str]:
         """The ids that it names in its own document's ledger."""
-        return list(
-            dict.fromkeys([*self.statements, *(each for each in self._flat() if isinstance(each, str))])
-        )
+        return list(dict.fromkeys([*self.statements, *self.inputs_of(str)]))
 
-    @functools.cached_property
+    @property
     def experiments(self) -> list[Experiment]:
-        return [each for each in self._flat() if isinstance(each, Experiment)]
-
-    @functools.cached_property
-    def settings_classes(self) -> list[type]:
-        return [each for each in self._flat() if isinstance(each, type)]
-
-    @functools.cached_property
-    def pointers(self) -> list[Pointers]:
-        return [each for each in self._flat() if isinstance(each, Pointers)]
+        """What it needs to have trained."""
+        return self.inputs_of(Experiment)
 
     def _origins(self) -> list[Origin]:
-        sources = [each.origins for each in self.experiments] + list(map(origins, self.settings_classes))
+        sources = [each.origins for each in self.experiments] + list(map(origins, self.inputs_of(type)))
         return [origin for each in sources for origin in each.values()]
 
     @functools.cached_property

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lecture_audit.judge import evidence
-from lecture_audit.judge.conditions import floats
+from lecture_audit.judge.conditions import floats, median
 from lecture_audit.model.schema import Cells, Layer, Panel, Picture, Spread
 from lecture_audit.tolerances import Quantity, usual_quantity
 
@@ -17,7 +17,7 @@ def spread(values: Any, quantity: Quantity | None = None, *, percent: bool = Fal
     `quantity` is the tolerance for a text's copy of the cell, as in `judge.trained`. If none is given, it is
     `LARGE_SHARE` for shares from a quarter up, and `MAGNITUDE` for anything else.
     """
-    quantity = quantity or usual_quantity(evidence.median(values), percent)
+    quantity = quantity or usual_quantity(median(values), percent)
     return Spread(floats(values).tolist(), quantity, percent or quantity.is_share)
 
 

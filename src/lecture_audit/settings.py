@@ -10,9 +10,9 @@ declared with one of the functions below. Classes share fields by inheritance.
 """
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from lecture_audit.model.errors import Unusable
 
@@ -27,7 +27,7 @@ class Origin:
     figure: str | None = None
     convert: Callable[[float], float] = float
     within: tuple[float, float] = (-1e6, 1e6)
-    choices: tuple[tuple[Any, str], ...] = ()  # other ordinary values, each with its source
+    choices: Mapping[Any, str] = field(default_factory=dict)  # with their sources, the declared one first
     from_figure: str | None = None  # the result, as "document:id", from which it was inferred
     sentence: str | None = None  # the statement, as "document:id", that gives it in words
 
@@ -35,11 +35,6 @@ class Origin:
     def entry(self) -> str | None:
         """The "document:id" of the figure or sentence that it is read from."""
         return self.figure or self.sentence
-
-    @property
-    def among(self) -> tuple[Any, ...]:
-        """All the values of an assumed setting, the declared one first."""
-        return (self.value, *(value for value, _ in self.choices))
 
 
 def _declare(origin: Origin) -> Any:
@@ -81,12 +76,11 @@ def assumed(
 ) -> Any:
     """The text is silent. `choices` are the other ordinary values, each with its source.
 
-    The survey and `--sensitivity` try them. `alternative` is one more, for which no source is given.
+    The survey tries them. `alternative` is one more, for which no source is given.
     """
     others = {**(choices or {}), **({} if alternative is None else {alternative: ""})}
-    return _declare(
-        Origin("assumed", why, value, choices=tuple(each for each in others.items() if each[0] != value))
-    )
+    others = {other: source for other, source in others.items() if other != value}
+    return _declare(Origin("assumed", why, value, choices={value: why, **others} if others else {}))
 
 
 def origins(cls: type, overrides: Mapping[str, Any] | None = None) -> dict[str, Origin]:
@@ -142,26 +136,3 @@ class Experiment:
     @property
     def origins(self) -> dict[str, Origin]:
         return origins(self.settings, self.arm)
-
-
-class Choice(NamedTuple):
-    """One value of an assumed setting. It applies wherever that setting lists just these values."""
-
-    setting: str
-    among: tuple[Any, ...]
-    value: Any
-
-    def applies_to(self, experiment: Experiment) -> bool:
-        origin = experiment.origins.get(self.setting)
-        return bool(origin and origin.choices and origin.among == self.among)
-
-
-def all_choices(experiment: Experiment) -> list[Choice]:
-    listing = [(name, origin.among) for name, origin in experiment.origins.items() if origin.choices]
-    return [Choice(name, among, value) for name, among in listing for value in among]
-
-
-def with_choices(settings: Any, experiment: Experiment, choices: Iterable[Choice]) -> Any:
-    """Of two choices for one setting, the later counts."""
-    values = {each.setting: each.value for each in choices if each.applies_to(experiment)}
-    return dataclasses.replace(settings, **values)

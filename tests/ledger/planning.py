@@ -10,11 +10,10 @@ from lecture_audit.ledger import documents
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
 from lecture_audit.model.suite import Suite
-from lecture_audit.plugin.arguments import Arguments
+from lecture_audit.plugin.attempt import Attempt
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
-from lecture_audit.plugin.edition import as_edited
-from lecture_audit.plugin.examination import examine
+from lecture_audit.plugin.collection import linked
 from lecture_audit.plugin.plan import Plan
 from lecture_audit.train.executor import Receipt
 from tests.conftest import ROOT
@@ -50,33 +49,25 @@ class Runs:
 def plan_of(comparison):
     """The plan for the example's claims, with their ids shortened to the functions' names."""
     claims = ROOT / "examples/claims"
-    options = SimpleNamespace(seeds=None, first_seed=0, device="cpu", sensitivity=False, ignore_record=True)
-    audit = Audit(Suite(claims), options, {"dice": comparison}, unread={}, cache=Runs(), records={})
+    options = SimpleNamespace(seeds=None, first_seed=0, device="cpu", markexpr="", ignore_record=True)
+    audit = Audit(Suite(claims), options, None, {"dice": comparison}, unread={}, cache=Runs(), records={})
     tests = claims_in(claims / "test_dice.py")
-    corrections = {each["correction"] for _, findings in tests.values() for each in findings}
-    cases = {}
+    cases = []
     for name, (test, findings) in tests.items():
         finding = Finding(**findings[0], corrected_by=[findings[0]["correction"]]) if findings else None
-        cases[name] = Case(audit, name, test, test.declared, "", finding, name in corrections)
-    return Plan(audit, as_edited(cases))
+        cases.append(Case(audit, name, test, test.declared, finding))
+    return Plan(audit, linked(cases))
 
 
 def passes(case):
     """Whether a claim of the example passes, by the audit's own judging."""
     for parameters in [{"dice": 2}, {"dice": 4}] if case.id == "test_table" else [{}]:
         try:
-            shown = examine(partial(case.test, **parameters), Arguments(case, Runs().wait_for)).evidence
+            shown = Attempt(case, partial(case.test, **parameters), Runs().wait_for).examine().evidence
         except Unusable:
             return False
         recorded = case.recorded and case.recorded.verdict
-        decision = decide(
-            case.declared.kind,
-            "finished",
-            shown.verdict,
-            recorded=recorded,
-            edited=case.edited,
-            runxfail=False,
-        )
+        decision = decide(shown.verdict, recorded=recorded, edited=case.edited, runxfail=False)
         if decision.outcome == "failed" and not shown.nothing_left_to_judge:
             return False
     return True

@@ -12,12 +12,10 @@ import hypothesis
 import pytest
 
 from lecture_audit import judge, tolerances
-from lecture_audit.judge import conditions, evidence
+from lecture_audit.judge import conditions
 from lecture_audit.judge.evidence import is_about_single_seeds
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.plugin.arguments import Arguments
-from lecture_audit.plugin.examination import attempt
-from lecture_audit.plugin.judging_hooks import EXAMINED, bound_test
+from lecture_audit.plugin.judging_hooks import ATTEMPT
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # Where every claim on a figure is a trained finding, a gross change may land on the truth. Such figures
@@ -70,41 +68,50 @@ def falsehoods(figure, kind, check, quantity):
         )
 
 
-def holds(test, arguments):
+def holds(attempt, **changes):
     with suppress(Exception):
-        return attempt(test, arguments).evidence.verdict in ("holds", "qualified")
+        return replace(attempt, seeds=None, **changes).run().evidence.verdict in ("holds", "qualified")
     return False
 
 
-def falsify_figures(test, arguments, checks, quantities):
-    case = arguments.case
+def falsify_figures(attempt, quantities):
+    case, checks = attempt.case, attempt.evidence.checks
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
         check = next((each for each in checks if each.figure == id), None)
         for name, false in falsehoods(figure, case.declared.kind, check, quantities.get(id)):
             key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
-            CAUGHT[key] |= not holds(test, replace(arguments, figures={id: false}))
+            CAUGHT[key] |= not holds(attempt, figures={id: false})
             if not (case.recorded and case.declared.kind == "trained"):
                 TRUSTED.add(key)
 
 
 @contextmanager
+def comparing_by(compare, module):
+    with pytest.MonkeyPatch.context() as patch:
+        for each in (judge, conditions, module):
+            patch.setattr(each, "compare", compare, raising=False)
+        yield
+
+
+@contextmanager
 def reversing(module, target, seen):
     """Reverse the ordering named `target`, and note in `seen` the name of each that is made."""
-    compare = judge.compare
+    compare, needs = judge.compare, judge.needs
+
+    def unreversed(condition, counterexample):
+        """A counterexample is meant to fail, so its orderings are left as they are."""
+        with comparing_by(compare, module):
+            needs(condition, counterexample)
 
     def replacement(left, relation, right, what, **options):
-        if evidence.current().is_counterexample:
-            return compare(left, relation, right, what, **options)
         seen[what] = None
         return compare(left, REVERSED[relation] if what == target else relation, right, what, **options)
 
-    with pytest.MonkeyPatch.context() as patch:
+    with comparing_by(replacement, module), pytest.MonkeyPatch.context() as patch:
         if target:  # The claim itself has to catch the reversal, and not its control.
             patch.setattr(judge, "control", lambda *_: None)
-        patch.setattr(judge, "compare", replacement)
-        patch.setattr(conditions, "compare", replacement)
-        patch.setattr(module, "compare", replacement, raising=False)
+        patch.setattr(judge, "needs", unreversed)
         yield
 
 
@@ -126,8 +133,7 @@ def pytest_sessionstart():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem):
-    judging = pyfuncitem.config.pluginmanager.get_plugin("audit-judging")
-    case, orderings, quantities = judging.planning.case_of(pyfuncitem), {}, {}
+    orderings, quantities = {}, {}
 
     def noting(comparison, figure, values, quantity, *more, **options):
         quantities.setdefault(figure.id, quantity.name)
@@ -137,12 +143,12 @@ def pytest_pyfunc_call(pyfuncitem):
         patch.setattr(judge, "trained", partial(noting, judge.trained))
         patch.setattr(judge, "plausible", partial(noting, judge.plausible))
         result = yield
-    if case and case.declared.kind and (shown := pyfuncitem.stash[EXAMINED].evidence).checks:
-        test, arguments = bound_test(pyfuncitem), Arguments(case, judging.wait_for)
-        falsify_figures(test, arguments, shown.checks, quantities)
-        for what in claimed_orderings(orderings, shown):
+    attempt = pyfuncitem.stash.get(ATTEMPT, None)
+    if attempt and attempt.case.declared.kind and attempt.evidence.checks:
+        falsify_figures(attempt, quantities)
+        for what in claimed_orderings(orderings, attempt.evidence):
             with reversing(pyfuncitem.module, what, {}):
-                CAUGHT["orderings", f"{case.id.partition('[')[0]}: {what}"] |= not holds(test, arguments)
+                CAUGHT["orderings", f"{attempt.case.id.partition('[')[0]}: {what}"] |= not holds(attempt)
     return result
 
 

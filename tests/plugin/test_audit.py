@@ -171,29 +171,6 @@ def test_an_entry_without_a_claim_fails(project):
     assert (status, "no claim rests on distance" in output) == (1, True)
 
 
-def test_sensitivity_says_which_verdicts_move(project):
-    project.edit('sentence="dice:rate"', "alternative=0.5", file=project.claims)
-    project.edit("in_words", "assumed", count=2, file=project.claims)
-    output, status = project.audit("--sensitivity", "-k", "settles")
-    assert (status, "with rate = 0.5, holds becomes not-reproduced" in output) == (0, True)
-
-
-def test_a_crash_under_sensitivity_leaves_the_exit_status_alone(project):
-    project.edit(
-        "class Learning(Die):\n",
-        'class Learning(Die):\n    n: int = assumed(1, "", alternative=0)\n',
-        file=project.claims,
-    )
-    project.edit(
-        "def learn(s, seeds, device):\n", "def learn(s, seeds, device):\n    1 / s.n\n", file=project.claims
-    )
-    project.edit(
-        "import numpy as np\n", "import numpy as np\nfrom lecture_audit import assumed\n", file=project.claims
-    )
-    output, status = project.audit("--sensitivity", "-k", "settles")
-    assert (status, "with n = 0, holds becomes error" in output) == (0, True)
-
-
 def test_the_wide_sweep_runs_on_a_cpu_when_asked(project):
     assert project.audit("-m", "gpu", "--first-seed=100")[1] == 0
     assert project.by_name["guess_settles"]["seeds"] == list(range(100, 164))

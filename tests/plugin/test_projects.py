@@ -188,6 +188,6 @@ def test_an_audit_needs_no_installed_package_for_its_version(project, monkeypatc
             raise metadata.PackageNotFoundError(name)
         return metadata.version(name)
 
-    monkeypatch.setattr("lecture_audit.plugin.assembly.version", version)
+    monkeypatch.setattr("lecture_audit.plugin.publishing.version", version)
     assert project.audit("-k", "one_roll")[1] == 0
     assert project.results["environment"]["versions"]["lecture-audit"] == __version__

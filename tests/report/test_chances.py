@@ -8,7 +8,6 @@ import pytest
 
 from lecture_audit import judge
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
-from lecture_audit.judge.pooling import Pool
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.model.schema import ChoiceCount, Claim, SettingEffect, Survey
 from lecture_audit.model.survey_record import ClaimRecord, Series
@@ -26,7 +25,7 @@ def figure(text, value, unit=0.001, sense="equal", **more):
 
 def made(compare, seeds=4, recorded=None):
     """The claim that these comparisons would give."""
-    with collecting(Evidence(range(seeds), Pool(recorded))) as shown, suppress(Refuted):
+    with collecting(Evidence(range(seeds), recorded)) as shown, suppress(Refuted):
         compare()
     claim = Claim("id", "dice", "1", [1], ["id"], "trained", "It is so.", shown.verdict, checks=shown.checks)
     claim.settled, claim.condition, claim.seeds = shown.settled, shown.condition, list(shown.seeds)

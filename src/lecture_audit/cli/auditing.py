@@ -17,7 +17,6 @@ It takes pytest's options and ids, and these:
   --lecture=PATH          read the figures from this text or folder of texts
   --changed               only the claims that an edit of that text touches
   --seeds=N               train on N seeds, counted from --first-seed=N
-  --sensitivity           judge trained claims again, one assumed setting changed
   --ignore-record         judge trained claims on this audit's seeds alone
   --survey                run the survey and write its record;  --study=NAME: one study
   --device=auto|cpu|cuda  where to train;  --scheduler=ADDRESS: on a Dask cluster

@@ -37,9 +37,10 @@ class _Selection:
         self.recording: Any = None
 
     def pytest_collection_modifyitems(self, config: Any, items: list[Any]) -> None:
+        from lecture_audit.plugin.case import CASE
+
         self.recording = config.pluginmanager.get_plugin("audit-recording")
-        case_of = self.recording.planning.case_of
-        items[:] = [item for item in items if (case := case_of(item)) and self.is_wanted(case)]
+        items[:] = [item for item in items if CASE in item.stash and self.is_wanted(item.stash[CASE])]
 
 
 def judged(suite: Suite, options: argparse.Namespace, is_wanted: Callable[["Case"], bool]) -> Judged:
@@ -59,6 +60,6 @@ def judged(suite: Suite, options: argparse.Namespace, is_wanted: Callable[["Case
             [*arguments, "-q", "--no-summary", "--no-report", f"--claims={suite.claims}"], [selection]
         )
     ended = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
-    if status not in ended or not selection.recording or selection.recording.planning.plan.unreadable:
+    if status not in ended or not selection.recording or selection.recording.plan.unreadable:
         raise Unusable("the claims did not run to their end; an audit will say why")
-    return Judged(selection.recording.planning.plan, selection.recording.results)
+    return Judged(selection.recording.plan, selection.recording.results)

@@ -7,8 +7,8 @@ the measurement itself needs. Values may be numbers, arrays or CPU tensors. NaN 
 
 from lecture_audit.judge.conditions import Condition, compare, near
 from lecture_audit.judge.counting import conclusion, control, plausible, sometimes, trained
+from lecture_audit.judge.evidence import needs
 from lecture_audit.judge.exactly import equal, exact, leads_there, ordered, sampled
-from lecture_audit.judge.qualifying import needs
 
 __all__ = [
     "Condition",

@@ -1,12 +1,14 @@
-"""Judging the cells of a table in the text against the table that its exhibit has just made.
+"""Judging the numbers that a text has taken from us: a table's cells, and what a repair quotes.
 
-A cell has no rule of its own. Its figures go to `exact` or to `trained`, as they would in prose.
+They have no rule of their own. Their figures go to `exact` or to `trained`, as they would in prose.
 """
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
+
+from msgspec import structs
 
 from lecture_audit.judge import evidence
 from lecture_audit.judge.conditions import Condition
@@ -18,8 +20,10 @@ from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.rebuilt import NOTHING, OF_SEEDS, Cell, Rebuilt, written
 from lecture_audit.ledger.tables import HEAD
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.schema import Spread
+from lecture_audit.model.schema import Check, Spread
+from lecture_audit.model.survey_record import Series
 from lecture_audit.text.sentences import Text
+from lecture_audit.tolerances import usual_quantity
 
 
 def our_cell(table: str, ours: Rebuilt, row: str, column: str) -> Cell:
@@ -85,3 +89,19 @@ def judge_table(table: str, cells: Sequence[TableCell], ours: Rebuilt) -> None:
         with suppress(evidence.Refuted):
             _judge_cell(cell, id, value, what.lstrip(", "), cell.column in ours.from_grid)
     evidence.current().passed_over |= not evidence.current().checks
+
+
+def judge_quotation(figure: Figure, check: Check) -> None:
+    """Judge a figure that a repair quotes from one of our checks. Over runs, it quotes their median."""
+    __tracebackhide__ = True
+    what, case = f"{check.what}, as repaired", evidence.current()
+    if check.runs is None:
+        exact(figure, check.measured, what)
+        return
+    if case.recorded and (recorded := [run.value for run in check.runs if run.seed is None]):
+        # The figure was printed after the survey, and is judged on the check's recorded values too.
+        lent = {f"{what} [{figure.id}]": Series.of(recorded, [0])}
+        case.recorded = structs.replace(case.recorded, confirming=case.recorded.confirming | lent)
+    own = [run.value for run in check.runs if run.seed is not None]
+    quantity = usual_quantity(check.measured, check.percent)
+    trained(replace(figure, statistic=figure.statistic or "median"), own, quantity, what)

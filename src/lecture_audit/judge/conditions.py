@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf
+from math import inf, nan
 from typing import Any, Literal
 
 import numpy as np
@@ -22,8 +22,15 @@ def floats(values: Any) -> Floats:
     return np.asarray(values.detach() if hasattr(values, "detach") else values, dtype=np.float64)
 
 
+def median(values: Any) -> float:
+    """Give the median of the values that are not NaN, or NaN if there is none."""
+    return nan if np.isnan(floats(values)).all() else float(np.nanmedian(floats(values)))
+
+
 @dataclass
 class Condition:
+    """Measured values, and how each should stand to its reference or to a printed figure."""
+
     what: str
     values: Any  # These and the references become flat arrays of one length.
     relation: Relation
@@ -104,19 +111,10 @@ def reaching_the_ends(
     if figure.low == figure.high or figure.sense not in ("equal", "about") or figure.vague:
         return []
     low, high = map(float, figure.inner_ends or (figure.low, figure.high))
-    ends: dict[str, tuple[Any, Relation, float]] = {"low": (least, "<=", low), "high": (most, ">=", high)}
+    name = f"{what}, against the range's"
     return [
-        Condition(
-            f"{what}, against the range's {name} end",
-            values,
-            side,
-            0,
-            tolerance,
-            (end, end),
-            figure,
-            of_an_end=True,
-        )
-        for name, (values, side, end) in ends.items()
+        Condition(f"{name} low end", least, "<=", 0, tolerance, (low, low), figure, of_an_end=True),
+        Condition(f"{name} high end", most, ">=", 0, tolerance, (high, high), figure, of_an_end=True),
     ]
 
 

@@ -1,20 +1,19 @@
 """What one test has shown so far."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from math import isnan, nan
-from statistics import median as _median
-from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from lecture_audit.judge.pooling import Pool
+from lecture_audit.judge.conditions import Condition
 from lecture_audit.judge.shares import ANECDOTE, Share
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.model.schema import Cells, Check, Picture
+from lecture_audit.model.survey_record import ClaimRecord
 from lecture_audit.model.verdicts import AGAINST, Verdict, worst
 
 
@@ -42,13 +41,13 @@ class Evidence:
     """The checks, tables and pictures of one call of a test."""
 
     seeds: Sequence[int] = ()
-    pool: Pool = field(default_factory=Pool)
+    recorded: ClaimRecord | None = None  # what the survey measured, to be pooled with these seeds
+    conditions: dict[str, Condition] = field(default_factory=dict)  # those on seeds, as a survey records them
     surveying: bool = False  # The values are only being recorded, so a control that passes stops nothing.
     tallies: list[Tally] = field(default_factory=list)
     counterexamples: list["Evidence"] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     condition: str = ""
-    is_counterexample: bool = False  # It shows why a condition is needed, and is meant to be refuted.
     passed_over: bool = False  # a comparison was left out, as the text no longer prints its figure
     tables: list[Cells] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
@@ -72,6 +71,12 @@ class Evidence:
         removed = bool(figure and figure.removed)
         self.passed_over |= removed
         return removed
+
+    @property
+    def pooled_runs(self) -> int:
+        """How many runs there are under the audit's settings: its own, and the record's confirming ones."""
+        series = self.recorded.confirming.values() if self.recorded else ()
+        return len(self.seeds) + max((len(each.values) for each in series), default=0)
 
     @property
     def _own(self) -> list[Check]:
@@ -150,7 +155,22 @@ def collecting(evidence: Evidence) -> Iterator[Evidence]:
         _current.reset(token)
 
 
-def median(values: Any) -> float:
-    """Give the median of the values that are not NaN, or NaN if there is none."""
-    numbers = [float(value) for value in values if not isnan(value)]
-    return _median(numbers) if numbers else nan
+def needs(condition: str, counterexample: Callable[[], object]) -> None:
+    """Make the claim `qualified`: it held under a `condition` that the text omits.
+
+    `counterexample` makes the claim's comparison where the condition is not met, and must be refuted.
+    One that counts runs must fall short. If on these runs it does not, the claim is left unqualified.
+    """
+    __tracebackhide__ = True
+    case = current()
+    without = Evidence(case.seeds, case.recorded, case.conditions, case.surveying)
+    with collecting(without), suppress(Refuted):
+        counterexample()
+    case.counterexamples.append(without)
+    if without.verdict not in AGAINST:
+        if without.tallies or without.passed_over:
+            return
+        raise ValueError(f"the counterexample does not show that this is needed: {condition}")
+    check = min(without.deciding, key=lambda each: each.showing)
+    case.checks.append(replace(check, verdict="qualified", what=f"without the condition: {check.what}"))
+    case.condition = condition

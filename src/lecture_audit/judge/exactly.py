@@ -61,9 +61,8 @@ def equal(measured: Any, expected: Any, what: str, *, within: float = FLOAT64, w
         raise ValueError(f"{what}: say why the tolerance is looser than {FLOAT64:g}")
     tolerance = Quantity(why or ROUNDING.name, absolute=within, relative=within)
     if isinstance(expected, Figure):
-        _require_figure(
-            replace(expected, low=expected.value), measured, tolerance, what
-        )  # It refuses a range.
+        # Asking for its one value refuses a range.
+        _require_figure(replace(expected, low=expected.value), measured, tolerance, what)
     else:
         require(Condition(what, measured, "=", expected, tolerance))
 
@@ -104,9 +103,8 @@ def sampled(expected: Figure | float, measured: Any, standard_error: float, what
         raise FloatingPointError(f"{what}: the standard error is not finite")
     why = f"{STANDARD_ERRORS:.2f} standard errors"
     if isinstance(expected, Figure):
-        slack = (
-            max(0, slack - (expected.spread or 0)) + expected.unit / 2
-        )  # A printed ± is part of the slack.
+        # A printed ± is part of the slack.
+        slack = max(0, slack - (expected.spread or 0)) + expected.unit / 2
         _require_figure(expected, measured, Quantity("sampling", absolute=slack, reason=why), what)
     else:
         require(Condition(what, measured, "=", expected, Quantity("sampling", absolute=slack, reason=why)))

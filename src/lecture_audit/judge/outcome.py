@@ -1,42 +1,24 @@
 """The one rule that turns what a claim has shown into its verdict, and into red or green."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from lecture_audit.model.verdicts import AGAINST, Kind, Verdict
-
-Ending = Literal["finished", "skipped", "crashed"]
-Outcome = Literal["passed", "failed", "xfailed", "skipped"]
+from lecture_audit.model.verdicts import AGAINST, Verdict
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
+    """A claim's verdict, and what pytest is to make of it."""
+
     verdict: Verdict
-    outcome: Outcome
+    outcome: Literal["passed", "failed", "xfailed", "skipped"]
     remark: str = ""  # why it fails, where the evidence does not say so itself
 
 
 def decide(
-    kind: Kind,
-    ending: Ending,
-    shown: Verdict,
-    *,
-    recorded: Verdict | None,
-    edited: bool,
-    runxfail: bool,
-    illustration: bool = False,
+    shown: Verdict, *, recorded: Verdict | None, edited: bool, runxfail: bool, illustration: bool = False
 ) -> Decision:
-    """Give a claim's verdict and outcome. `shown` is the evidence's verdict, and `recorded` is on record."""
-    if ending == "crashed":
-        return Decision("error", "failed")
-    if ending == "skipped":
-        return Decision("not-run", "skipped")
-    if kind == "unverifiable":
-        return Decision("unverifiable", "skipped")
-    if shown == "error":
-        return Decision(
-            "error", "failed", "the test made no comparison through `judge`, so there is no evidence"
-        )
+    """Give a claim's verdict and outcome. `shown` is what came of its test, and `recorded` is on record."""
+    if shown in ("error", "not-run", "unverifiable"):
+        return Decision(shown, "failed" if shown == "error" else "skipped")
     if shown not in AGAINST:
         if recorded == "refuted" and not edited:
             return Decision(shown, "failed", "on record as refuted, but the evidence agrees with the text")

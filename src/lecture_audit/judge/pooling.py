@@ -1,16 +1,14 @@
 """Joining an audit's own seeds with the runs that the survey has on record."""
 
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from itertools import count
 from math import comb
 
 import numpy as np
-from msgspec.structs import replace
 
+from lecture_audit.judge import evidence
 from lecture_audit.judge.conditions import Condition, Floats, floats
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.survey_record import ClaimRecord, Series, rounded
+from lecture_audit.model.survey_record import rounded
 from lecture_audit.model.wording import number
 
 OWN_SEEDS = 5  # With fewer, a fault could not show against the record, so the record is not used.
@@ -33,41 +31,25 @@ def _gaps(condition: Condition) -> Floats:
     return floats(rounded(condition.values)) - floats(rounded(condition.references))
 
 
-@dataclass
-class Pool:
-    """What the survey's record has for one claim, and the conditions that the claim has made so far."""
-
-    recorded: ClaimRecord | None = None
-    own: dict[str, Condition] = field(default_factory=dict)  # by key; this is what a survey records
-    _uses: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def confirming_runs(self) -> int:
-        """How many runs the record has under the same settings as the audit's own."""
-        series = self.recorded.confirming.values() if self.recorded else ()
-        return max((len(each.values) for each in series), default=0)
-
-    def lend(self, what: str, figure: str, values: Iterable[float]) -> None:
-        """Let a figure that was printed after the survey be judged on these recorded values too."""
-        assert self.recorded
-        lent = {f"{what} [{figure}]": Series.of(values, [0])}
-        self.recorded = replace(self.recorded, confirming=self.recorded.confirming | lent)
-
-    def joined(self, condition: Condition) -> Condition:
-        """Give a condition on the audit's seeds, then the record's confirming runs, then its design's."""
-        name = f"{condition.what} [{condition.figure.id}]" if condition.figure else condition.what
-        self._uses[name] += 1
-        key = name if self._uses[name] == 1 else f"{name} #{self._uses[name]}"
-        self.own[key] = condition
-        if not self.recorded or key not in self.recorded.confirming:
-            return condition
-        series = filter(None, [self.recorded.confirming[key], self.recorded.design.get(key)])
-        groups = [condition, *(condition.put_to(each.values, each.references) for each in series)]
-        if chance_of_such_a_gap(_gaps(condition), _gaps(groups[1])) < FALSE_ALARMS / COMPARISONS:
-            medians = [number(np.median(each.values)) for each in groups[:2]]
-            raise Unusable(
-                f"{condition.what}: this audit's seeds differ from the survey's record by more than chance "
-                f"(medians {medians[0]} and {medians[1]}). Either the training code has a fault, or it was "
-                "changed on purpose and needs a new survey. --ignore-record judges on the audit's seeds alone"
-            )
-        return condition.put_to(*np.concatenate([[each.values, each.references] for each in groups], axis=1))
+def pooled(condition: Condition) -> Condition:
+    """Give a condition on the audit's seeds, then the record's confirming runs, then its design's."""
+    case = evidence.current()
+    if len(condition.values) != len(case.seeds):
+        raise ValueError(f"{condition.what}: expected one value for each of {len(case.seeds)} seeds")
+    key = name = f"{condition.what} [{condition.figure.id}]" if condition.figure else condition.what
+    uses = count(2)
+    while key in case.conditions:
+        key = f"{name} #{next(uses)}"
+    case.conditions[key] = condition
+    if not case.recorded or key not in case.recorded.confirming:
+        return condition
+    series = filter(None, [case.recorded.confirming[key], case.recorded.design.get(key)])
+    groups = [condition, *(condition.put_to(each.values, each.references) for each in series)]
+    if chance_of_such_a_gap(_gaps(condition), _gaps(groups[1])) < FALSE_ALARMS / COMPARISONS:
+        medians = [number(np.median(each.values)) for each in groups[:2]]
+        raise Unusable(
+            f"{condition.what}: this audit's seeds differ from the survey's record by more than chance "
+            f"(medians {medians[0]} and {medians[1]}). Either the training code has a fault, or it was "
+            "changed on purpose and needs a new survey. --ignore-record judges on the audit's seeds alone"
+        )
+    return condition.put_to(*np.concatenate([[each.values, each.references] for each in groups], axis=1))

@@ -1,7 +1,6 @@
 """Storing and loading `results.json` and `page.json`, and comparing one audit with the last."""
 
 import json
-import math
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,17 +16,10 @@ PAGE_SIGNATURE = b'<p class="note">An audit by lecture-audit'  # Every release's
 _NO_PAGE = b"</p><p>This audit did not finish: it is still running, was stopped, or could not write its page."
 
 
-def _strict(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _strict(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(each) for each in value]
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def dumps(value: Any, indent: int | None = None) -> str:
     """Give strict JSON, in which a value that is not finite is the string "nan", "inf" or "-inf"."""
-    return json.dumps(_strict(msgspec.to_builtins(value)), ensure_ascii=False, indent=indent)
+    strict = json.loads(json.dumps(msgspec.to_builtins(value)), parse_constant=lambda name: str(float(name)))
+    return json.dumps(strict, ensure_ascii=False, indent=indent)
 
 
 def store(folder: Path, results: Results, page: Page) -> None:

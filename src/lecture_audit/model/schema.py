@@ -89,15 +89,6 @@ class Finding(Struct):
     repair_command: str = ""  # accepts the repair, once the text has been edited
 
 
-class Sensitivity(Struct):
-    """A claim's verdict with one setting changed."""
-
-    setting: str
-    value: Any
-    verdict: Verdict
-    measured: str
-
-
 class ChoiceCount(Struct):
     """How many of the survey's runs under one choice show a claim."""
 
@@ -125,33 +116,6 @@ class Survey(Struct):
     settings: list[SettingEffect]
 
 
-class SurveyedSetting(Struct):
-    """One setting of a study, with its choices in parallel lists. The survey's record holds these too."""
-
-    name: str  # with the arms that it belongs to, if two of a study's settings have one name
-    choices: list[Any]  # The first is the declared one.
-    gains: list[float]  # how many more printed figures a run agrees with under each choice than the first
-    margins: list[float]  # A gain within its margin is a tie.
-    chosen: int
-    setting: str = ""  # the name of its field
-    runs: list[int] = []  # the choice that each run of the design had, by its place in `choices`
-
-
-class Study(Struct):
-    """How the survey chose a study's settings."""
-
-    commit: str | None
-    device: str
-    figures: list[str]  # the printed figures by which it chose
-    runs: int  # over the design
-    agreement: float  # how many of the figures those runs agree with, on average
-    declared_agreement: float  # and how many the fit gives for the declared choices
-    unconfirmed_agreement: float | None  # of fresh seeds at the best choices, if those were then not taken
-    confirming_runs: int  # fresh seeds at the choices that were taken
-    confirming_agreement: float
-    settings: list[SurveyedSetting]
-
-
 class Claim(Struct):
     """One case of a claim, with its verdict and its evidence."""
 
@@ -176,7 +140,7 @@ class Claim(Struct):
     interval: tuple[float, float] | None = None  # the share's 90% interval
     settled: bool | None = None  # The interval gives one verdict throughout.
     survey: Survey | None = None  # None if it was judged on this audit's seeds alone
-    sensitivity: list[Sensitivity] = []
+    sensitivity: list[dict[str, Any]] = []  # Only releases up to 0.2.0 filled it, under `--sensitivity`.
     headline: str = ""  # a short title, if it is one of the text's main claims
     edited: bool = False  # an edit of the text has touched it, so it has to hold
     finding: Finding | None = None
@@ -303,16 +267,16 @@ class Results(Struct):
     complete: bool  # false after a crash or an interrupt
     partial: list[str]  # why this is less than the whole audit, a sentence each; empty if it is whole
     claims: list[Claim]
-    documents: dict[str, Document]
     environment: Environment
     format: int = FORMAT
+    documents: dict[str, Document] = {}
     tables: list[Cells] = []
     coverage: dict[str, Coverage] = {}
     sentences: dict[str, SentenceCoverage] = {}
     differences: list[StoredDifference] = []
     notes: list[StoredDifference] = []  # they fail nothing
     runs: dict[str, UsedRun] = {}
-    studies: dict[str, Study] = {}  # those that have been surveyed
+    studies: dict[str, dict[str, Any]] = {}  # the survey's records less their claims; 0.2.0 kept averages
     retired: list[str] = []  # ids of claims whose statement the author has removed or repaired
     previous: str | None = None  # when the previous audit in this folder started
     changes: list[Change] = []

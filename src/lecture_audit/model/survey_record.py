@@ -6,15 +6,14 @@ import re
 from collections.abc import Iterable
 from math import isfinite
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 from urllib.parse import quote
 
 import msgspec
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
-from lecture_audit.model.schema import SurveyedSetting
-from lecture_audit.settings import Choice
+from lecture_audit.settings import Experiment
 
 FORMAT: Final = 1
 # Far from the seeds that an audit uses.
@@ -39,25 +38,44 @@ class Series(msgspec.Struct):
 
 
 class ClaimRecord(msgspec.Struct):
+    """What one claim measured, over the design and on the confirming seeds."""
+
     fingerprint: str  # of its test and settings
     design: dict[str, Series]  # by the condition's name
     confirming: dict[str, Series]
 
 
-def choice_of(setting: SurveyedSetting) -> Choice:
-    """Give the choice that the survey took for a setting."""
-    among = tuple(tuple(each) if isinstance(each, list) else each for each in setting.choices)
-    return Choice(setting.setting, among, among[setting.chosen])
+class OpenSetting(msgspec.Struct):
+    """An assumed setting that lists choices, with the one that is taken, and what the survey found."""
+
+    name: str  # with the arms that it belongs to, if two of a study's settings have one name
+    setting: str  # the name of its field
+    choices: list[Any]  # The first is the declared one.
+    chosen: int = 0
+    gains: list[float] = []  # how many more printed figures a run agrees with under each than the first
+    margins: list[float] = []  # A gain within its margin is a tie.
+    runs: list[int] = []  # the choice that each run of the design had, by its place in `choices`
+
+    def __post_init__(self) -> None:
+        """Give back the tuples that JSON could only store as lists."""
+        self.choices = [tuple(each) if isinstance(each, list) else each for each in self.choices]
+
+    def applies_to(self, experiment: Experiment) -> bool:
+        """Say whether an experiment has this setting, and lists just these choices for it."""
+        origin = experiment.origins.get(self.setting)
+        return bool(origin and list(origin.choices) == self.choices)
 
 
 class StudyRecord(msgspec.Struct):
+    """What the survey found for one study. Every audit uses the settings that it chose."""
+
     format: int
     study: str
     commit: str | None
     device: str
     versions: dict[str, str]
     figures: list[str]  # the ids of its printed figures
-    settings: list[SurveyedSetting]
+    settings: list[OpenSetting]
     design_agreement: list[float]  # for each run, how many of those figures it agrees with
     declared_agreement: float  # what the fit gives for the declared choices
     unconfirmed_agreement: list[float]  # of fresh seeds at the best choices, if they did no better than that
@@ -65,10 +83,9 @@ class StudyRecord(msgspec.Struct):
     claims: dict[str, ClaimRecord]  # by id
     checksum: str = ""
 
-    @property
-    def choices(self) -> list[Choice]:
-        """The choices that the survey took, which every audit uses."""
-        return list(map(choice_of, self.settings))
+    def without_claims(self) -> dict[str, Any]:
+        """Give how the study's settings were chosen, as plain data for the report."""
+        return msgspec.to_builtins(msgspec.structs.replace(self, claims={}))
 
 
 def _checksum(record: StudyRecord) -> str:

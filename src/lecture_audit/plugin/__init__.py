@@ -11,11 +11,9 @@ import pytest
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite, find_suite, suite_named_by
-from lecture_audit.plugin.options import Options, add_options
+from lecture_audit.plugin import options
 
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    add_options(parser)
+pytest_addoption = options.pytest_addoption
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
@@ -29,9 +27,7 @@ def pytest_xdist_auto_num_workers() -> Generator[None, int, int]:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "slow: trains networks")
-    config.addinivalue_line(
-        "markers", "gpu: a trained claim; -m gpu is the wide sweep, on many seeds and a card"
-    )
+    config.addinivalue_line("markers", "gpu: a trained claim; -m gpu is the wide sweep, on a card")
     config.addinivalue_line("markers", "finding: a verdict against the text that is on record")
     try:
         suite = find_suite(config.option.claims) if config.option.claims else None
@@ -50,6 +46,7 @@ def _prepare_process(config: pytest.Config, suite: Suite) -> None:
     # Torch and scipy leave millions of objects, which Python would search for cycles again and again.
     config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
     gc.set_threshold(100_000)
+    config.add_cleanup(gc.freeze)  # This spares the last searches, which take a second.
 
     import hypothesis
     from hypothesis.internal.conjecture import providers
@@ -80,36 +77,31 @@ def _prepare_process(config: pytest.Config, suite: Suite) -> None:
     patch.setattr(providers, "_get_local_constants", lambda: providers._local_constants, raising=False)
 
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # It ends the audit as Ctrl-C does.
-
-    def restore_handler() -> None:
-        signal.signal(signal.SIGTERM, earlier)
-
-    config.add_cleanup(restore_handler)
+    config.add_cleanup(partial(signal.signal, signal.SIGTERM, earlier))  # type: ignore[arg-type]
 
 
 def _register_phases(config: pytest.Config, suite: Suite) -> None:
+    """Register a plugin for each phase that this process takes part in. They load numpy, so that waits."""
     from lecture_audit.plugin.audit import Audit
     from lecture_audit.plugin.judging_hooks import Judging
-    from lecture_audit.plugin.planning_hooks import Planning
+    from lecture_audit.plugin.plan import Plan
     from lecture_audit.plugin.recording_hooks import Recording
+    from lecture_audit.plugin.survey.surveying import Surveying
     from lecture_audit.plugin.training_hooks import Training
     from lecture_audit.train import link
 
+    options.check_options(config.option)
     register = config.pluginmanager.register
-    planning = Planning(Audit.read(suite, Options.of(config)))
-    register(planning, "audit-planning")
+    register(plan := Plan(Audit.read(suite, config.option, options.given_text(config))), "audit-plan")
     if worker := getattr(config, "workerinput", None):
-        register(Judging(planning, partial(link.wait_at, worker["audit_executor"])), "audit-judging")
+        register(Judging(partial(link.wait_at, worker["audit_executor"])), "audit-judging")
         return
-    training = Training(config, planning)
-    register(training, "audit-training")
-    if planning.audit.options.survey is not None:
-        from lecture_audit.plugin.survey.surveying import Surveying
-
+    register(training := Training(config, plan), "audit-training")
+    if config.option.survey:
         config.option.dist = "no"  # -n says how many processes train. The tests are called in this one.
-        register(Surveying(planning, training), "audit-surveying")
+        register(Surveying(training), "audit-surveying")
         return
-    register(Judging(planning, training.executor.wait_for), "audit-judging")
+    register(Judging(training.executor.wait_for), "audit-judging")
     words = list(config.invocation_params.args)
     command = ["lecture-audit", *sys.argv[1:]] if "--noconftest" in words[:1] else ["pytest", *words]
-    register(Recording(planning, training, command), "audit-recording")
+    register(Recording(training, command), "audit-recording")

@@ -8,16 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+import pytest
+
 from lecture_audit.claims import Declared, Pointers
-from lecture_audit.ledger.comparison import Comparison, Difference, Place, TableCell
+from lecture_audit.ledger.comparison import Comparison, Place, TableCell
 from lecture_audit.ledger.pointers import Pointing
+from lecture_audit.ledger.repairs import Repair
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
 from lecture_audit.model.survey_record import StudyRecord
 from lecture_audit.model.verdicts import place_name
 from lecture_audit.plugin.audit import Audit
-from lecture_audit.settings import Choice, Experiment, all_choices
-from lecture_audit.train.trial import Trial
+from lecture_audit.settings import Experiment
 
 
 def statement_of(test: Callable[..., object]) -> str:
@@ -30,9 +32,8 @@ class Case:
     id: str  # as in "claims/test_x.py::test_y[parameters]", wherever pytest was started
     test: Callable[..., object]
     declared: Declared
-    parameters: str
     recorded: Finding | None  # the finding that its decorator puts on record
-    corrects: bool  # It is the correction of some finding.
+    corrects: bool = False  # It is the correction of some finding.
     repairs: tuple[str, ...] = ()  # the statements by which the author says that the text has this correction
     measured: tuple[tuple[str, str], ...] = ()  # each figure that they print, and the check that it quotes
     table: str = ""  # the id of the table in the text whose cells it judges
@@ -62,14 +63,20 @@ class Case:
         return list(self.declared.statements[:1]) or self.declared.entries
 
     @property
+    def offer(self) -> Repair | None:
+        """The wording that we offer in place of its main entries."""
+        repairs = self.audit.comparisons[self.declared.document].ledger.repairs
+        return next((each for each in repairs if {*each.of} & {*self.main_entries}), None)
+
+    @property
     def repairable_entries(self) -> list[str]:
         """The entries that `accept --repaired` is to name: all that its offered wording stands for.
 
         There are none for a reference, which is mended by changing its number.
         """
-        comparison, main = self.audit.comparisons[self.declared.document], self.main_entries
-        ids = next((each.of for each in comparison.ledger.repairs if {*each.of} & {*main}), main)
-        return [id for id in ids if comparison.has(id) and not self.declared.pointers]
+        comparison = self.audit.comparisons[self.declared.document]
+        ids = self.offer.of if self.offer else self.main_entries
+        return [id for id in ids if comparison.has(id) and not self.declared.inputs_of(Pointers)]
 
     @property
     def source(self) -> str:
@@ -105,8 +112,8 @@ class Case:
     def _points_anew(self) -> bool:
         """Whether its references now lead astray, or have been mended though a finding says that they do."""
         with suppress(Unusable):  # The claim meets the same fault when it runs.
-            leads_there = all(self.pointing(each).all_lead_there for each in self.declared.pointers)
-            return bool(self.declared.pointers) and leads_there == bool(self.recorded)
+            pointings = list(map(self.pointing, self.declared.inputs_of(Pointers)))
+            return bool(pointings) and all(each.all_lead_there for each in pointings) == bool(self.recorded)
         return False
 
     @cached_property
@@ -135,9 +142,10 @@ class Case:
         return hashlib.sha256(repr(judged).encode()).hexdigest()[:16]
 
     @cached_property
-    def troubles(self) -> list[tuple[Comparison, Difference]]:
-        """The differences that the author has to settle before it can be judged."""
-        return [(each, it) for each, id in self._entries for it in each.troubles(id)]
+    def troubles(self) -> list[str]:
+        """The differences that the author has to settle before it can be judged, each as a line."""
+        found = [(each, it) for each, id in self._entries for it in each.troubles(id)]
+        return list(dict.fromkeys(f"{each.locate(it)}: {it.state}: {it.message}" for each, it in found))
 
     @cached_property
     def retired(self) -> bool:
@@ -160,30 +168,12 @@ class Case:
         """The survey's record of the study in which it was surveyed. Its own part may have lapsed since."""
         return next((each for each in self.audit.records.values() if self.id in each.claims), None)
 
-    @property
-    def variations(self) -> list[Choice]:
-        """What `--sensitivity` tries, one at a time: each choice that its experiments do not have."""
-        wanted = self.audit.options.sensitivity and self.declared.kind and not self.table
-        others = [
-            choice
-            for experiment in (self.declared.experiments if wanted else [])
-            for choice in all_choices(experiment)
-            if choice.value != getattr(self.audit.settings_of(experiment), choice.setting)
-        ]
-        return list(dict.fromkeys(others))
-
     def seeds(self, experiment: Experiment | None = None) -> range:
         """The seeds that it is first judged on. A claim, unlike an exhibit, has the same for all its runs."""
         is_exhibit = self.table or not self.declared.kind
         experiments = [experiment] if experiment and is_exhibit else self.declared.experiments
-        counts = [self.audit.options.seeds or each.seeds for each in experiments]
+        counts = [self.audit.seed_count or each.seeds for each in experiments]
         return self.audit.seeds(min(counts, default=0))
 
-    def trials(self) -> list[Trial]:
-        """The training that it is known to need."""
-        return [
-            trial
-            for experiment in ([] if self.troubles else self.declared.experiments)
-            for choices in [[], *([each] for each in self.variations)]
-            for trial in self.audit.trials(experiment, self.seeds(experiment), choices)
-        ]
+
+CASE = pytest.StashKey[Case]()  # Each of pytest's items that is a claim or an exhibit has its case here.

@@ -4,27 +4,18 @@ A claim's record names its correction, and a ledger's test asks which entries ha
 depend on the selection, so all the files of claims are read.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pytest
 
+from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.contents import table_entry
+from lecture_audit.ledger.repairs import repair_entry
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
 from lecture_audit.plugin.audit import Audit
-from lecture_audit.plugin.case import Case, statement_of
-from lecture_audit.plugin.edition import as_edited
-
-
-def case_id(item: pytest.Item, audit: Audit) -> str | None:
-    """None for a test that is no claim or exhibit of this suite."""
-    if not hasattr(getattr(item, "function", None), "declared") or not item.path.is_relative_to(
-        audit.suite.claims
-    ):
-        return None
-    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-    return "::".join([item.path.relative_to(audit.suite.root).as_posix(), *classes, item.name])
+from lecture_audit.plugin.case import CASE, Case, statement_of
 
 
 def _items_under(node: pytest.Collector) -> Iterator[pytest.Item]:
@@ -32,50 +23,86 @@ def _items_under(node: pytest.Collector) -> Iterator[pytest.Item]:
         yield from [child] if isinstance(child, pytest.Item) else _items_under(child)
 
 
-def _finding(item: pytest.Function, id: str, by_name: dict[tuple[Path, str], list[str]]) -> Finding | None:
-    marker = item.get_closest_marker("finding")
-    if not marker:
+def _finding(id: str, items: Mapping[str, pytest.Function]) -> Finding | None:
+    """Give the finding that one of the items has on record, if it has one."""
+    item = items[id]
+    if not (marker := item.get_closest_marker("finding")):
         return None
     name = marker.kwargs["correction"]
+    corrections = [id for id, each in items.items() if (each.originalname, each.path) == (name, item.path)]
     if item.function.declared.illustration:
         raise Unusable(f"{id}: an illustration is our own experiment, so it cannot be a finding")
-    if (item.path, name) not in by_name or not hasattr(item.module, name):
+    if not corrections or not hasattr(item.module, name):
         raise Unusable(f"{id}: its correction {name} is not a claim in that file")
-    return Finding(
-        verdict=marker.kwargs["verdict"],
-        correction=statement_of(getattr(item.module, name)),
-        corrected_by=by_name[item.path, name],
-        weight=marker.kwargs["weight"],
-        proof=marker.kwargs["proof"],
-        wording="",
-        repair_command="",
+    correction = statement_of(getattr(item.module, name))
+    return Finding(**{**marker.kwargs, "correction": correction}, corrected_by=corrections)
+
+
+def _judging_its_table(case: Case) -> Case:
+    """An exhibit whose table stands in the text is a claim on that table."""
+    judging = replace(case, table=case.table_id())
+    if not judging.tables_in_text:
+        return case
+    entries = tuple(map(table_entry, judging.tables_in_text))
+    declared = replace(
+        case.declared, kind="trained" if case.declared.experiments else "exact", statements=entries
     )
+    return replace(judging, declared=declared)
+
+
+def _judging_its_repairs(case: Case, faulting: list[Case], comparison: Comparison) -> Case:
+    """A correction rests on the sentences that repair its finding. `faulting` are that finding's claims."""
+    faulted = dict.fromkeys(id for each in faulting for id in each.main_entries)
+    repairs = list(filter(comparison.has, map(repair_entry, faulted)))
+    offers = [each for each in comparison.ledger.repairs if faulted.keys() & each.of]
+    measured = [(each.figure(name), what) for each in offers for name, what in each.measured.items()]
+    measured = [(id, what) for id, what in measured if comparison.has(id)]
+    entries = dict.fromkeys([*repairs, *case.declared.statements, *(id for id, _ in measured)])
+    declared = replace(case.declared, statements=tuple(entries))
+    return replace(case, declared=declared, repairs=tuple(repairs), measured=tuple(measured))
+
+
+def linked(cases: Sequence[Case]) -> dict[str, Case]:
+    """Give the cases by id, with each correction tied to its repairs, and each exhibit to its table."""
+    result, makers = {}, dict[tuple[str, str], str]()
+    for case in cases:
+        comparison = case.audit.comparisons.get(case.declared.document)
+        faulting = [each for each in cases if each.recorded and case.id in each.recorded.corrected_by]
+        if comparison and faulting:
+            case = _judging_its_repairs(case, faulting, comparison)
+        elif comparison and not case.declared.kind:
+            case = _judging_its_table(case)
+        if (
+            case.table
+            and (other := makers.setdefault((case.declared.document, case.table), case.id)) != case.id
+        ):
+            raise Unusable(f"{other} and {case.id} both make the table {case.table}: rename one of them")
+        result[case.id] = replace(case, corrects=bool(faulting))
+    return result
 
 
 def all_cases(
     audit: Audit, session: pytest.Session, collected: Sequence[pytest.Item]
 ) -> tuple[dict[str, Case], list[str]]:
-    """The suite's cases by id, and the files of claims that could not be read."""
-    modules = {item.path: item.getparent(pytest.Module) for item in collected}
-    patterns = session.config.getini("python_files")
-    paths = {path for pattern in patterns for path in audit.suite.claims.rglob(pattern)}
+    """Give the suite's cases by id, and the files that could not be read. Each item is given its case."""
+    suite, modules = audit.suite, {item.path: item.getparent(pytest.Module) for item in collected}
+    paths = {
+        path for pattern in session.config.getini("python_files") for path in suite.claims.rglob(pattern)
+    }
     found, unreadable = [], []
     for path in sorted(paths):
         try:
             found += list(_items_under(modules.get(path) or pytest.Module.from_parent(session, path=path)))
         except (Exception, pytest.skip.Exception):  # If the file is selected, pytest reports the cause.
-            unreadable.append(path.relative_to(audit.suite.root).as_posix())
-    functions = [item for item in [*found, *collected] if isinstance(item, pytest.Function)]
-    items = {id: item for item in functions if (id := case_id(item, audit))}
-
-    by_name = defaultdict(list)
+            unreadable.append(path.relative_to(suite.root).as_posix())
+    items = {}
+    for item in (each for each in [*found, *collected] if isinstance(each, pytest.Function)):
+        if hasattr(item.function, "declared") and item.path.is_relative_to(suite.claims):
+            classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+            items["::".join([item.path.relative_to(suite.root).as_posix(), *classes, item.name])] = item
+    cases = linked(
+        [Case(audit, id, it.function, it.function.declared, _finding(id, items)) for id, it in items.items()]
+    )
     for id, item in items.items():
-        by_name[item.path, item.originalname].append(id)
-    findings = {id: _finding(item, id, by_name) for id, item in items.items()}
-    corrections = {id for finding in findings.values() if finding for id in finding.corrected_by}
-    cases = {}
-    for id, item in items.items():
-        parameters = item.callspec.id if hasattr(item, "callspec") else ""
-        test = item.function
-        cases[id] = Case(audit, id, test, test.declared, parameters, findings[id], id in corrections)
-    return as_edited(cases), unreadable
+        item.stash[CASE] = cases[id]
+    return cases, unreadable

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from lecture_audit.ledger.comparison import Comparison, Difference, Row
+from lecture_audit.ledger.comparison import Comparison, Row
 from lecture_audit.ledger.contents import table_entry
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.ledger.repairs import faulted_entry
-from lecture_audit.model.schema import Coverage, Document, Mark, SentenceCoverage, StoredDifference, Unaudited
+from lecture_audit.model import schema
+from lecture_audit.model.schema import Coverage, Mark, SentenceCoverage
 from lecture_audit.plugin.plan import Plan
 
 _RETIRED = "The claim that judged it is retired."
@@ -76,21 +77,11 @@ def sentence_coverage(plan: Plan, comparison: Comparison) -> SentenceCoverage:
     )
 
 
-def difference_entry(document: str, each: Difference) -> StoredDifference:
-    return StoredDifference(
-        document=document,
-        state=each.state,
-        line=each.line,
-        column=each.column,
-        id=each.id,
-        message=each.message,
-    )
-
-
-def document_entry(comparison: Comparison) -> Document:
-    wordings = [row.wording for row in comparison.rows]
+def add_document(plan: Plan, comparison: Comparison, results: schema.Results, page: schema.Page) -> None:
+    """Put all that is stored about a document in the results, and its text in the page."""
+    name, wordings = comparison.ledger.name, [row.wording for row in comparison.rows]
     parts = groups((row for row in comparison.rows if row.unaudited), lambda row: row.heading).values()
-    return Document(
+    results.documents[name] = schema.Document(
         title=comparison.ledger.title,
         text=comparison.path.name if comparison.path else None,
         sections=comparison.sections,
@@ -102,9 +93,15 @@ def document_entry(comparison: Comparison) -> Document:
             if slot.excuse
         ],
         unaudited=[
-            Unaudited(
-                section=rows[0].wording.section, line=rows[0].wording.line, last_line=rows[-1].wording.line
-            )
-            for rows in parts
+            schema.Unaudited(it[0].wording.section, it[0].wording.line, it[-1].wording.line) for it in parts
         ],
     )
+    results.coverage[name] = numeral_coverage(plan, comparison)
+    results.sentences[name] = sentence_coverage(plan, comparison)
+    for stored, found in (results.differences, plan.differences), (results.notes, plan.notes):
+        for each in found(comparison):
+            stored.append(
+                schema.StoredDifference(name, each.state, each.line, each.column, each.id, each.message)
+            )
+    if comparison.text:
+        page.texts[name] = schema.MarkedText(comparison.text.visible, marks_of(plan, comparison))

@@ -1,58 +1,46 @@
 """What is stored about one case."""
 
-import msgspec
+import shlex
+from collections.abc import Mapping
+
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lecture_audit.judge.evidence import Evidence
-from lecture_audit.model import schema
+from lecture_audit.model.schema import Cells, Claim, Finding, Picture, UsedRun
 from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, SINGLE_SEEDS, Verdict
-from lecture_audit.plugin.case import Case, statement_of
-from lecture_audit.plugin.examination import Examination
+from lecture_audit.model.wording import number
+from lecture_audit.plugin.attempt import Attempt, check_called
+from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.publishing import rerun_command, without_paths
-from lecture_audit.plugin.survey import lessons
+from lecture_audit.plugin.survey.lessons import lessons_for
 
 
-class CaseResult(msgspec.Struct):
+class CaseResult(Struct):
     """All that passes from the process that judges a case to the one that stores the results."""
 
-    claim: schema.Claim | None  # None for an exhibit
-    retired: bool  # Running it showed that the text no longer prints what it judges.
-    runs: list[schema.UsedRun]
-    tables: list[schema.Cells]
-    pictures: list[schema.Picture]
+    claim: Claim | None  # None for an exhibit, and if the text no longer prints what the claim judges
+    runs: list[UsedRun] = []
+    tables: list[Cells] = []
+    pictures: list[Picture] = []
 
 
-def case_result(case: Case, examined: Examination, claim: schema.Claim | None) -> CaseResult:
+def case_result(attempt: Attempt, claim: Claim | None) -> CaseResult:
     """Give what a case has made, with its tables and pictures put in their place."""
-    shown, line = examined.evidence, case.places[0].line if case.places else 0
-    at = {"document": case.declared.document, "section": case.section, "line": line}
-    at["title"] = statement_of(case.test)
-    return CaseResult(
-        claim=claim,
-        retired=bool(claim) and shown.nothing_left_to_judge,
-        runs=list(examined.runs.values()),
-        tables=[replace(table, id=case.table_id(index), **at) for index, table in enumerate(shown.tables)],
-        pictures=[replace(picture, **at) for picture in shown.pictures],
-    )
+    case, shown = attempt.case, attempt.evidence
+    line = case.places[0].line if case.places else 0
+    at = {"document": case.declared.document, "section": case.section, "line": line, "title": case.title}
+    tables = [replace(table, id=case.table_id(index), **at) for index, table in enumerate(shown.tables)]
+    pictures = [replace(picture, **at) for picture in shown.pictures]
+    return CaseResult(claim, list(attempt.runs.values()), tables, pictures)
 
 
-def _why_it_confirms_nothing(case: Case, shown: Evidence, verdict: Verdict) -> str:
-    """Give the reason, if there is one. A figure of the text's own that does not hold counts as any claim."""
-    if case.declared.illustration:
-        return OUR_EXPERIMENT
-    if verdict == "holds" and case.declared.calibration:
-        return CALIBRATED
-    return SINGLE_SEEDS if verdict == "holds" and shown.of_single_seeds else ""
-
-
-def claim_entry(
-    case: Case, verdict: Verdict, message: str, failed: bool = False, examined: Examination | None = None
-) -> schema.Claim:
+def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | None = None) -> Claim:
     """Give what is stored about a claim. Only one that was judged keeps its checks."""
     assert case.declared.kind
-    examined = examined or Examination()
-    shown, judged = examined.evidence, verdict not in ("error", "not-run", "unverifiable")
-    claim = schema.Claim(
+    shown = attempt.evidence if attempt else Evidence()
+    judged = verdict not in ("error", "not-run", "unverifiable")
+    claim = Claim(
         id=case.id,
         document=case.declared.document,
         section=case.section,
@@ -61,15 +49,13 @@ def claim_entry(
         kind=case.declared.kind,
         statement=case.statement,
         verdict=verdict,
-        case=case.parameters,
-        failed=failed,
+        case=case.id.partition("::")[2].partition("[")[2].removesuffix("]"),
+        failed=verdict == "error",
         message=message if judged else without_paths(message, case.audit),
         condition=shown.condition if verdict == "qualified" else "",
-        confirms_nothing=_why_it_confirms_nothing(case, shown, verdict),
         checks=shown.checks if judged else [],
-        runs=list(examined.runs),
+        runs=list(attempt.runs) if attempt else [],
         seeds=list(shown.seeds),
-        sensitivity=examined.sensitivity,
         headline=getattr(case.test, "headline", ""),
         edited=case.edited,
         finding=case.finding,
@@ -79,9 +65,30 @@ def claim_entry(
         source=case.source,
         command=rerun_command(case),
     )
+    if case.declared.illustration:
+        claim.confirms_nothing = OUR_EXPERIMENT
+    elif verdict == "holds" and (case.declared.calibration or shown.of_single_seeds):
+        claim.confirms_nothing = CALIBRATED if case.declared.calibration else SINGLE_SEEDS
     if judged and (share := shown.share):
         claim.share, claim.interval, claim.settled = share.value, (share.low, share.high), shown.settled
-        claim.survey = (
-            lessons.of_claim(shown, case.record, case.declared.experiments) if case.record else None
-        )
+        claim.survey = lessons_for(case, shown)
     return claim
+
+
+def with_offer(finding: Finding, case: Case, claims: Mapping[str, Claim]) -> Finding:
+    """Give a finding with its offered wording, and with the command that records the repair.
+
+    The wording's blanks are filled from the checks of its correction, as far as that is among `claims`.
+    """
+    comparison, wording = case.audit.comparisons[case.declared.document], ""
+    if repair := case.offer:
+        checks = [check for id in finding.corrected_by if id in claims for check in claims[id].checks]
+        values = {}
+        for name, what in repair.measured.items():
+            if check := check_called(what, checks):
+                scale = 100 if f"{{{{{name}}}}}%" in repair.wording else 1
+                values[name] = number(scale * check.measured, 2, padded=True)
+        wording = comparison.offered(repair, values)
+    path = without_paths(str(comparison.path), case.audit) if comparison.path else "PATH"
+    command = ["lecture-audit", "accept", path, *(f"--repaired={id}" for id in case.repairable_entries)]
+    return replace(finding, wording=wording, repair_command=shlex.join(command))

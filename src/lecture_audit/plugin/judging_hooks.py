@@ -1,6 +1,5 @@
 """The pytest hooks that run a case and report on it. Under xdist they act in the workers."""
 
-import gc
 import inspect
 from collections.abc import Generator
 from functools import partial
@@ -8,38 +7,34 @@ from typing import Any
 
 import pytest
 
-from lecture_audit.judge.outcome import Decision, Ending, decide
+from lecture_audit.claims import Declared
+from lecture_audit.judge.evidence import Evidence
+from lecture_audit.judge.outcome import decide
 from lecture_audit.model import wording
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.results import dumps
 from lecture_audit.model.schema import Claim
-from lecture_audit.model.verdicts import AGAINST
-from lecture_audit.plugin.arguments import Arguments, WaitFor
-from lecture_audit.plugin.case import Case
+from lecture_audit.model.verdicts import AGAINST, Verdict
+from lecture_audit.plugin.attempt import Attempt, WaitFor
+from lecture_audit.plugin.case import CASE
 from lecture_audit.plugin.entries import case_result, claim_entry
-from lecture_audit.plugin.examination import Examination, Test, examine
-from lecture_audit.plugin.planning_hooks import Planning
-from lecture_audit.train.device import why_no_cuda
 
-EXAMINED = pytest.StashKey[Examination]()
+ATTEMPT = pytest.StashKey[Attempt]()  # the one that decided, once a case's test has ended without a crash
 
 
-def bound_test(item: pytest.Function) -> Test:
-    """Give the item's test, with pytest's own arguments filled in."""
-    return partial(item.obj, **{name: item.funcargs[name] for name in inspect.signature(item.obj).parameters})
-
-
-def _message(case: Case, decision: Decision, examined: Examination, error: BaseException | None) -> str:
+def what_came_of(declared: Declared, shown: Evidence, error: BaseException | None) -> tuple[Verdict, str]:
+    """Give the verdict that a claim's test has shown, and the reason, unless it agrees with the text."""
     if isinstance(error, pytest.skip.Exception):
-        return f"skipped: {error.msg}"
+        return "not-run", f"skipped: {error.msg}"
     if error:
-        return str(error) if isinstance(error, Unusable) else f"{type(error).__name__}: {error}"
-    if decision.verdict in AGAINST:
-        lines, seeds = list(map(wording.check_line, examined.evidence.deciding)), examined.evidence.seeds
-        return "\n".join(
-            lines + ([f"This audit's own seeds were {seeds[0]} to {seeds[-1]}."] if seeds else [])
-        )
-    return decision.remark or case.declared.reason
+        return "error", str(error) if isinstance(error, Unusable) else f"{type(error).__name__}: {error}"
+    if declared.kind == "unverifiable":
+        return "unverifiable", declared.reason
+    if shown.verdict == "error":
+        return "error", "the test made no comparison through `judge`, so there is no evidence"
+    seeds = [f"This audit's own seeds were {shown.seeds[0]} to {shown.seeds[-1]}."] if shown.seeds else []
+    lines = [*map(wording.check_line, shown.deciding), *seeds] if shown.verdict in AGAINST else []
+    return shown.verdict, "\n".join(lines)
 
 
 def _properties(claim: Claim) -> list[tuple[str, object]]:
@@ -53,27 +48,49 @@ def _properties(claim: Claim) -> list[tuple[str, object]]:
     ]
 
 
-class Judging:
-    def __init__(self, planning: Planning, wait_for: WaitFor) -> None:
-        self.planning, self.wait_for = planning, wait_for
+def _settle(report: Any, item: pytest.Item, attempt: Attempt, error: BaseException | None) -> Claim:
+    """Give a claim's entry, and put its outcome in pytest's report, whatever an `xfail` mark says."""
+    case = attempt.case
+    shown, message = what_came_of(case.declared, attempt.evidence, error)
+    verdict, outcome, remark = decide(
+        shown,
+        recorded=case.recorded.verdict if case.recorded else None,
+        edited=case.edited,
+        runxfail=item.config.option.runxfail,
+        illustration=case.declared.illustration,
+    )
+    message = message if verdict in AGAINST else remark or message
+    vars(report).pop("wasxfail", None)
+    report.verdict, report.outcome = verdict, outcome
+    if outcome == "xfailed":
+        report.outcome, report.wasxfail = "skipped", f"{verdict}: {case.heading}"
+    if verdict == "unverifiable":
+        report.longrepr = (str(item.path), (item.location[1] or 0) + 1, f"Skipped: {message}")
+    elif not error:
+        lines = [f"{case.heading}: {case.statement}", message, *attempt.example, remark]
+        report.longrepr = None if report.passed else "\n".join(filter(None, dict.fromkeys(lines)))
+    claim = claim_entry(case, verdict, message, attempt)
+    claim.failed = report.failed
+    item.user_properties += _properties(claim)
+    report.user_properties = list(item.user_properties)
+    return claim
 
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Skip the wide sweep where there is no card for it, unless a device was named."""
-        audit = self.planning.audit
-        if audit.options.sweep and audit.options.device == "auto" and audit.device != "cuda":
-            why = "a cluster needs --device=cuda" if audit.options.scheduler else why_no_cuda()
-            for item in (item for item in items if item.get_closest_marker("gpu")):
-                item.add_marker(pytest.mark.skip(f"the wide sweep needs CUDA, and {why}; try --device=cpu"))
+
+class Judging:
+    """The plugin that calls each case's test, and attaches its result to pytest's report."""
+
+    def __init__(self, wait_for: WaitFor) -> None:
+        self.wait_for = wait_for
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
         __tracebackhide__ = True
-        if not (case := self.planning.case_of(pyfuncitem)):
+        if not (case := pyfuncitem.stash.get(CASE, None)):
             return None
-        examined = pyfuncitem.stash[EXAMINED] = examine(
-            bound_test(pyfuncitem), Arguments(case, self.wait_for)
-        )
-        if case.declared.kind and examined.evidence.nothing_left_to_judge:
+        given = {name: pyfuncitem.funcargs[name] for name in inspect.signature(pyfuncitem.obj).parameters}
+        attempt = Attempt(case, partial(pyfuncitem.obj, **given), self.wait_for).examine()
+        pyfuncitem.stash[ATTEMPT] = attempt
+        if case.declared.kind and attempt.evidence.nothing_left_to_judge:
             pytest.skip("retired: the text no longer prints what it judges")
         return True
 
@@ -82,53 +99,17 @@ class Judging:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, Any, Any]:
         report = yield
-        case, error = self.planning.case_of(item), call.excinfo.value if call.excinfo else None
+        case, error = item.stash.get(CASE, None), call.excinfo.value if call.excinfo else None
         if not case or (call.when != "call" and not error):
             return report
-        examined, claim = item.stash.get(EXAMINED, Examination()), None
         if isinstance(error, Unusable):
             lines = [f"{case.heading}: {case.statement}", str(error), *getattr(error, "__notes__", [])]
             report.longrepr = "\n".join(lines)
-        if case.declared.kind:
-            ending: Ending = "finished"
-            if error:
-                ending = "skipped" if isinstance(error, pytest.skip.Exception) else "crashed"
-            decision = decide(
-                case.declared.kind,
-                ending,
-                examined.evidence.verdict,
-                recorded=case.recorded.verdict if case.recorded else None,
-                edited=case.edited,
-                runxfail=item.config.option.runxfail,
-                illustration=case.declared.illustration,
-            )
-            message = _message(case, decision, examined, error)
-            if not error:
-                notes = getattr(examined.refutation, "__notes__", [])
-                lines = [f"{case.heading}: {case.statement}", message, *notes, decision.remark]
-                report.longrepr = "\n".join(filter(None, dict.fromkeys(lines)))
-            self._set_outcome(report, item, decision, f"{decision.verdict}: {case.heading}", message)
-            claim = claim_entry(case, decision.verdict, message, report.failed, examined)
-            item.user_properties += _properties(claim)
-            report.user_properties = list(item.user_properties)
-        report.audit = dumps(case_result(case, examined, claim))  # As text: xdist refuses most other types.
+        attempt = item.stash.get(ATTEMPT, Attempt(case, case.test, self.wait_for))
+        is_claim = case.declared.kind and not attempt.evidence.nothing_left_to_judge
+        result = case_result(attempt, _settle(report, item, attempt, error) if is_claim else None)
+        report.audit = dumps(result)  # As text: xdist refuses most other types.
         return report
-
-    def pytest_unconfigure(self) -> None:
-        """Spare pytest and Python their last searches for garbage, which take a second with torch loaded."""
-        gc.freeze()
-
-    @staticmethod
-    def _set_outcome(report: Any, item: pytest.Item, decision: Decision, label: str, message: str) -> None:
-        """Put the decision in pytest's report, whatever an `xfail` mark on the test has made of it."""
-        vars(report).pop("wasxfail", None)
-        report.verdict, report.outcome = decision.verdict, decision.outcome
-        if decision.outcome == "xfailed":
-            report.outcome, report.wasxfail = "skipped", label
-        elif decision.outcome == "passed":
-            report.longrepr = None
-        elif decision.verdict == "unverifiable":
-            report.longrepr = (str(item.path), (item.location[1] or 0) + 1, f"Skipped: {message}")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> pytest.TestShortLogReport | None:

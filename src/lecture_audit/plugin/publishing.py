@@ -1,12 +1,18 @@
-"""Commands and messages for a report. It gets passed on, so they name no folder outside the project."""
+"""How a report tells of its audit. It gets passed on, so its commands and messages name no outside folder."""
 
 import os
+import platform
 import re
 import shlex
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 
+from lecture_audit import __version__
+from lecture_audit.model.schema import Environment
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
 
@@ -20,11 +26,8 @@ def _quoted(words: list[str]) -> str:
 def _home(audit: Audit) -> Path:
     """Give the folder that the report's commands are for: the working one, unless the suite is elsewhere."""
     here, suite = Path.cwd(), audit.suite
-    return (
-        here
-        if suite.is_installed or suite.root.is_relative_to(here) or here.is_relative_to(suite.root)
-        else suite.root
-    )
+    is_near = suite.root.is_relative_to(here) or here.is_relative_to(suite.root)
+    return here if suite.is_installed or is_near else suite.root
 
 
 def without_paths(message: str, audit: Audit) -> str:
@@ -33,7 +36,7 @@ def without_paths(message: str, audit: Audit) -> str:
         if folder != folder.parent:
             message = message.replace(f"{folder}{os.sep}", "")
     # These are known, and so are found even if they hold a space.
-    given = [audit.options.text, audit.options.report, audit.cache.folder]
+    given = [audit.text, Path(audit.options.report_dir).expanduser(), audit.cache.folder]
     for path in filter(None, given):
         if path.is_absolute() or ".." in path.parts:
             message = message.replace(str(path), path.name)
@@ -43,7 +46,7 @@ def without_paths(message: str, audit: Audit) -> str:
     return _FOLDERS.sub("", message)
 
 
-def audit_command(words: Sequence[str], audit: Audit) -> str:
+def _audit_command(words: Sequence[str], audit: Audit) -> str:
     """Give the command as it was typed, with each word that is a path outside the project cut down."""
     shown = []
     for word in words:
@@ -62,16 +65,27 @@ def rerun_command(case: Case) -> str:
     if not audit.suite.is_installed:
         file = Path(os.path.relpath(audit.suite.root / file, home)).as_posix()
     words = ["lecture-audit", f"{file}::{name}"]
-    if options.text:
-        text = Path(os.path.abspath(options.text))
+    if audit.text:
+        text = Path(os.path.abspath(audit.text))
         if text.is_relative_to(home):
             words.append(f"--lecture={text.relative_to(home).as_posix()}")
         elif case.differs or any(each.ledger.text for each in audit.comparisons.values()):
             words.append("--last-lecture")
     if case.declared.experiments:
-        given = {"seeds": options.seeds, "first-seed": options.first_seed, "device": audit.device}
+        given = {"seeds": audit.seed_count, "first-seed": options.first_seed, "device": audit.device}
         words += [f"--{name}={value}" for name, value in given.items() if value]
         words += ["--ignore-record"] if options.ignore_record else []
-    if options.sensitivity and case.declared.experiments:
-        words.append("--sensitivity")
     return _quoted([*words, "--report-dir=build/rerun"])
+
+
+def environment(audit: Audit, command: Sequence[str] = ()) -> Environment:
+    """Give when, how and with what software an audit starts."""
+    commit = None
+    with suppress(OSError):
+        if (audit.suite.root / ".git").exists():
+            git = ["git", "-C", str(audit.suite.root), "describe", "--always", "--dirty"]
+            commit = subprocess.run(git, capture_output=True, text=True).stdout.strip() or None
+    versions = {"python": platform.python_version(), "lecture-audit": __version__}
+    versions |= {name: version(name) for name in ("torch", "numpy", "scipy", "pytest", "hypothesis")}
+    started = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+    return Environment(started, 0.0, _audit_command(command, audit), "cpu", commit, versions)

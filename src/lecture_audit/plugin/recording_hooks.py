@@ -1,73 +1,80 @@
 """The pytest hooks that gather the cases' results and store them. They act in the main process."""
 
 import time
+from collections import Counter
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
 
-from lecture_audit.model import results, schema
+from lecture_audit.model import results
 from lecture_audit.model.errors import Unusable
+from lecture_audit.model.schema import Claim, Page, Results
 from lecture_audit.plugin import summary
-from lecture_audit.plugin.assembly import Reported, assemble, environment
-from lecture_audit.plugin.entries import CaseResult
-from lecture_audit.plugin.ledger_item import LedgerItem
-from lecture_audit.plugin.planning_hooks import Planning
-from lecture_audit.plugin.publishing import audit_command
+from lecture_audit.plugin.coverage import add_document
+from lecture_audit.plugin.entries import CaseResult, claim_entry, with_offer
+from lecture_audit.plugin.plan import LedgerItem, trains
+from lecture_audit.plugin.publishing import environment
 from lecture_audit.plugin.training_hooks import Training
 
 
 class Recording:
-    """Gathers the results. When pytest has ended they are in `results`, also under `--no-report`."""
+    """The plugin that gathers the results. In the end they are in `results`, also under `--no-report`."""
 
-    def __init__(self, planning: Planning, training: Training, command: list[str]) -> None:
-        self.planning, self.training, self.audit = planning, training, planning.audit
-        self.command, self.started = audit_command(command, self.audit), time.time()
-        self.folder = self.audit.options.report
+    def __init__(self, training: Training, command: list[str]) -> None:
+        self.training, self.plan, self.audit = training, training.plan, training.plan.audit
+        self.started, self.environment = time.time(), environment(self.audit, command)
+        self.folder = (
+            None if self.audit.options.no_report else Path(self.audit.options.report_dir).expanduser()
+        )
         self.previous = results.load_previous(self.folder) if self.folder else None
-        self.reported, self.crashed = Reported(), False
-        self.ledgers: set[str] = set()  # pytest's ids of the ledgers' own tests
-        self.untrained: set[str] = set()  # and of the cases that train nothing, until all have reported
-        self.results: schema.Results | None = None
+        self.reported: dict[str, CaseResult] = {}  # by the case's id
+        self.broken: dict[str, str] = {}  # why each test failed that is neither a claim nor a ledger's
+        self.finished: set[str] = set()  # pytest's ids
+        self.untrained: set[str] = set()  # those of the cases that train nothing, until all have finished
+        self.crashed = False
+        self.results: Results | None = None
 
     def pytest_report_header(self) -> list[str]:
-        comparisons = [
-            (name, each) for name, each in self.audit.comparisons.items() if self.audit.covers(name)
-        ]
+        sources = [f"{name} from {each.path or 'its ledger'}" for name, each in self.audit.audited.items()]
         return [
             f"suite: {self.audit.suite.claims}",
-            "figures: " + ", ".join(f"{name} from {each.path or 'its ledger'}" for name, each in comparisons),
+            f"figures: {', '.join(sources)}",
             *(f"not read: {path}: {why}" for path, why in self.audit.unread.items()),
             f"run cache: {self.audit.cache.folder}",
         ]
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> None:
+    def pytest_runtestloop(self) -> None:
         """Replace the last report at once, so that no page calls this audit complete if it is killed.
 
         A run that has selected no claim leaves the last report alone.
         """
-        plan = self.planning.plan
-        ledgers = [
-            each for each in session.items if isinstance(each, LedgerItem) and each.nodeid in plan.selected
-        ]
-        self.ledgers = {each.nodeid for each in ledgers}
-        self.untrained = {id for id, case in plan.selected.items() if case and not case.declared.experiments}
-        if any(plan.selected.values()) or any(each.complaints for each in ledgers) or not self.folder:
+        plan = self.plan
+        self.environment.device = self.audit.device if plan.to_train() else "cpu"
+        self.untrained = {id for id, item in plan.selected.items() if plan.case_of(id) and not trains(item)}
+        complains = any(isinstance(item, LedgerItem) and item.complaints for item in plan.selected.values())
+        if any(map(plan.case_of, plan.selected)) or complains or not self.folder:
             self._store(running=True, with_page=False)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        id, result = report.nodeid, None
-        if text := getattr(report, "audit", None):
-            result = self.reported.results[id] = msgspec.json.decode(text, type=CaseResult, strict=False)
-        if report.when not in ("setup", "call", "teardown"):
-            self.reported.broken[id], self.crashed = "its worker crashed", True
-        elif report.failed and not (result and result.claim) and id not in self.ledgers:
-            self.reported.broken[id] = "failed"
+        id, case = report.nodeid, self.plan.case_of(report.nodeid)
+        if case and hasattr(report, "audit"):
+            self.reported[case.id] = msgspec.json.decode(report.audit, type=CaseResult, strict=False)
+        crashed = report.when not in ("setup", "call", "teardown")
+        self.crashed |= crashed
+        if case and case.declared.kind:
+            if crashed:
+                self.reported[case.id] = CaseResult(claim_entry(case, "error", "its worker crashed"))
+        elif crashed or (report.failed and not isinstance(self.plan.selected.get(id), LedgerItem)):
+            self.broken[case.id if case else id.rpartition("/")[2]] = (
+                "its worker crashed" if crashed else "failed"
+            )
         if report.when != "setup" or not report.passed:
-            self.reported.finished.add(id)
-        if self.untrained and self.untrained <= self.reported.finished:
+            self.finished.add(id)
+        if self.untrained and self.untrained <= self.finished:
             self.untrained = set()
             if self.folder and self.training.executor.busy:
                 first = self._store(running=True)
@@ -79,7 +86,7 @@ class Recording:
             session.exitstatus = pytest.ExitCode.OK
         if self.results:
             ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) and not self.crashed
-            self._store(complete=ended and self.reported.finished >= self.planning.plan.selected.keys())
+            self._store(complete=ended and self.finished >= self.plan.selected.keys())
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
         if self.folder and self.results:
@@ -87,12 +94,64 @@ class Recording:
         elif self.folder and not config.option.collectonly:
             terminalreporter.line("No claim was judged, so no report was written.")
 
-    def _store(
-        self, *, complete: bool = False, running: bool = False, with_page: bool = True
-    ) -> schema.Results:
-        plan = self.planning.plan
-        setting = environment(plan, self.started, self.command)
-        stored, page = assemble(plan, self.reported, setting, complete=complete, running=running)
+    def _claims(self, running: bool) -> tuple[list[Claim], list[str]]:
+        """Give every claim of the audited documents, reported or not, and the ids of the retired ones."""
+        selected, claims, retired = set(map(self.plan.case_of, self.plan.selected)), {}, []
+        for id, case in self.plan.cases.items():
+            if not case.declared.kind or self.audit.options.document not in (None, case.declared.document):
+                continue
+            result = self.reported.get(id)
+            if result and result.claim:
+                claims[id] = result.claim
+            elif result or case.retired:
+                retired.append(id)
+            else:
+                why = (
+                    "not selected"
+                    if case not in selected
+                    else "pending"
+                    if running
+                    else "the audit ended first"
+                )
+                claims[id] = claim_entry(case, "not-run", why)
+                claims[id].pending = running and case in selected
+        for id, claim in claims.items():
+            if claim.finding and self.plan.cases[id].places:
+                claim.finding = with_offer(claim.finding, self.plan.cases[id], claims)
+        return list(claims.values()), retired
+
+    def _why_partial(self, claims: list[Claim], complete: bool) -> list[str]:
+        reasons = []
+        if not complete:
+            reasons.append("The audit did not finish: it is still running, was interrupted, or crashed.")
+        if len(self.audit.audited) < len(self.audit.comparisons):
+            reasons.append(f"Of the suite's documents, only {self.audit.options.document} was audited.")
+        waiting = Counter(claim.message for claim in claims if claim.verdict == "not-run")
+        reasons += [f"{count} of {len(claims)} claims were not run: {why}." for why, count in waiting.items()]
+        reasons += [f"{file} could not be collected." for file in self.plan.unreadable]
+        return reasons + [f"{name}: {why}." for name, why in self.broken.items()]
+
+    def _store(self, *, complete: bool = False, running: bool = False, with_page: bool = True) -> Results:
+        """Put the results so far together, and write them. A claim that has not reported is `not-run`."""
+        claims, retired = self._claims(running)
+        reported = [self.reported[id] for id in self.plan.cases if id in self.reported]
+        runs = sorted(
+            (run for each in reported for run in each.runs), key=lambda run: (run.name, len(run.seeds))
+        )
+        self.environment.seconds = round(time.time() - self.started, 1)
+        stored = Results(
+            complete=complete,
+            partial=self._why_partial(claims, complete),
+            claims=claims,
+            environment=self.environment,
+            tables=[table for each in reported for table in each.tables],
+            runs={run.name: run for run in runs},  # Of each experiment, the use with the most seeds is kept.
+            studies={name: record.without_claims() for name, record in self.audit.records.items()},
+            retired=retired,
+        )
+        page = Page(pictures=[picture for each in reported for picture in each.pictures])
+        for comparison in self.audit.audited.values():
+            add_document(self.plan, comparison, stored, page)
         results.note_changes(stored, self.previous)
         self.results = None
         try:

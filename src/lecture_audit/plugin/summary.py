@@ -64,10 +64,6 @@ def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -
     for claim in (claim for claim in claims if claim.verdict in AGAINST or claim.failed):
         remark = "FAILED, " if claim.failed else "" if claim.finding else "not on record, "
         terminal.line(f"{remark}{claim.verdict}: {_line(claim)}", red=claim.failed)
-    for claim in claims:
-        for each in (each for each in claim.sensitivity if each.verdict != claim.verdict):
-            moved = f"{claim.verdict} becomes {each.verdict}"
-            terminal.line(f"with {each.setting} = {each.value}, {moved}: {_line(claim)}")
     for run in (run for run in results.runs.values() if run.diverged):
         terminal.line(f"{run.name} diverged on seeds {run.diverged}; they count against its claims")
     if states := Counter(each.state for each in results.differences):

@@ -2,25 +2,29 @@
 
 import os
 from collections.abc import Generator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import pytest
 
 from lecture_audit.model.errors import Unusable
-from lecture_audit.plugin.planning_hooks import Planning
+from lecture_audit.plugin.plan import Plan
 from lecture_audit.train import link
 from lecture_audit.train.executor import Executor
 from lecture_audit.train.progress import Progress
+from lecture_audit.train.trial import Trial
 
 
 class Training:
-    def __init__(self, config: pytest.Config, planning: Planning) -> None:
-        self.config, self.planning = config, planning
+    """The plugin that has the executor train what the selected cases need, while others are judged."""
+
+    def __init__(self, config: pytest.Config, plan: Plan) -> None:
+        self.config, self.plan = config, plan
         # pytest redirects the real stream while a test runs, and that is when progress is made.
         stream = open(os.dup(2), "w", errors="backslashreplace")  # noqa: SIM115
         self.progress = Progress(stream, as_bar=stream.isatty() and config.option.verbose <= 0)
-        self.executor = Executor(planning.audit.cache, planning.audit.options.scheduler, self.progress)
+        self.executor = Executor(plan.audit.cache, config.option.scheduler, self.progress)
         self.failures = 0
 
     @cached_property
@@ -31,15 +35,23 @@ class Training:
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["audit_executor"] = self.address
 
+    def _trials(self) -> list[Trial]:
+        trials = []
+        for case in (case for case in self.plan.to_train() if not case.troubles):
+            with suppress(Exception):  # The case meets the same fault when it runs, and fails alone.
+                each = [case.audit.trials(it, case.seeds(it)) for it in case.declared.experiments]
+                trials += [trial for some in each for trial in some if trial.id]
+        return trials
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, Any, Any]:
         terminal: Any = self.config.pluginmanager.get_plugin("terminalreporter")
         try:
-            audit, plan = self.planning.audit, self.planning.plan
-            if any(case.declared.experiments for case in plan.to_run):
-                self.executor.open(audit.device, processes=max(1, len(self.config.getoption("tx", []))))
-            if audit.options.survey is None:
-                self.executor.submit(plan.trials())
+            if self.plan.to_train():
+                processes = max(1, len(self.config.getoption("tx", [])))
+                self.executor.open(self.plan.audit.device, processes)
+            if not self.config.option.survey:
+                self.executor.submit(self._trials())
             if terminal and self.progress.bar is not None:
                 terminal.showfspath = False
             return (yield)
