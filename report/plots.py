@@ -98,8 +98,8 @@ def drawn(panel: Panel, keys: dict[str, Key]) -> Any:
         else:
             axes.plot(x, y, "--" if layer.style == "dashed" else "-", color=colour, linewidth=1.2, alpha=0.85)
     for axis, scale, label, log in (
-        (axes.xaxis, axes.set_xscale, panel.x_label, panel.log_x),
-        (axes.yaxis, axes.set_yscale, panel.y_label, panel.log_y),
+        (axes.xaxis, axes.set_xscale, panel.x, panel.log_x),
+        (axes.yaxis, axes.set_yscale, panel.y, panel.log_y),
     ):
         scale("log" if log else "linear")
         axis.set_label_text(f"{label} (log scale)" if log else label)

@@ -68,6 +68,7 @@ def as_in_a_fresh_process(words):
     hidden = take_out_suites()
     _forget_what_was_read()
     path = [each for each in sys.path if each and Path(each) != ROOT]
+    threshold, on_sigterm = gc.get_threshold(), signal.getsignal(signal.SIGTERM)
     try:
         with (
             patch.dict(os.environ, PYTEST_ADDOPTS="-W ignore::pytest.PytestAssertRewriteWarning"),
@@ -79,6 +80,9 @@ def as_in_a_fresh_process(words):
         take_out_suites()
         sys.modules.update(hidden)
         gc.unfreeze()
+        gc.set_threshold(*threshold)
+        signal.signal(signal.SIGTERM, on_sigterm)
+        hypothesis.settings.load_profile("tests")
         _forget_what_was_read()
 
 

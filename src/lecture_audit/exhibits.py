@@ -66,19 +66,7 @@ def density(
     return Layer("density", _drawn(x_edges), _drawn(y_edges), label, _drawn(rows), ends)
 
 
-def panel(
-    title: str,
-    layers: Iterable[Layer],
-    *,
-    x: str = "",
-    y: str = "",
-    log_x: bool = False,
-    log_y: bool = False,
-    square: bool = False,
-    y_range: tuple[float, float] | None = None,
-) -> Panel:
-    """Give one pair of axes, which `x` and `y` name. With `square`, both have the same scale."""
-    return Panel(title, list(layers), x, y, log_x, log_y, square, tuple(_drawn(y_range)) if y_range else None)
+panel = Panel  # Its fields are the arguments: `panel(title, layers, x=..., y=...)`.
 
 
 def picture(*panels: Panel, caption: str = "") -> None:

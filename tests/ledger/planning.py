@@ -49,8 +49,11 @@ class Runs:
 def plan_of(comparison):
     """The plan for the example's claims, with their ids shortened to the functions' names."""
     claims = ROOT / "examples/claims"
-    options = SimpleNamespace(seeds=None, first_seed=0, device="cpu", markexpr="", ignore_record=True)
+    options = SimpleNamespace(
+        seeds=None, first_seed=0, device="cpu", markexpr="", ignore_record=True, survey=False
+    )
     audit = Audit(Suite(claims), options, None, {"dice": comparison}, unread={}, cache=Runs(), records={})
+    audit.wait_for = Runs().wait_for
     tests = claims_in(claims / "test_dice.py")
     cases = []
     for name, (test, findings) in tests.items():
@@ -63,7 +66,7 @@ def passes(case):
     """Whether a claim of the example passes, by the audit's own judging."""
     for parameters in [{"dice": 2}, {"dice": 4}] if case.id == "test_table" else [{}]:
         try:
-            shown = Attempt(case, partial(case.test, **parameters), Runs().wait_for).examine().evidence
+            shown = Attempt(case, partial(case.test, **parameters)).examine().evidence
         except Unusable:
             return False
         recorded = case.recorded and case.recorded.verdict

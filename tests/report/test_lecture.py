@@ -143,8 +143,8 @@ def test_every_picture_says_what_to_see_and_names_its_axes_and_scale(lecture):
         for panel in picture.panels:
             assert all(
                 [
-                    panel.x_label,
-                    panel.y_label,
+                    panel.x,
+                    panel.y,
                     *(each.label for each in panel.layers if each.z),
                 ]
             )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lecture_audit.model.schema import ChoiceCount
-from lecture_audit.plugin.survey.lessons import MATTERS, matters
+from lecture_audit.plugin.entries import MATTERS, matters
 
 
 def choices(*showing, runs=12):

@@ -9,20 +9,3 @@ from lecture_audit.judge.conditions import Condition, compare, near
 from lecture_audit.judge.counting import conclusion, control, plausible, sometimes, trained
 from lecture_audit.judge.evidence import needs
 from lecture_audit.judge.exactly import equal, exact, leads_there, ordered, sampled
-
-__all__ = [
-    "Condition",
-    "compare",
-    "conclusion",
-    "control",
-    "equal",
-    "exact",
-    "leads_there",
-    "near",
-    "needs",
-    "ordered",
-    "plausible",
-    "sampled",
-    "sometimes",
-    "trained",
-]

@@ -103,30 +103,6 @@ def sometimes(first: Condition, *more: Condition) -> None:
     _count([pooled(each) for each in (first, *more)], shares.ANECDOTE)
 
 
-def _judge_figure(
-    figure: Figure,
-    values: Any,
-    quantity: Quantity,
-    what: str,
-    bands: Bands,
-    branch: Condition | None,
-    among: Any = None,
-) -> None:
-    least = most = condition = pooled(against(figure, values, quantity, what))
-    branch = pooled(branch) if branch else None
-    if among is not None:
-        least = pooled(against(figure, floats(among).min(1), quantity, "least value"))
-        most = pooled(against(figure, floats(among).max(1), quantity, "greatest value"))
-    if evidence.current().passes_over(figure):
-        return
-    ends = reaching_the_ends(figure, least.values, most.values, quantity, what)
-    if ends and figure.seeds and bands is shares.FIGURE:
-        bands = shares.all_among(figure.seeds)
-    _count([condition], bands, branch)
-    for end in ends:
-        _count([end], shares.one_among(figure.seeds, evidence.current().pooled_runs), branch)
-
-
 def trained(
     figure: Figure,
     values: Any,
@@ -135,20 +111,35 @@ def trained(
     *,
     branch: Condition | None = None,
     among: Any = None,
+    bands: Bands = shares.FIGURE,
 ) -> None:
     """Ask that at least half of the runs, or of those in the `branch`, come within tolerance of the figure.
 
     A median or a mean ± sd is judged as that statistic of our runs. A range must also be tight. If it spans
     something other than seeds, such as checkpoints, `among` has a row of those values for each seed.
+    `bands` is for `plausible`, which asks the same of fewer runs.
     """
-    _judge_figure(figure, values, quantity, what, shares.FIGURE, branch, among)
+    case = evidence.current()
+    least = most = condition = pooled(against(figure, values, quantity, what))
+    branch = pooled(branch) if branch else None
+    if among is not None:
+        least = pooled(against(figure, floats(among).min(1), quantity, "least value"))
+        most = pooled(against(figure, floats(among).max(1), quantity, "greatest value"))
+    if case.passes_over(figure):
+        return
+    ends = reaching_the_ends(figure, least.values, most.values, quantity, what)
+    if ends and figure.seeds and bands is shares.FIGURE:
+        bands = shares.all_among(figure.seeds)
+    _count([condition], bands, branch)
+    for end in ends:
+        _count([end], shares.one_among(figure.seeds, case.pooled_runs), branch)
 
 
 def plausible(
     figure: Figure, values: Any, quantity: Quantity, what: str, *, branch: Condition | None = None
 ) -> None:
     """Ask that one run in ten comes within tolerance of a figure that the text gives for one seed."""
-    _judge_figure(figure, values, quantity, what, shares.ANECDOTE, branch)
+    trained(figure, values, quantity, what, branch=branch, bands=shares.ANECDOTE)
 
 
 def control(name: str, first: Condition, *more: Condition) -> None:

@@ -7,7 +7,7 @@ A new field is declared here, with a default, and older files then still open. A
 from math import isfinite
 from typing import Any, Final, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from lecture_audit.model.verdicts import Kind, Verdict, Weight
 from lecture_audit.tolerances import Quantity
@@ -113,7 +113,7 @@ class Survey(Struct):
     pooled: int  # the confirming seeds that were pooled with the audit's own
     showing: int  # of the runs over all choices of settings
     runs: int
-    settings: list[SettingEffect]
+    settings: list[SettingEffect] = []
 
 
 class Claim(Struct):
@@ -299,12 +299,17 @@ class Panel(Struct):
 
     title: str
     layers: list[Layer]
-    x_label: str
-    y_label: str
-    log_x: bool
-    log_y: bool
-    square: bool  # equal scales on both axes
-    y_range: tuple[float, float] | None
+    x: str = field(default="", name="x_label")  # These name the axes.
+    y: str = field(default="", name="y_label")
+    log_x: bool = False
+    log_y: bool = False
+    square: bool = False  # equal scales on both axes
+    y_range: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        """Make it plain data, as an exhibit may give a generator, or numbers from numpy."""
+        self.layers = list(self.layers)
+        self.y_range = self.y_range and (float(self.y_range[0]), float(self.y_range[1]))
 
 
 class Picture(Placed):

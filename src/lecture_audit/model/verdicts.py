@@ -1,24 +1,15 @@
 """The verdicts and the kinds of claim, and how a place in a text is named."""
 
 from collections.abc import Iterable, Sequence
-from typing import Final, Literal
+from typing import Final, Literal, get_args
 
 Verdict = Literal[
-    "holds", "qualified", "seed-dependent", "not-reproduced", "refuted", "unverifiable", "error", "not-run"
+    "error", "refuted", "not-reproduced", "seed-dependent", "qualified", "not-run", "unverifiable", "holds"
 ]
 Kind = Literal["identity", "exact", "sampled", "trained", "unverifiable"]
 Weight = Literal["error", "slip", "replication"]
 
-WORST_FIRST: Final[tuple[Verdict, ...]] = (
-    "error",
-    "refuted",
-    "not-reproduced",
-    "seed-dependent",
-    "qualified",
-    "not-run",
-    "unverifiable",
-    "holds",
-)
+WORST_FIRST: Final[tuple[Verdict, ...]] = get_args(Verdict)
 AGAINST: Final[tuple[Verdict, ...]] = ("refuted", "not-reproduced", "seed-dependent")
 AGREEING: Final[tuple[Verdict, ...]] = ("holds", "qualified")
 

@@ -42,25 +42,18 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _prepare_process(config: pytest.Config, suite: Suite) -> None:
-    """Set up memory, threads, imports, Hypothesis and signals. All is undone when pytest ends."""
+    """Set up memory, threads, imports, Hypothesis and signals."""
     # Torch and scipy leave millions of objects, which Python would search for cycles again and again.
-    config.add_cleanup(partial(gc.set_threshold, *gc.get_threshold()))
     gc.set_threshold(100_000)
-    config.add_cleanup(gc.freeze)  # This spares the last searches, which take a second.
 
     import hypothesis
     from hypothesis.internal.conjecture import providers
 
-    patch = pytest.MonkeyPatch()
-    config.add_cleanup(patch.undo)
     for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        patch.setenv(name, "1")  # before numpy and torch load
+        os.environ[name] = "1"  # before numpy and torch load
     # pytest names a test's module from its rootdir, and a training process imports it by that name.
-    patch.setattr(sys, "path", [str(suite.root), *sys.path, str(suite.claims), str(config.rootpath)])
+    sys.path[:] = [str(suite.root), *sys.path, str(suite.claims), str(config.rootpath)]
 
-    config.add_cleanup(
-        partial(hypothesis.settings.load_profile, hypothesis.settings.get_current_profile_name())
-    )
     hypothesis.settings.register_profile(
         "audit",
         max_examples=40,
@@ -74,16 +67,15 @@ def _prepare_process(config: pytest.Config, suite: Suite) -> None:
     hypothesis.settings.load_profile("audit")
     # Hypothesis draws from the constants of whatever modules are loaded, and has no setting against it.
     # A claim's examples would then depend on what else was run.
-    patch.setattr(providers, "_get_local_constants", lambda: providers._local_constants, raising=False)
+    providers._get_local_constants = lambda: providers._local_constants
 
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)  # It ends the audit as Ctrl-C does.
-    config.add_cleanup(partial(signal.signal, signal.SIGTERM, earlier))  # type: ignore[arg-type]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It ends the audit as Ctrl-C does.
 
 
 def _register_phases(config: pytest.Config, suite: Suite) -> None:
-    """Register a plugin for each phase that this process takes part in. They load numpy, so that waits."""
+    """Register a plugin for each phase that this process takes part in. Only now is numpy loaded."""
+    from lecture_audit.plugin import judging_hooks
     from lecture_audit.plugin.audit import Audit
-    from lecture_audit.plugin.judging_hooks import Judging
     from lecture_audit.plugin.plan import Plan
     from lecture_audit.plugin.recording_hooks import Recording
     from lecture_audit.plugin.survey.surveying import Surveying
@@ -91,17 +83,19 @@ def _register_phases(config: pytest.Config, suite: Suite) -> None:
     from lecture_audit.train import link
 
     options.check_options(config.option)
-    register = config.pluginmanager.register
-    register(plan := Plan(Audit.read(suite, config.option, options.given_text(config))), "audit-plan")
+    audit, register = (
+        Audit.read(suite, config.option, options.given_text(config)),
+        config.pluginmanager.register,
+    )
+    register(plan := Plan(audit))
+    register(judging_hooks)
     if worker := getattr(config, "workerinput", None):
-        register(Judging(partial(link.wait_at, worker["audit_executor"])), "audit-judging")
+        audit.wait_for = partial(link.wait_at, worker["audit_executor"])
         return
-    register(training := Training(config, plan), "audit-training")
+    register(training := Training(config, plan))
+    audit.wait_for = training.executor.wait_for
     if config.option.survey:
         config.option.dist = "no"  # -n says how many processes train. The tests are called in this one.
-        register(Surveying(training), "audit-surveying")
-        return
-    register(Judging(training.executor.wait_for), "audit-judging")
-    words = list(config.invocation_params.args)
-    command = ["lecture-audit", *sys.argv[1:]] if "--noconftest" in words[:1] else ["pytest", *words]
-    register(Recording(training, command), "audit-recording")
+        register(Surveying(training))
+    else:
+        register(Recording(training, list(config.invocation_params.args)), "audit-recording")

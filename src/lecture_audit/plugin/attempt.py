@@ -20,10 +20,7 @@ from lecture_audit.model.survey_record import FIRST_CONFIRMING_SEED, ClaimRecord
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.survey.fingerprint import fingerprint
 from lecture_audit.settings import Experiment, Origin, origins
-from lecture_audit.train.executor import Receipt
-from lecture_audit.train.trial import Trial, TrialId
-
-WaitFor = Callable[[list[TrialId]], Receipt]
+from lecture_audit.train.trial import Trial
 
 
 class Run(dict[str, Any]):
@@ -52,9 +49,8 @@ class Attempt:
 
     case: Case
     test: Callable[..., object]  # with pytest's own arguments filled in
-    wait_for: WaitFor
     seeds: range | None = None  # in place of the case's own
-    tried: Sequence[OpenSetting] | None = None  # the choices that a survey tries; None in an audit
+    tried: Sequence[OpenSetting] = ()  # the choices that a survey tries, in place of those on record
     figures: Mapping[str, Figure] = field(default_factory=dict)  # in place of the text's, by id
     evidence: Evidence = field(init=False, default_factory=Evidence)
     runs: dict[str, UsedRun] = field(init=False, default_factory=dict)
@@ -64,8 +60,8 @@ class Attempt:
         """Call the test. A refutation is a result, and any other exception is a crash."""
         __tracebackhide__ = True
         arguments = self._fill(self.case.declared.inputs)
-        seeds, surveying = self.seeds or self.case.seeds(), self.tried is not None
-        self.evidence = Evidence(seeds, None if surveying else self._recorded(seeds), surveying=surveying)
+        seeds, surveying = self.seeds or self.case.seeds(), self.case.audit.options.survey
+        self.evidence = Evidence(seeds, self._recorded(seeds), surveying=surveying)
         try:
             with collecting(self.evidence):
                 self.test(**arguments)
@@ -124,7 +120,7 @@ class Attempt:
     def _recorded(self, seeds: range) -> ClaimRecord | None:
         """Give what the survey measured for this case, if it may be pooled with these seeds."""
         case = self.case
-        if case.audit.options.ignore_record or not case.record:
+        if case.audit.options.ignore_record or case.audit.options.survey or not case.record:
             return None
         if len(seeds) < OWN_SEEDS or seeds[-1] >= FIRST_CONFIRMING_SEED:
             return None
@@ -150,7 +146,7 @@ class Attempt:
 
     def _trained(self, experiment: Experiment) -> Run:
         trials = self.case.audit.trials(experiment, self.seeds or self.case.seeds(experiment), self.tried)
-        receipt = self.wait_for([trial.id for trial in trials])
+        receipt = self.case.audit.wait_for([trial.id for trial in trials])
         if receipt.stopped:
             pytest.skip("the audit ended first")
         if receipt.failure:

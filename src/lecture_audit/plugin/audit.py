@@ -1,8 +1,8 @@
 """What an audit is about: its suite, options and documents, and the trials that follow from them."""
 
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,15 @@ from lecture_audit.plugin.options import asks_for_sweep
 from lecture_audit.settings import Experiment, Origin, fill
 from lecture_audit.train.cache import Cache, cache_folder
 from lecture_audit.train.device import describe_card, why_no_cuda
-from lecture_audit.train.trial import Recipe, Trial
+from lecture_audit.train.executor import Receipt
+from lecture_audit.train.trial import Recipe, Trial, TrialId
 
 SWEEP_SEEDS = 64
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Audit:
-    """What is known before any claim is read. Every process of an audit has the same."""
+    """What is known before any claim is read."""
 
     suite: Suite
     options: Namespace  # pytest's, with those of `options.py`
@@ -33,6 +34,7 @@ class Audit:
     unread: Mapping[Path, str]  # the files among the given texts that were passed over, and why
     cache: Cache
     records: Mapping[str, StudyRecord]  # of the survey, by study
+    wait_for: Callable[[list[TrialId]], Receipt] = field(init=False)  # This process's way to the executor.
 
     @classmethod
     def read(cls, suite: Suite, options: Namespace, text: Path | None) -> "Audit":
@@ -68,12 +70,18 @@ class Audit:
             return ""
         return "of a Dask worker" if self.options.scheduler else describe_card()
 
+    def covers(self, document: str) -> bool:
+        return self.options.document in (None, document)
+
     @property
     def audited(self) -> dict[str, Comparison]:
         """The comparisons of the documents that it covers, by name."""
-        return {
-            name: each for name, each in self.comparisons.items() if self.options.document in (None, name)
-        }
+        return {name: each for name, each in self.comparisons.items() if self.covers(name)}
+
+    @property
+    def report_folder(self) -> Path | None:
+        """Where the report goes, unless none is to be written."""
+        return None if self.options.no_report else Path(self.options.report_dir).expanduser()
 
     def entry(self, reference: str) -> tuple[Comparison, str]:
         """The comparison and the id that "document:id" refers to."""
@@ -92,7 +100,7 @@ class Audit:
     def settings(self, cls: type, origins: Mapping[str, Origin]) -> Any:
         return fill(cls, origins, lambda reference: self.figure(reference).value)
 
-    def settings_of(self, experiment: Experiment, tried: Sequence[OpenSetting] | None = None) -> Any:
+    def settings_of(self, experiment: Experiment, tried: Sequence[OpenSetting] = ()) -> Any:
         """Give the declared settings, with the choices that the survey has on record, or now has `tried`."""
         record = self.records.get(experiment.study)
         taken = tried or (record.settings if record else [])
@@ -102,8 +110,6 @@ class Audit:
     def seeds(self, count: int) -> range:
         return range(self.options.first_seed, self.options.first_seed + count)
 
-    def trials(
-        self, experiment: Experiment, seeds: range, tried: Sequence[OpenSetting] | None = None
-    ) -> list[Trial]:
+    def trials(self, experiment: Experiment, seeds: range, tried: Sequence[OpenSetting] = ()) -> list[Trial]:
         recipe = Recipe(experiment, self.settings_of(experiment, tried), self.device, self.card)
         return [Trial(recipe, seed) for seed in seeds]

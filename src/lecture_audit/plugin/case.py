@@ -78,7 +78,7 @@ class Case:
         ids = self.offer.of if self.offer else self.main_entries
         return [id for id in ids if comparison.has(id) and not self.declared.inputs_of(Pointers)]
 
-    @property
+    @cached_property
     def source(self) -> str:
         with suppress(OSError):
             return inspect.getsource(self.test).rstrip("\n")

@@ -3,17 +3,28 @@
 import shlex
 from collections.abc import Mapping
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lecture_audit.judge.evidence import Evidence
-from lecture_audit.model.schema import Cells, Claim, Finding, Picture, UsedRun
+from lecture_audit.model.schema import (
+    Cells,
+    ChoiceCount,
+    Claim,
+    Finding,
+    Picture,
+    SettingEffect,
+    Survey,
+    UsedRun,
+)
 from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, SINGLE_SEEDS, Verdict
 from lecture_audit.model.wording import number
 from lecture_audit.plugin.attempt import Attempt, check_called
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.publishing import rerun_command, without_paths
-from lecture_audit.plugin.survey.lessons import lessons_for
+
+MATTERS = 0.02  # the chance that a setting with no effect is said to matter
 
 
 class CaseResult(Struct):
@@ -33,6 +44,35 @@ def case_result(attempt: Attempt, claim: Claim | None) -> CaseResult:
     tables = [replace(table, id=case.table_id(index), **at) for index, table in enumerate(shown.tables)]
     pictures = [replace(picture, **at) for picture in shown.pictures]
     return CaseResult(claim, list(attempt.runs.values()), tables, pictures)
+
+
+def matters(choices: list[ChoiceCount]) -> bool:
+    """Say whether one of a setting's choices differs from all the others together by more than chance."""
+    from scipy.stats import fisher_exact
+
+    counts = np.array([[each.showing, each.runs - each.showing] for each in choices])
+    chances = [fisher_exact([own, counts.sum(0) - own]).pvalue for own in counts]
+    comparisons = len(choices) if len(choices) > 2 else 1  # Two choices make only one comparison.
+    return bool(min(chances) * comparisons < MATTERS)
+
+
+def _lessons(case: Case, shown: Evidence) -> Survey | None:
+    """Give what the record says of a claim and its own arms, or None if the record was not used."""
+    if not (record := case.record) or not shown.recorded:
+        return None
+    designs = [tally.design for tally in shown.main_tallies if tally.design]
+    showing, counted = np.all(designs, axis=0) if designs else np.zeros((2, 0), dtype=bool)
+    survey = Survey(record.study, len(record.confirming_agreement), int(showing.sum()), int(counted.sum()))
+    for each in record.settings:
+        if designs and any(map(each.applies_to, case.declared.experiments)):
+            counts = []
+            for index, value in enumerate(each.choices):
+                had_it = np.equal(each.runs, index)
+                counts.append(ChoiceCount(value, int(showing[had_it].sum()), int(counted[had_it].sum())))
+            survey.settings.append(
+                SettingEffect(each.name, each.choices[each.chosen], matters(counts), counts)
+            )
+    return survey
 
 
 def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | None = None) -> Claim:
@@ -71,7 +111,7 @@ def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | N
         claim.confirms_nothing = CALIBRATED if case.declared.calibration else SINGLE_SEEDS
     if judged and (share := shown.share):
         claim.share, claim.interval, claim.settled = share.value, (share.low, share.high), shown.settled
-        claim.survey = lessons_for(case, shown)
+        claim.survey = _lessons(case, shown)
     return claim
 
 

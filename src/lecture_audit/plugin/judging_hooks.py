@@ -1,5 +1,6 @@
 """The pytest hooks that run a case and report on it. Under xdist they act in the workers."""
 
+import gc
 import inspect
 from collections.abc import Generator
 from functools import partial
@@ -15,7 +16,7 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.results import dumps
 from lecture_audit.model.schema import Claim
 from lecture_audit.model.verdicts import AGAINST, Verdict
-from lecture_audit.plugin.attempt import Attempt, WaitFor
+from lecture_audit.plugin.attempt import Attempt
 from lecture_audit.plugin.case import CASE
 from lecture_audit.plugin.entries import case_result, claim_entry
 
@@ -76,44 +77,43 @@ def _settle(report: Any, item: pytest.Item, attempt: Attempt, error: BaseExcepti
     return claim
 
 
-class Judging:
-    """The plugin that calls each case's test, and attaches its result to pytest's report."""
-
-    def __init__(self, wait_for: WaitFor) -> None:
-        self.wait_for = wait_for
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        __tracebackhide__ = True
-        if not (case := pyfuncitem.stash.get(CASE, None)):
-            return None
-        given = {name: pyfuncitem.funcargs[name] for name in inspect.signature(pyfuncitem.obj).parameters}
-        attempt = Attempt(case, partial(pyfuncitem.obj, **given), self.wait_for).examine()
-        pyfuncitem.stash[ATTEMPT] = attempt
-        if case.declared.kind and attempt.evidence.nothing_left_to_judge:
-            pytest.skip("retired: the text no longer prints what it judges")
-        return True
-
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, Any, Any]:
-        report = yield
-        case, error = item.stash.get(CASE, None), call.excinfo.value if call.excinfo else None
-        if not case or (call.when != "call" and not error):
-            return report
-        if isinstance(error, Unusable):
-            lines = [f"{case.heading}: {case.statement}", str(error), *getattr(error, "__notes__", [])]
-            report.longrepr = "\n".join(lines)
-        attempt = item.stash.get(ATTEMPT, Attempt(case, case.test, self.wait_for))
-        is_claim = case.declared.kind and not attempt.evidence.nothing_left_to_judge
-        result = case_result(attempt, _settle(report, item, attempt, error) if is_claim else None)
-        report.audit = dumps(result)  # As text: xdist refuses most other types.
-        return report
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_report_teststatus(self, report: pytest.TestReport) -> pytest.TestShortLogReport | None:
-        verdict = getattr(report, "verdict", "")
-        if report.skipped and (letter := {"seed-dependent": "~", "unverifiable": "?"}.get(verdict)):
-            return pytest.TestShortLogReport(verdict, letter, (verdict.upper(), {"yellow": True}))
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    __tracebackhide__ = True
+    if not (case := pyfuncitem.stash.get(CASE, None)):
         return None
+    given = {name: pyfuncitem.funcargs[name] for name in inspect.signature(pyfuncitem.obj).parameters}
+    attempt = Attempt(case, partial(pyfuncitem.obj, **given)).examine()
+    pyfuncitem.stash[ATTEMPT] = attempt
+    if case.declared.kind and attempt.evidence.nothing_left_to_judge:
+        pytest.skip("retired: the text no longer prints what it judges")
+    return True
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+    report = yield
+    case, error = item.stash.get(CASE, None), call.excinfo.value if call.excinfo else None
+    if not case or (call.when != "call" and not error):
+        return report
+    if isinstance(error, Unusable):
+        lines = [f"{case.heading}: {case.statement}", str(error), *getattr(error, "__notes__", [])]
+        report.longrepr = "\n".join(lines)
+    attempt = item.stash.get(ATTEMPT, Attempt(case, case.test))
+    is_claim = case.declared.kind and not attempt.evidence.nothing_left_to_judge
+    result = case_result(attempt, _settle(report, item, attempt, error) if is_claim else None)
+    report.audit = dumps(result)  # As text: xdist refuses most other types.
+    return report
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report: pytest.TestReport) -> pytest.TestShortLogReport | None:
+    verdict = getattr(report, "verdict", "")
+    if report.skipped and (letter := {"seed-dependent": "~", "unverifiable": "?"}.get(verdict)):
+        return pytest.TestShortLogReport(verdict, letter, (verdict.upper(), {"yellow": True}))
+    return None
+
+
+def pytest_unconfigure() -> None:
+    """Spare pytest and Python their last searches for garbage, which take a second with torch loaded."""
+    gc.freeze()

@@ -2,14 +2,13 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from lecture_audit.ledger.changes import changes
-from lecture_audit.ledger.comparison import Comparison, Difference
+from lecture_audit.ledger.comparison import Comparison, Difference, State
 from lecture_audit.ledger.contents import SUFFIX, table_entry
 from lecture_audit.model.errors import Unusable
 from lecture_audit.plugin.audit import Audit
@@ -38,12 +37,16 @@ class LedgerItem(pytest.Item):
 
     complaints: list[str]  # set when the plan is made
 
+    @property
+    def document(self) -> str:
+        return self.path.name.removesuffix(SUFFIX)
+
     def runtest(self) -> None:
         if self.complaints:
             pytest.fail("\n".join(self.complaints), pytrace=False)
 
     def reportinfo(self) -> tuple[Any, None, str]:
-        return self.path, None, f"the ledger of {self.path.name.removesuffix(SUFFIX)}"
+        return self.path, None, f"the ledger of {self.document}"
 
 
 class LedgerFile(pytest.File):
@@ -71,41 +74,34 @@ class Plan:
         return [item.stash[CASE] for item in items if trains(item)]
 
     def _unclaimed(self, comparison: Comparison) -> Iterator[Difference]:
-        """The entries that no claim rests on: "unclaimed" if their claims are retired, and else "unused"."""
+        """Give the entries that no claim rests on: "unclaimed" if their claims are retired, else "unused"."""
+        if self.unreadable:
+            return
         name, claims = comparison.ledger.name, [case for case in self.cases.values() if case.declared.kind]
         live = [case for case in claims if not case.retired]
-        used, once_used = (
-            {id for case in each for id in case.declared.references} for each in (live, claims)
-        )
-        for id, (place, *_) in comparison.places.items() if not self.unreadable else ():
-            about = partial(Difference, line=place.line, column=1, id=id)
+        used = {id for case in live for id in case.declared.references}
+        once_used = {id for case in claims for id in case.declared.references}
+        for id, (place, *_) in comparison.places.items():
             if place.gone or f"{name}:{id}" in used:
                 continue
+            state: State = "unused"
+            message = f"no claim rests on {id}: write one, or run `bind --release {id}`"
             if f"{name}:{id}" in once_used:
-                yield about("unclaimed", message=f"nothing checks {id}, since its claims are retired")
+                state, message = "unclaimed", f"nothing checks {id}, since its claims are retired"
             elif id == table_entry(place.wording.table):
-                yield about(
-                    "unused",
-                    message=f"no exhibit makes {id}: `lecture-audit tables --list` has those that do",
-                )
-            else:
-                yield about(
-                    "unused", message=f"no claim rests on {id}: write one, or run `bind --release {id}`"
-                )
+                message = f"no exhibit makes {id}: `lecture-audit tables --list` has those that do"
+            yield Difference(state, place.line, 1, id, message)
         had, has = (any(case.declared.document == name for case in each) for each in (claims, live))
-        if not has and (had or not live) and not self.unreadable:
+        if not has and (had or not live):
             yield Difference("unused", 1, 1, None, f"no claim is left, so nothing of {name} is audited")
 
     def differences(self, comparison: Comparison) -> list[Difference]:
-        """How a text departs from its ledger, and which of the ledger's entries have never had a claim."""
-        return [
-            *comparison.differences,
-            *(each for each in self._unclaimed(comparison) if each.state == "unused"),
-        ]
+        """Give how a text departs from its ledger, and the ledger's entries that have never had a claim."""
+        return [*comparison.differences, *(it for it in self._unclaimed(comparison) if it.state == "unused")]
 
     def notes(self, comparison: Comparison) -> list[Difference]:
-        """The comparison's notes, and the entries whose claims are all retired. They fail nothing."""
-        return [*comparison.notes, *(each for each in self._unclaimed(comparison) if each.state != "unused")]
+        """Give the comparison's notes, and the entries whose claims are all retired. They fail nothing."""
+        return [*comparison.notes, *(it for it in self._unclaimed(comparison) if it.state != "unused")]
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         if cache := getattr(session.config, "cache", None):
@@ -144,27 +140,22 @@ class Plan:
         """Give a ledger's test its complaints, and skip the wide sweep where there is no card for it."""
         audit = self.audit
         if isinstance(item, LedgerItem):
-            comparison = audit.comparisons[item.path.name.removesuffix(SUFFIX)]
+            comparison = audit.comparisons[item.document]
             failing = [each for each in self.differences(comparison) if each.needs_author]
             item.complaints = list(map(str, changes(comparison, audit.suite, failing)))
-        elif (
-            audit.is_sweep
-            and (audit.options.device, audit.device) == ("auto", "cpu")
-            and item.get_closest_marker("gpu")
-        ):
+        lacks_a_card = audit.is_sweep and audit.options.device == "auto" and audit.device != "cuda"
+        if lacks_a_card and item.get_closest_marker("gpu"):
             why = "a cluster needs --device=cuda" if audit.options.scheduler else why_no_cuda()
             item.add_marker(pytest.mark.skip(f"the wide sweep needs CUDA, and {why}; try --device=cpu"))
 
     def _wanted(self, item: pytest.Item) -> bool:
-        everything, only = not self.audit.options.changed, self.audit.options.document
+        everything = not self.audit.options.changed
         if isinstance(item, LedgerItem):
-            return only in (None, item.path.name.removesuffix(SUFFIX)) and (
-                everything or bool(item.complaints)
-            )
+            return self.audit.covers(item.document) and (everything or bool(item.complaints))
         if case := item.stash.get(CASE, None):
             is_due = everything or self.passes.is_due(case)
-            return only in (None, case.declared.document) and not case.retired and is_due
-        return everything and not only
+            return self.audit.covers(case.declared.document) and not case.retired and is_due
+        return everything and not self.audit.options.document
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if len({item.nodeid for item in session.items}) < len({(it.path, it.nodeid) for it in session.items}):

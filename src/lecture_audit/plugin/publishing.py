@@ -5,6 +5,7 @@ import platform
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -36,7 +37,7 @@ def without_paths(message: str, audit: Audit) -> str:
         if folder != folder.parent:
             message = message.replace(f"{folder}{os.sep}", "")
     # These are known, and so are found even if they hold a space.
-    given = [audit.text, Path(audit.options.report_dir).expanduser(), audit.cache.folder]
+    given = [audit.text, audit.report_folder, audit.cache.folder]
     for path in filter(None, given):
         if path.is_absolute() or ".." in path.parts:
             message = message.replace(str(path), path.name)
@@ -46,10 +47,11 @@ def without_paths(message: str, audit: Audit) -> str:
     return _FOLDERS.sub("", message)
 
 
-def _audit_command(words: Sequence[str], audit: Audit) -> str:
+def _audit_command(arguments: Sequence[str], audit: Audit) -> str:
     """Give the command as it was typed, with each word that is a path outside the project cut down."""
-    shown = []
-    for word in words:
+    is_ours = "--noconftest" in arguments[:1]  # That is how `lecture-audit` starts pytest.
+    shown = ["lecture-audit" if is_ours else "pytest"]
+    for word in sys.argv[1:] if is_ours else arguments:
         option, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
         path = Path(os.path.abspath(os.path.expanduser(value)))
         if value.startswith(("~", "..")) or os.path.isabs(value):
@@ -78,8 +80,8 @@ def rerun_command(case: Case) -> str:
     return _quoted([*words, "--report-dir=build/rerun"])
 
 
-def environment(audit: Audit, command: Sequence[str] = ()) -> Environment:
-    """Give when, how and with what software an audit starts."""
+def environment(audit: Audit, arguments: Sequence[str] = ()) -> Environment:
+    """Give when, how and with what software an audit starts. `arguments` are pytest's."""
     commit = None
     with suppress(OSError):
         if (audit.suite.root / ".git").exists():
@@ -88,4 +90,4 @@ def environment(audit: Audit, command: Sequence[str] = ()) -> Environment:
     versions = {"python": platform.python_version(), "lecture-audit": __version__}
     versions |= {name: version(name) for name in ("torch", "numpy", "scipy", "pytest", "hypothesis")}
     started = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
-    return Environment(started, 0.0, _audit_command(command, audit), "cpu", commit, versions)
+    return Environment(started, 0.0, _audit_command(arguments, audit), "cpu", commit, versions)

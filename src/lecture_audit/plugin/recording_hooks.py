@@ -3,12 +3,12 @@
 import time
 from collections import Counter
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import msgspec
 import pytest
 
+from lecture_audit.ledger.contents import SUFFIX
 from lecture_audit.model import results
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Claim, Page, Results
@@ -23,18 +23,15 @@ from lecture_audit.plugin.training_hooks import Training
 class Recording:
     """The plugin that gathers the results. In the end they are in `results`, also under `--no-report`."""
 
-    def __init__(self, training: Training, command: list[str]) -> None:
+    def __init__(self, training: Training, arguments: list[str]) -> None:
         self.training, self.plan, self.audit = training, training.plan, training.plan.audit
-        self.started, self.environment = time.time(), environment(self.audit, command)
-        self.folder = (
-            None if self.audit.options.no_report else Path(self.audit.options.report_dir).expanduser()
-        )
+        self.started, self.environment = time.time(), environment(self.audit, arguments)
+        self.folder = self.audit.report_folder
         self.previous = results.load_previous(self.folder) if self.folder else None
         self.reported: dict[str, CaseResult] = {}  # by the case's id
         self.broken: dict[str, str] = {}  # why each test failed that is neither a claim nor a ledger's
         self.finished: set[str] = set()  # pytest's ids
         self.untrained: set[str] = set()  # those of the cases that train nothing, until all have finished
-        self.crashed = False
         self.results: Results | None = None
 
     def pytest_report_header(self) -> list[str]:
@@ -63,15 +60,16 @@ class Recording:
         id, case = report.nodeid, self.plan.case_of(report.nodeid)
         if case and hasattr(report, "audit"):
             self.reported[case.id] = msgspec.json.decode(report.audit, type=CaseResult, strict=False)
-        crashed = report.when not in ("setup", "call", "teardown")
-        self.crashed |= crashed
-        if case and case.declared.kind:
-            if crashed:
+        name = case.id if case else id.rpartition("/")[2]
+        if report.when not in ("setup", "call", "teardown"):
+            self.finished.discard(id)
+            if case and case.declared.kind:
                 self.reported[case.id] = CaseResult(claim_entry(case, "error", "its worker crashed"))
-        elif crashed or (report.failed and not isinstance(self.plan.selected.get(id), LedgerItem)):
-            self.broken[case.id if case else id.rpartition("/")[2]] = (
-                "its worker crashed" if crashed else "failed"
-            )
+            else:
+                self.broken[name] = "its worker crashed"
+            return
+        if report.failed and not hasattr(report, "verdict") and not report.fspath.endswith(SUFFIX):
+            self.broken[name] = "failed"
         if report.when != "setup" or not report.passed:
             self.finished.add(id)
         if self.untrained and self.untrained <= self.finished:
@@ -85,7 +83,7 @@ class Recording:
         if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and self.audit.options.changed:
             session.exitstatus = pytest.ExitCode.OK
         if self.results:
-            ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) and not self.crashed
+            ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
             self._store(complete=ended and self.finished >= self.plan.selected.keys())
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
@@ -98,7 +96,7 @@ class Recording:
         """Give every claim of the audited documents, reported or not, and the ids of the retired ones."""
         selected, claims, retired = set(map(self.plan.case_of, self.plan.selected)), {}, []
         for id, case in self.plan.cases.items():
-            if not case.declared.kind or self.audit.options.document not in (None, case.declared.document):
+            if not case.declared.kind or not self.audit.covers(case.declared.document):
                 continue
             result = self.reported.get(id)
             if result and result.claim:
@@ -106,14 +104,8 @@ class Recording:
             elif result or case.retired:
                 retired.append(id)
             else:
-                why = (
-                    "not selected"
-                    if case not in selected
-                    else "pending"
-                    if running
-                    else "the audit ended first"
-                )
-                claims[id] = claim_entry(case, "not-run", why)
+                why = "pending" if running else "the audit ended first"
+                claims[id] = claim_entry(case, "not-run", why if case in selected else "not selected")
                 claims[id].pending = running and case in selected
         for id, claim in claims.items():
             if claim.finding and self.plan.cases[id].places:
@@ -135,9 +127,8 @@ class Recording:
         """Put the results so far together, and write them. A claim that has not reported is `not-run`."""
         claims, retired = self._claims(running)
         reported = [self.reported[id] for id in self.plan.cases if id in self.reported]
-        runs = sorted(
-            (run for each in reported for run in each.runs), key=lambda run: (run.name, len(run.seeds))
-        )
+        runs = [run for each in reported for run in each.runs]
+        runs.sort(key=lambda run: (run.name, len(run.seeds)))
         self.environment.seconds = round(time.time() - self.started, 1)
         stored = Results(
             complete=complete,

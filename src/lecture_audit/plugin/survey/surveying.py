@@ -5,10 +5,10 @@ Runs go through the audit's executor and cache, so a survey that is stopped resu
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain, pairwise
 from math import nan
 from typing import Any
 
@@ -22,17 +22,19 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Environment
 from lecture_audit.model.survey_record import ClaimRecord, OpenSetting, Series, StudyRecord
 from lecture_audit.plugin.attempt import Attempt
-from lecture_audit.plugin.case import CASE, Case
+from lecture_audit.plugin.audit import Audit
+from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.publishing import environment
 from lecture_audit.plugin.survey import design
 from lecture_audit.plugin.training_hooks import Training
 from lecture_audit.settings import Experiment
+from lecture_audit.train.executor import Executor
 
 ON_A_CARD = 256, 64  # runs over the design, and then fresh seeds at the chosen settings
 ON_A_CPU, COSTLY_ON_A_CPU = (36, 24), (18, 24)
 COSTLY = 30  # CPU seconds for one run of all a study's arms
 
-Batch = dict[str, Attempt]  # each claim of a study, by its id, on the same seeds and choices
+Batch = dict[Case, Attempt]  # all the claims of a study, on the same seeds and choices
 
 
 def _open_settings(arms: Sequence[Experiment]) -> tuple[list[OpenSetting], list[bool]]:
@@ -54,20 +56,22 @@ def _open_settings(arms: Sequence[Experiment]) -> tuple[list[OpenSetting], list[
     return settings, by_row
 
 
-def _agreement(batch: Batch, runs: int) -> tuple[list[str], list[float]]:
-    """Give the printed figures that a batch has judged, and for each run how many of them it agrees with."""
+def _measure(batch: Batch, runs: int) -> tuple[list[str], list[float]]:
+    """Call a batch's tests. Give the printed figures that they judge, and how many each run agrees with."""
     checks = defaultdict(list)  # for each figure, which runs meet each of its checks
-    for attempt in (each for each in batch.values() if not each.case.corrects):
+    for case, attempt in batch.items():
+        with suppress(Refuted, FloatingPointError), np.errstate(all="ignore"):
+            attempt.run()
         for tally in attempt.evidence.tallies:
-            if tally.check.figure and not tally.check.of_an_end:
-                checks[f"{attempt.case.declared.document}:{tally.check.figure}"].append(tally.own)
+            if tally.check.figure and not tally.check.of_an_end and not case.corrects:
+                checks[f"{case.declared.document}:{tally.check.figure}"].append(tally.own)
     agreement = sum((np.mean(each, axis=0) for each in checks.values()), np.zeros(runs))
     return sorted(checks), agreement.round(3).tolist()
 
 
-def _series(attempts: Sequence[Attempt]) -> dict[str, Series]:
+def _series(case: Case, batches: Sequence[Batch]) -> dict[str, Series]:
     """Give a claim's values by condition. A run whose test ended early has none, and counts against it."""
-    found, shown = {}, [attempt.evidence for attempt in attempts]
+    found, shown = {}, [batch[case].evidence for batch in batches]
     for key in dict.fromkeys(key for each in shown for key in each.conditions):
         columns = []
         for each in shown:
@@ -77,28 +81,23 @@ def _series(attempts: Sequence[Attempt]) -> dict[str, Series]:
     return found
 
 
-def _measure(batch: Batch) -> Batch:
-    for attempt in batch.values():
-        with suppress(Refuted, FloatingPointError), np.errstate(all="ignore"):
-            attempt.run()
-    return batch
-
-
+@dataclass
 class Study:
-    """The survey of one study. Its runs over the design start to train as soon as it is made."""
+    """The survey of one study."""
 
-    def __init__(self, training: Training, arms: list[Experiment], claims: Batch) -> None:
-        self.audit, self.executor, self.arms, self.claims = (
-            training.plan.audit,
-            training.executor,
-            arms,
-            claims,
-        )
-        self.settings, by_row = _open_settings(arms)
+    audit: Audit
+    executor: Executor
+    arms: list[Experiment]
+    tests: dict[Case, Callable[..., object]]  # of its claims, with their parameters filled in
+
+    def start(self) -> None:
+        """Lay out the design, and start to train it."""
+        self.settings, by_row = _open_settings(self.arms)
         self.counts = [len(each.choices) for each in self.settings]
         runs, self.fresh_seeds = self._sizes()
         self.rows = design.balanced(self.counts, by_row, runs if self.settings else 0)
-        self.over_design = self._start(self.rows, record.FIRST_DESIGN_SEED, seeds_each=1)
+        seeded = enumerate(self.rows, record.FIRST_DESIGN_SEED)
+        self.over_design = self._train({range(seed, seed + 1): row for seed, row in seeded})
 
     def _sizes(self) -> Sequence[int]:
         if given := self.audit.options.survey_runs:
@@ -108,27 +107,25 @@ class Study:
         is_costly = sum(arm.cost for arm in self.arms) > COSTLY and not self.audit.options.scheduler
         return COSTLY_ON_A_CPU if is_costly else ON_A_CPU
 
-    def _start(self, rows: Sequence[Sequence[int]], first_seed: int, seeds_each: int) -> list[Batch]:
-        """Start to train each row of choices on seeds of its own, and give the batches that read them."""
+    def _train(self, rows: Mapping[range, Sequence[int]]) -> list[Batch]:
+        """Start to train each range of seeds under its row of choices. Give the batches that read them."""
         batches, trials = [], []
-        for index, row in enumerate(rows):
-            seeds = range(first_seed + index * seeds_each, first_seed + (index + 1) * seeds_each)
+        for seeds, row in rows.items():
             tried = [replace(each, chosen=chosen) for each, chosen in zip(self.settings, row, strict=True)]
             trials += [trial for arm in self.arms for trial in self.audit.trials(arm, seeds, tried)]
-            batches.append(
-                {id: Attempt(it.case, it.test, it.wait_for, seeds, tried) for id, it in self.claims.items()}
-            )
+            batches.append({case: Attempt(case, test, seeds, tried) for case, test in self.tests.items()})
         self.executor.submit(trials)
         return batches
 
     def _confirm(self, chosen: Sequence[int]) -> tuple[Batch, list[str], list[float]]:
         """Run fresh seeds at these choices. Give the batch, its figures, and each run's agreement."""
-        (batch,) = self._start([chosen], record.FIRST_CONFIRMING_SEED, self.fresh_seeds)
-        return batch, *_agreement(_measure(batch), self.fresh_seeds)
+        first = record.FIRST_CONFIRMING_SEED
+        (batch,) = self._train({range(first, first + self.fresh_seeds): chosen})
+        return batch, *_measure(batch, self.fresh_seeds)
 
     def finish(self, software: Environment) -> StudyRecord:
         """Choose the settings, confirm them on fresh seeds, and give the record."""
-        agreement = [_agreement(_measure(batch), runs=1)[1][0] for batch in self.over_design]
+        agreement = [each for batch in self.over_design for each in _measure(batch, runs=1)[1]]
         fit = design.fit(self.counts, self.rows, agreement)
         chosen, unconfirmed = fit.best, list[float]()
         fresh, figures, confirming = self._confirm(chosen)
@@ -151,10 +148,10 @@ class Study:
             unconfirmed_agreement=unconfirmed,
             confirming_agreement=confirming,
             claims={
-                id: ClaimRecord(
-                    it.fingerprint(), _series([each[id] for each in self.over_design]), _series([it])
+                case.id: ClaimRecord(
+                    it.fingerprint(), _series(case, self.over_design), _series(case, [fresh])
                 )
-                for id, it in fresh.items()
+                for case, it in fresh.items()
             },
         )
 
@@ -163,56 +160,45 @@ class Surveying:
     """The plugin that surveys the wanted studies, in place of the audit."""
 
     def __init__(self, training: Training) -> None:
-        self.training, self.audit = training, training.plan.audit
+        self.plan, self.audit = training.plan, training.plan.audit
+        self.executor, self.say = training.executor, training.progress.say
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
         if session.config.option.collectonly or session.testsfailed:
             return None
-        software, say = (
-            environment(self.audit),
-            self.training.progress.say,
-        )  # before a record changes the checkout
-        cases = self.training.plan.cases.values()
-        claims = [
-            case for case in cases if case.declared.kind and case.declared.experiments and not case.retired
-        ]
-        wanted = [(arms, self._resting_on(arms, claims, session)) for arms in self._wanted(claims)]
-        studies = (Study(self.training, *each) for each in wanted)
-        # The next study is started early, and keeps the cores busy while this one's settings are chosen.
-        for study, _ in pairwise(chain(studies, [None])):
-            assert study
-            say(f"Recorded {record.save(study.finish(software), self.audit.suite.claims)}")
-        say("The survey is complete. It gives no verdict, so pytest counts no test: run an audit next.")
+        studies, software = self._studies(), environment(self.audit)  # before a record changes the checkout
+        studies[0].start()
+        for study, following in zip(studies, [*studies[1:], None], strict=True):
+            if following:  # It keeps the cores busy while this study's settings are chosen.
+                following.start()
+            self.say(f"Recorded {record.save(study.finish(software), self.audit.suite.claims)}")
+        self.say("The survey is complete. It gives no verdict, so pytest counts no test: run an audit next.")
         return True
 
-    def _wanted(self, claims: Sequence[Case]) -> list[list[Experiment]]:
-        """Give the arms of each wanted study, the cheapest first. One that only illustrates is left out."""
-        reported = {
-            arm for case in claims if not case.declared.illustration for arm in case.declared.experiments
-        }
-        studies = defaultdict(list)
+    def _studies(self) -> list[Study]:
+        """Give the wanted studies, the cheapest first. An arm that only illustrates is not surveyed."""
+        trained = [case for case in self.plan.cases.values() if case.declared.experiments]
+        claims = [case for case in trained if case.declared.kind and not case.retired]
+        reported = {arm for it in claims if not it.declared.illustration for arm in it.declared.experiments}
+        arms = defaultdict(list)
         for arm in sorted(reported, key=lambda arm: arm.name):
-            studies[arm.study].append(arm)
-        known = sorted(studies, key=lambda name: (sum(arm.cost for arm in studies[name]), name))
+            arms[arm.study].append(arm)
+        known = sorted(arms, key=lambda name: (sum(arm.cost for arm in arms[name]), name))
         if not known:
             raise Unusable("--survey: this suite has no trained claim")
-        names = self.audit.options.study or known
-        if unknown := [name for name in names if name not in known]:
-            raise Unusable(f"--survey: there is no study {unknown[0]}; the studies are {', '.join(known)}")
-        return [studies[name] for name in names]
+        studies = []
+        for name in self.audit.options.study or known:
+            if name not in known:
+                raise Unusable(f"--survey: there is no study {name}; the studies are {', '.join(known)}")
+            cases = [case for case in claims if {*case.declared.experiments} <= {*arms[name]}]
+            studies.append(Study(self.audit, self.executor, arms[name], {it: self._test(it) for it in cases}))
+        return studies
 
-    def _resting_on(self, arms: list[Experiment], claims: Sequence[Case], session: pytest.Session) -> Batch:
-        """Give the claims that rest on these arms alone, each with its test."""
-        items: dict[Case | None, Any] = {item.stash.get(CASE, None): item for item in session.items}
-        found = {}
-        for case in (case for case in claims if {*case.declared.experiments} <= {*arms}):
-            if case not in items:
-                raise Unusable(f"--survey needs every claim of a study, but {case.id} is not selected")
-            if case.troubles:
-                raise Unusable(f"--survey: the text under {case.id} has changed: run `lecture-audit check`")
-            parameters = items[case].callspec.params if hasattr(items[case], "callspec") else {}
-            found[case.id] = Attempt(
-                case, partial(items[case].obj, **parameters), self.training.executor.wait_for
-            )
-        return found
+    def _test(self, case: Case) -> Callable[..., object]:
+        item: Any = next((it for id, it in self.plan.selected.items() if self.plan.case_of(id) is case), None)
+        if not item:
+            raise Unusable(f"--survey needs every claim of a study, but {case.id} is not selected")
+        if case.troubles:
+            raise Unusable(f"--survey: the text under {case.id} has changed: run `lecture-audit check`")
+        return partial(item.obj, **(item.callspec.params if hasattr(item, "callspec") else {}))
