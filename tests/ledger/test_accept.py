@@ -266,3 +266,41 @@ def test_saving_the_ledger_does_not_accept_a_changed_reference(project):
     project.edit("see §1", "see §2")
     project.command("accept", project.text, "faces")
     assert project.differences() == [("changed", "variance")]
+
+
+def test_a_printed_command_confirms_only_the_sentence_that_it_is_shown_with(project):
+    project.edit("One roll has", "A roll has")
+    project.edit("The variance of a single", "The mean of a single")
+    words = shlex.split(re.search(r"lecture-audit (accept .*)", project.command("check", "dice.md")[1])[1])
+    assert project.command(*words)[0] == 1
+    assert project.command("check", "dice.md")[1].startswith("dice.md:35:1: reworded")
+    assert project.command("accept", "dice.md", "variance", "--at=1:1")[0] == 2
+
+
+def test_a_sentence_that_is_rewritten_and_moved_keeps_its_claims(project):
+    project.edit(AVERAGING, "")
+    project.edit(
+        "Rolling more", "The spread of a mean of $n$ throws is that of one over $n$.\n\nRolling more"
+    )
+    for _ in range(2):
+        status, output = project.command("accept", "dice.md")
+        assert (status, project.differences()) == (1, [("lost", "averaging")])
+    assert "--repaired" not in output  # Nothing stands in its place, so that command would fail.
+    assert (project.command("accept", "dice.md", "--cut")[0], project.differences()) == (0, [])
+
+
+def test_binding_a_known_id_shows_what_it_is_taken_to_mean(project):
+    project.command("bind", "dice.md", "--release", "distance")
+    project.edit("Its expected distance", "Its greatest distance")
+    assert "we test: " in project.command("bind", "dice.md", "11:57", "--figure", "distance")[1]
+
+
+def test_undoing_an_added_repair_retires_nothing(project):
+    added = r" More exactly, the divisor is $\sqrt{n}$."
+    project.edit("by $n$.", f"by $n$.{added}")
+    assert project.command("accept", "dice.md", "--repaired=averaging")[0] == 0
+    project.edit(added, "")
+    status, output = project.command("accept", "dice.md")
+    assert (status, "retired" in output) == (0, False)
+    assert "the repair of averaging is gone" in output
+    assert "test_averaging_divides_by_n" in standing(planned(project))

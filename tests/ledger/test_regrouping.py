@@ -90,3 +90,16 @@ def test_marks_keep_entries_that_were_rewritten_into_one_sentence(project):
         ("reworded", "distance"),
         ("reworded", "averaging"),
     }
+
+
+def test_the_half_of_a_split_that_keeps_no_figure_is_watched(project):
+    project.edit("2.92, whatever", "2.92. This is so whatever")
+    assert project.command("accept", project.text, "mean", "variance")[0] == 0
+    for old, new, state in [
+        ("is so", "is not so", "reworded"),
+        (" This is so whatever the rolls before it were.", "", "lost"),
+    ]:
+        before = project.text.read_bytes()
+        project.edit(old, new)
+        assert project.differences() == [(state, "mean"), (state, "variance")]
+        project.text.write_bytes(before)

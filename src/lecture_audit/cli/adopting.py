@@ -13,6 +13,7 @@ from lecture_audit.ledger.binding import Binder
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.contents import SUFFIX, Ledger
+from lecture_audit.ledger.docstrings import uses_of
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite, find_suite, suite_around
@@ -210,6 +211,9 @@ def bind(options: argparse.Namespace) -> int:
             left = _bind_many(binder, options)
         else:
             _bind_place(binder, options)
+            id = options.figure or options.statement  # To bind it is to confirm that it means these.
+            for use in uses_of(suite.claims, binder.comparison.ledger.name, [id] if id else []):
+                print(f"    {use}")
         print("recorded in", texts.save(binder.ledger(), suite, binder.comparison.path))
     return int(bool(left))
 

@@ -11,6 +11,7 @@ from lecture_audit.ledger.changes import Change, changes
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, Difference
 from lecture_audit.ledger.repairing import find_repairs
+from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite, find_suite
 
@@ -52,24 +53,36 @@ def _accepted(before: Comparison, options: argparse.Namespace, suite: Suite) -> 
         before = compare(before.ledger, before.text, before.path, rewritten=repaired)
     repairs = find_repairs(before, repaired, options.rest_stands)
     named = [*options.ids, *repaired]
-    chosen = {*(accepting.with_entries(before, named) if named else accepting.routine(before)), *repairs}
+    matches = accepting.with_entries(before, named) if named else accepting.routine(before, options.cut)
+    if options.at:
+        listed = changes(before, suite, before.differences)
+        there = [each for each in listed if before.locate(each.differences[0]).endswith(f":{options.at}")]
+        matches = [found for each in there for found in each.matches if found in matches]
+        if not (named and matches):
+            raise Unusable(f"no change at {options.at} has such an entry: see `lecture-audit check`")
+    chosen = {*matches, *repairs}
     ledger = accepting.accept(before, chosen, options.ids, repairs, cut=options.cut)
     recorded = [each for each in (*before.differences, *before.notes) if each.match in chosen]
     for change in changes(
         before, suite, [each for each in recorded if each.state not in ("new", "dangling")]
     ):
         print("accept", "\n    ".join(change.summary()))
-    if any(each.state == "lost" and each.id and each.id not in repaired for each in recorded):
+    after = compare(ledger, before.text, before.path)
+    if any(each.id and faulted_entry(each.id) == each.id and not after.has(each.id) for each in recorded):
         print("The claims that rest mainly on what is gone are retired until it returns.")
     for found, ids in repairs.items():
         assert before.text
         print(f"repaired, on your word: {', '.join(ids)}:", *map(before.text.quote, found.sentences))
-    return compare(ledger, before.text, before.path)
+    return after
 
 
 def accept(options: argparse.Namespace) -> int:
     suite, named = find_suite(options.claims), {*options.ids, *options.repaired}
-    if not (named or options.cut or options.dry_run) and sys.stdin.isatty() and sys.stdout.isatty():
+    if (
+        not (named or options.at or options.cut or options.dry_run)
+        and sys.stdin.isatty()
+        and sys.stdout.isatty()
+    ):
         from lecture_audit.cli.walk import walk
 
         return walk(suite, options.path)
@@ -109,5 +122,6 @@ def add_commands(commands: Any) -> None:
     sub.add_argument(
         "--rest-stands", action="store_true", help="a repaired entry's other sentences are right"
     )
+    sub.add_argument("--at", metavar="LINE:COLUMN", help="of the entries' changes, only the one there")
     sub.add_argument("--cut", action="store_true", help="much of the text is gone on purpose")
     sub.add_argument("--dry-run", action="store_true", help="show what would be recorded")

@@ -51,12 +51,8 @@ class _Walk:
     def __init__(self, comparison: Comparison, suite: Suite) -> None:
         assert comparison.text
         assert comparison.path
-        self.comparison, self.suite, self.text, self.path = (
-            comparison,
-            suite,
-            comparison.text,
-            comparison.path,
-        )
+        self.comparison, self.suite = comparison, suite
+        self.text, self.path = comparison.text, comparison.path
         self.old_words = history.OldWords(comparison.ledger, history.versions(self.path))
         self.skipped: set[tuple[str, int, int]] = set()
 
@@ -121,8 +117,10 @@ class _Walk:
 
     def show(self, change: Change) -> None:
         heading, *more = change.summary()
-        lines = [*more, *filter(None, map(self.words, change.matches)), *change.tested()]
+        lines = [*more, *filter(None, map(self.words, change.matches)), *map(str, change.uses)]
         lines += [f"offered:  {self.offered(offer)}" for offer in change.offers]
+        if any(offer.measured for offer in change.offers):
+            lines.append("          Each … is a measured value, which `lecture-audit repairs` fills in.")
         if change.differences[0].state == "inconsistent":
             lines += change.steps()
         click.echo("\n  ".join([click.style(f"\n{heading}", bold=True), *lines]))
@@ -133,14 +131,14 @@ class _Walk:
         if first.state == "reworded":
             yield Answer("y", "it still says what we test", record)
         elif first.state == "changed":
-            yield Answer("y", "record it", record)
+            yield Answer("y", "record it, for the audit to judge", record)
         elif first.state == "lost":
             if ids and any(found.instead for found in change.matches):
                 yield Answer("y", "the new words say what we test", partial(self.confirm_in_place, ids))
             drop = partial(accepting.accept, self.comparison, [first.match] if first.match else [], cut=True)
-            yield Answer("d", "drop what is gone, and retire its claims" if ids else "drop its excuses", drop)
+            yield Answer("d", "drop it, with the claims on it alone" if ids else "drop its excuses", drop)
         elif first.state == "unclaimed":
-            yield Answer("n", "it is no repair", record)
+            yield Answer("n", "record it as prose that repairs nothing", record)
         if first.state not in ("ambiguous", "inconsistent") and change.offers:
             meaning = "it now says the correction" + (", and the rest still stands" if ids else "")
             yield Answer("r", meaning, partial(self.repair, change))
@@ -221,7 +219,9 @@ def walk(suite: Suite, path: str | None) -> int:
     except (click.Abort, EOFError):
         raise KeyboardInterrupt from None
     left = sum(len(changes(each.comparison, suite, each.comparison.differences)) for each in walks)
-    click.echo(f"\nChanges left to settle: {left}." if left else "\nEvery change is recorded.")
-    given = [f"--lecture={path}"] if path else []
-    click.echo(f"To judge what was changed: {command(suite, *given, '--changed')}")
+    if left:
+        click.echo(f"\nChanges left to settle: {left}. See: {command(suite, 'check', *filter(None, [path]))}")
+    else:
+        judging = command(suite, *([f"--lecture={path}"] if path else []), "--changed")
+        click.echo(f"\nEvery change is recorded. To judge them: {judging}")
     return int(bool(left))

@@ -22,17 +22,18 @@ def with_entries(comparison: Comparison, ids: Collection[str]) -> list[Match]:
     ]
 
 
-def routine(comparison: Comparison) -> list[Match]:
+def routine(comparison: Comparison, cut: bool = False) -> list[Match]:
     """The matches that can be accepted without being named.
 
-    That leaves out a claimed sentence that is reworded, and one that is gone while new sentences stand in its
-    place, since those may be its rewording.
+    That leaves out a claimed sentence that is reworded. One that is gone is left out with the text's new
+    sentences, since any of them may be its rewording. After a `cut`, only those in its place may be.
     """
-    held: set[Match | None] = set()
+    new = {row.sentence: row.match for row in comparison.rows if not (row.match.earlier or row.wording.cell)}
+    held: set[Match] = set()
     for each in comparison.differences:
-        found = each.match
-        if found and each.id and each.state in ("reworded", "lost") and (found.now or found.instead):
-            held |= {found, *(row.match for row in comparison.rows if row.sentence in found.instead)}
+        if (found := each.match) and each.id and each.state in ("reworded", "lost"):
+            rivals = [] if found.now else [new[at] for at in (found.instead if cut else new) if at in new]
+            held |= {found, *rivals} if found.now or rivals else set()
     return [each for each in comparison.matches if each not in held]
 
 

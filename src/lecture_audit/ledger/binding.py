@@ -31,6 +31,7 @@ def _without(wording: Wording, id: str) -> Wording:
             slot.without_role() if id in slot.ids or (slot.constant and not statements) else slot
             for slot in wording.numerals
         ),
+        split_from=tuple(each for each in wording.split_from if each != id),
         to_confirm=tuple(each for each in wording.to_confirm if each != id),
     )
 

@@ -23,12 +23,6 @@ from lecture_audit.text.files import GB18030_DOUBT
 # A change is headed by the state that has to be dealt with first. Notes come after all of these.
 URGENCY: tuple[State, ...] = ("ambiguous", "inconsistent", "lost", "reworded", "new", "changed", "unused")
 MOST_LINES = 12  # that are printed of one change's differences
-_USE_TITLES = {
-    "claim": "we test",
-    "finding": "we fault",
-    "correction": "true instead",
-    "setting": "a setting",
-}
 
 
 def command(suite: Suite, *words: str) -> str:
@@ -59,8 +53,9 @@ class Change:
 
     @cached_property
     def uses(self) -> list[Use]:
-        """What we test of the entries whose sentence is reworded or gone."""
-        uses = uses_of(self.suite.claims, self.comparison.ledger.name, self.ids("reworded", "lost"))
+        """What we test of the entries whose sentence is reworded or gone, or that a new one may repair."""
+        ids = self.ids("reworded", "lost") or [id for offer in self.offers for id in offer.of]
+        uses = uses_of(self.suite.claims, self.comparison.ledger.name, ids)
         is_repaired = any(faulted_entry(id) != id for found in self.matches for id in found.ids)
         return [each for each in uses if not (is_repaired and each.kind == "finding")]
 
@@ -71,7 +66,7 @@ class Change:
         An edited sentence may repair its own findings, and a new one those before it in its section.
         """
         comparison, found = self.comparison, next(iter(self.matches), None)
-        may_repair = found and (not found.now or is_edited(found, comparison.ledger))
+        may_repair = found and (is_edited(found, comparison.ledger) if found.now else found.instead)
         ids = self.ids("reworded", "lost") if may_repair else []
         offers = [*comparison.ledger.repairs]
         for id in (id for id in ids if not any(id in each.of for each in offers)):
@@ -104,11 +99,6 @@ class Change:
         is_doubtful = self.comparison.text and self.comparison.text.is_gb18030 and first.needs_author
         return [*lines, GB18030_DOUBT] if is_doubtful else lines
 
-    def tested(self) -> list[str]:
-        """A line for each claim and setting that rests on the sentence."""
-        in_order = sorted(self.uses, key=lambda each: [*_USE_TITLES].index(each.kind))
-        return [f"{_USE_TITLES[each.kind] + ':':<9} {each.words}" for each in in_order]
-
     def _command(self, name: str, *words: str) -> str:
         return command(self.suite, name, str(self.comparison.path or "PATH"), *words)
 
@@ -117,7 +107,11 @@ class Change:
         return self._command("bind", f"{each.line}:{each.column}", "--figure", id, *means)
 
     def _accepting(self, ids: list[str], repaired: Sequence[str] = ()) -> str:
-        options = [f"--repaired={id}" for id in repaired]
+        """The command names this change's place if another sentence with these entries is waiting too."""
+        options, first = [f"--repaired={id}" for id in repaired], self.differences[0]
+        waiting = (each for id in {*ids} - {*repaired} for each in self.comparison.troubles(id))
+        if any(each.match not in self.matches for each in waiting):
+            options.append(f"--at={first.line}:{first.column}")
         return self._command("accept", *(id for id in ids if id not in repaired), *options)
 
     def steps(self) -> Iterator[str]:
@@ -131,7 +125,7 @@ class Change:
             yield "make its places agree"
         elif first.state == "lost" and ids:
             yield f"if it is only rewritten, put <!-- audit: {ids[0]} --> just before it"
-            yield f"to retire the claims on what is gone: {self._accepting(self.ids('lost'))}"
+            yield f"if it is gone on purpose: {self._accepting(self.ids('lost'))}"
         elif first.state == "reworded":
             yield f"if it still says what we test: {self._accepting(ids)}"
         elif first.state in ("changed", "lost"):
@@ -150,7 +144,7 @@ class Change:
         text, is_wording = self.comparison.text, self.differences[0].state not in ("new", "changed")
         sentences = [each for found in self.matches[:1] for each in found.sentences or found.instead]
         quotes = [f"text now: {text.quote(each)}" for each in sentences[:3]] if text and is_wording else []
-        return [*quotes, *self.tested(), *self.steps()]
+        return [*quotes, *map(str, self.uses if self.ids("reworded", "lost") else []), *self.steps()]
 
     def __str__(self) -> str:
         return "\n    ".join([*self.summary(), *self.advice()])

@@ -85,16 +85,15 @@ def _sections_of(wordings: Iterable[Wording]) -> set[str]:
 
 def fate(found: Match, ids: Iterable[str]) -> str:
     """What has become of a sentence that is gone or has to be confirmed, in words."""
-    subject = (
-        f"a cell of {', '.join(ids)}"
-        if found.now and found.now[0].cell
-        else f"the sentence with {', '.join(ids)}"
-    )
+    names = ", ".join(dict.fromkeys(map(faulted_entry, ids)))
+    subject = f"a cell of {names}" if found.now and found.now[0].cell else f"the sentence with {names}"
+    if all(faulted_entry(id) != id for id in found.ids):
+        subject = f"the repair of {names}"
     if not found.now:
         return f"{subject} is gone"
     if found.is_reworded or not found.earlier:
         return f"{subject} reads differently"
-    return f"{subject} has been moved after another, or reworded, since it was confirmed"
+    return f"{subject} was reworded or put after another, and is not yet confirmed"
 
 
 def _in_order(differences: Iterable[Difference]) -> tuple[Difference, ...]:
@@ -143,7 +142,7 @@ class _Comparer:
     def of_what_is_missing(self, found: Match) -> Iterator[Difference]:
         about = partial(self.about, found)
         whole = found.earlier[0] if not found.now and found.earlier[0].has_roles else None
-        for id in whole.statements if whole else ():
+        for id in (*whole.statements, *whole.split_from) if whole else ():
             if not self.is_back(id):
                 yield about("lost", id, fate(found, [id]))
         for slot in whole.numerals if whole else found.lost:

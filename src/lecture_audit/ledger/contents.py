@@ -100,6 +100,7 @@ class Wording(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
     refers: tuple[str, ...] = ()  # the text's own sections that it points to
     statements: tuple[str, ...] = ()
     below: dict[str, int] = {}  # for a statement that starts on a later line
+    split_from: tuple[str, ...] = ()  # the figures of the sentence that it was part of, if it kept no entry
     no_claim: str = ""  # why it asserts nothing that could be checked
     cell: str = ""  # "table/row/column", in a marked table
     ours: bool = False  # The cell is as `lecture-audit tables` wrote it.
@@ -132,11 +133,11 @@ class Wording(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
         """The entries that stand in it: its statements, its figures and its table."""
         figures = [id for slot in self.numerals for id in slot.ids]
         table = [table_entry(self.table)] if self.cell else []
-        return tuple(dict.fromkeys([*self.statements, *figures, *table]))
+        return tuple(dict.fromkeys([*self.statements, *figures, *self.split_from, *table]))
 
     @property
     def has_roles(self) -> bool:
-        return bool(self.statements) or not all(slot.is_open for slot in self.numerals)
+        return bool(self.statements or self.split_from) or not all(slot.is_open for slot in self.numerals)
 
     @property
     def has_named_section(self) -> bool:

@@ -8,12 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+_TITLES = {"claim": "we test", "finding": "we fault", "correction": "true instead", "setting": "a setting"}
+
 
 class Use(NamedTuple):
     """A claim that rests on an entry, in our English, or a setting that is read from it."""
 
     kind: Literal["claim", "finding", "correction", "setting"]
     words: str
+
+    def __str__(self) -> str:
+        return f"{_TITLES[self.kind] + ':':<9} {self.words}"
 
 
 def _strings(node: ast.AST) -> list[str]:
@@ -84,4 +89,4 @@ def uses_of(claims: Path, document: str, ids: list[str]) -> list[Use]:
         if id.encode() in source
         for use in _uses_in(source).get(f"{document}:{id}", [])
     )
-    return list(dict.fromkeys(uses))
+    return sorted(dict.fromkeys(uses), key=lambda each: [*_TITLES].index(each.kind))

@@ -157,6 +157,10 @@ class _Matcher:
                 slot = old.changed_to(slot)
             numerals.append(replace(slot, constant=slot.constant and bool(statements)))
         new = replace(new, statements=statements, numerals=tuple(numerals))
+        if not new.ids:  # The other half of a split can still qualify the figures, or deny them.
+            is_half = any(len(self.search.found[each]) > 1 for each in sources)
+            had = (id for each in sources for id in (each.ids if is_half else each.split_from))
+            new = replace(new, split_from=tuple(dict.fromkeys(had)))
         if is_same:
             old_wording = sources[0]
             is_as_written = all(slot.printed == numeral.printed for numeral, slot in slots.items())

@@ -58,7 +58,11 @@ def _validate(wording: Wording) -> None:
         raise ValueError(f"the fingerprint or sketch of line {wording.line} is altered")
     if wording.cell and wording.cell.count("/") != 2:
         raise ValueError(f"{wording.cell!r} is not a table, a row and a column")
-    for id in (*wording.statements, *(id for slot in wording.numerals for id in slot.ids)):
+    for id in (
+        *wording.statements,
+        *wording.split_from,
+        *(id for slot in wording.numerals for id in slot.ids),
+    ):
         if not ID.fullmatch(id):
             raise ValueError(f"{id!r} is not an id: use letters, digits, '.', '_' and '-'")
     for slot in wording.numerals:
