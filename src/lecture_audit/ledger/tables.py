@@ -11,8 +11,8 @@ A cell's key is "table/row/column". The row of the head is "head".
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from lecture_audit.text.rows import Row, row_at
 from lecture_audit.text.sentences import AuditMark, Sentence, Text
+from lecture_audit.text.splicing import Row, row_at
 
 HEAD = "head"
 

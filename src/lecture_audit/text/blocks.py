@@ -1,24 +1,31 @@
 """The parts of a document that hold prose: paragraphs, headings and the cells of tables."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from markdown_it.token import Token
 
 from lecture_audit.text.inline import BLOCK_TAGS, DISPLAYED, TAG
 
 
-@dataclass
+@dataclass(frozen=True)
+class Cell:
+    """The place of a cell among the tables of a document."""
+
+    table: int  # counted through the document
+    row: int  # the head is row 0
+    column: int
+
+
+@dataclass(eq=False)
 class Block:
-    kind: Literal["paragraph", "heading", "cell"]
+    """A paragraph, a heading or a table's cell."""
+
     tokens: list[Token]  # markdown-it's inline tokens
-    level: int = 0  # of a heading
+    heading: int = 0  # its level, if it is one
     numbered: bool = False  # it starts an item of a numbered list
-    table: int | None = None  # a cell's table, counted through the document
-    row: int = 0
-    column: int = 0
-    labels: list["Block"] = field(default_factory=list)  # of a cell: its row's first cell and column's head
+    cell: Cell | None = None
+    labels: tuple["Block", ...] = ()  # of a cell: its row's first cell and its column's head
 
 
 def _is_display(token: Token) -> bool:
@@ -54,8 +61,10 @@ class _Collector:
     def new_cell(self) -> Block:
         self.rows = self.rows or [[]]
         head, row = self.rows[0], self.rows[-1]
-        labels = [*row[:1], *head[len(row) : len(row) + 1]] if row is not head else []
-        cell = Block("cell", [], table=self.tables, row=len(self.rows) - 1, column=len(row), labels=labels)
+        labels = (*row[:1], *head[len(row) : len(row) + 1]) if row is not head else ()
+        cell = Block(
+            [], cell=Cell(self.tables, len(self.rows) - 1, len(row)) if self.tables else None, labels=labels
+        )
         row.append(cell)
         self.blocks.append(cell)
         return cell
@@ -72,11 +81,11 @@ class _Collector:
         if self.cell:
             self.cell.tokens += [gap, *tokens] if self.cell.tokens else tokens
         elif self.level:
-            self.blocks.append(Block("heading", tokens, level=self.level))
+            self.blocks.append(Block(tokens, heading=self.level))
         elif self.after_prose and self.continues(shown[0]):
             self.blocks[-1].tokens += [gap, *tokens]
         else:
-            self.blocks.append(Block("paragraph", tokens, numbered=self.numbered))
+            self.blocks.append(Block(tokens, numbered=self.numbered))
         self.numbered, self.after_prose = False, not self.cell and not self.level
 
     def continues(self, first: Token) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from lecture_audit.text.fingerprints import Span
+from lecture_audit.text.inline import DISPLAYED
 from lecture_audit.text.prose import HAN, TEMPLATE, Prose
 
 _END = re.compile(rf"(?P<address>https?://[!-~]*[\w/])|(?:[。!?]+|\.(?!\d))(?:\s*\)|[\"'”」』{TEMPLATE}])*")
@@ -20,36 +21,33 @@ def _is_full_stop(block: Prose, start: int, end: int) -> bool:
     following = after.lstrip()[:1]
     if _ABBREVIATION.search(before) or not following:
         return False
-    fresh_start = not following.islower() or block.in_maths(end + after.index(following))
+    fresh_start = not following.islower() or bool(block.formulas[end + after.index(following)])
     return bool(_HAN.search(before.rstrip(") ")[-1:] + following)) or (after[0].isspace() and fresh_start)
 
 
 def _cuts(block: Prose) -> Iterator[int]:
     """Find where sentences end: at their punctuation, or with a formula. Never merely at a line break."""
-    text, formulas = block.text, block.formulas
-    yield from block.closings
-    for start, end in (found.span() for found in re.finditer(r" (?<=\S ) *(?=\S)", text)):
-        is_between_formulas = min(formulas[start - 1], formulas[end]) >= 0 > min(formulas[start:end])
-        if (
-            is_between_formulas
-            and not text.endswith((*_JOINING, "-"), 0, start)
-            and not text.startswith(_JOINING, end)
-        ):
-            yield start
+    text = block.text
     for found in _END.finditer(text):
-        is_punctuation = not found["address"] and formulas[found.start()] < 0
+        is_punctuation = not found["address"] and not block.formulas[found.start()]
         if is_punctuation and (found[0][0] != "." or _is_full_stop(block, *found.span())):
             yield found.end()
-    for found in re.finditer(r"\.\s*", text):  # a formula that ends with a full stop
-        if formulas[found.start()] >= 0 > min(formulas[found.start() + 1 : found.end() + 1], default=0):
-            yield found.start() + 1
+    for (start, end), formula in block.formula_spans.items():
+        if formula.markup in DISPLAYED and not formula.content.rstrip().endswith(","):
+            yield end
+        if text[start:end].rstrip().endswith(".") and not block.formulas[end]:
+            yield end
+    for (start, end), following in pairwise(block.formula_spans):  # two formulas with only space between
+        is_joined = text[start:end].rstrip().endswith((*_JOINING, "-"))
+        is_joined |= text[slice(*following)].lstrip().startswith(_JOINING)
+        if set(text[end : following[0]]) == {" "} and not is_joined:
+            yield end
 
 
 def sentence_spans(block: Prose, first: int) -> Iterator[Span]:
     """Give each sentence of a block from the index `first` on, without the spaces around it."""
-    for start, end in pairwise(
-        sorted({first, *(cut for cut in _cuts(block) if cut > first), len(block.text)})
-    ):
+    cuts = {cut for cut in _cuts(block) if cut > first}
+    for start, end in pairwise(sorted({first, *cuts, len(block.text)})):
         piece = block.text[start:end]
         if _SAYS_SOMETHING.search(piece):
             yield end - len(piece.lstrip()), start + len(piece.rstrip())

@@ -7,7 +7,7 @@ nothing of how numerals are read. docs/reading.md gives the same list in words.
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 Span = tuple[int, int]
 
@@ -27,7 +27,7 @@ _DASH = r"(?:--?|~)"
 _ITEM = rf"(?!0\.){NUMBER}[a-f]?"
 _GOES_ON = rf"[A-Za-z]|[.,]?\d|\s*[×*/+=<>^≤≥≈遍道处處多余餘篇组份]|{COUNTED}"  # as a quantity, not a label
 _ITEMS = rf"(?:(?>{_ITEM}(?:{_DASH}{_ITEM})?)(?!{_GOES_ON})|\({_ITEM}\))"
-_LABEL = re.compile(
+REFERENCE = re.compile(  # one that may be renumbered, such as §2.1 or slides 4-6
     r"(?=[§\d练习代办定引命推附公註图圖表例方式第]|(?<![A-Za-z])[A-Za-z]+[.\s~]*[\d(])(?:"  # only for speed
     rf"§\s*{NUMBER}(?:{_DASH}§?{NUMBER})?(?!\d)"
     r"|(?<![A-Za-z])(?<!\b[Tt]he )(?<!\b[Aa] )(?<!\b[Pp]er )(?<!\b[Ee]ach )(?<!\b[Ee]very )(?<!\b[Tt]his )"
@@ -45,10 +45,12 @@ _LABEL = re.compile(
     r")"
 )
 
-# These characters have no other use. They stand for a label's number, for nothing, and for a formula's space.
-_MASK, _NOTHING, _THIN = "\x01", "\x02", "\x03"
-_IN_FORMULA = str.maketrans({"-": "−", " ": _THIN, "\t": _THIN})
-_PUNCTUATION = str.maketrans("。，、‘“”″·µ", '.,,\'"""⋅μ') | {ord("‖"): "||", ord(_NOTHING): None}
+# These characters have no other use. They stand for a reference's number, and for a formula's space.
+MASK, _THIN = "\x01", "\x03"
+# A formula is respelled beforehand. All other rules are then the same inside and outside a formula, so any
+# numeral's spelling can be put in the place of another's.
+IN_FORMULA = str.maketrans({"-": "−", " ": _THIN, "\t": _THIN, "\n": _THIN})
+_PUNCTUATION = str.maketrans("。，、‘“”″·µ", '.,,\'"""⋅μ') | {ord("‖"): "||"}
 _RESPELLINGS = [  # In this order. Each pattern is sought only in a text that has the sign before it.
     ("---", r"(?<!-)(?:---){1,2}(?!-)", "—"),
     ("", r"[—―]{1,2}", "—"),
@@ -109,27 +111,6 @@ _FONTS = {r"\text", r"\mathbb", r"\mathbf", r"\mathcal", r"\mathit", r"\mathsf",
 def plain_signs(text: str) -> str:
     """Give the text with one spelling of each digit and sign, and the same length."""
     return _WIDE_COMMA.sub(",", text).translate(_PLAIN)
-
-
-def labels_in(text: str, formulas: Sequence[int]) -> list[Span]:
-    """Find the references that may be renumbered, such as "§2.1" and "slides 4-6". None is in a formula."""
-    return [found.span() for found in _LABEL.finditer(text) if max(formulas[slice(*found.span())]) < 0]
-
-
-def wording(shown: str, formulas: Iterable[Span], labels: Iterable[Span], quotes: Iterable[int]) -> str:
-    """Give a block's text as `fingerprint` takes it, with the same length.
-
-    This applies the rules that depend on where a character stands. What is left to `fingerprint` is the same
-    inside and outside a formula, so any numeral's spelling can be put in the place of another's.
-    """
-    characters = list(shown)
-    for start, end in formulas:
-        characters[start:end] = shown[start:end].translate(_IN_FORMULA)
-    for start, end in labels:
-        characters[start:end] = re.sub(NUMBER, _MASK, shown[start:end]).ljust(end - start, _NOTHING)
-    for index in quotes:
-        characters[index] = " "
-    return "".join(characters)
 
 
 def _without_idle_braces(tokens: list[str]) -> list[str]:

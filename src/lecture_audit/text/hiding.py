@@ -7,14 +7,12 @@ from markdown_it.token import Token
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text.fingerprints import Span
-from lecture_audit.text.inline import TAG
-from lecture_audit.text.markdown import BLANK, parse
+from lecture_audit.text.inline import TAG, parse_inline
+from lecture_audit.text.markdown import BLANK, block_tokens
 
 _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n)*[\w\"'-]+\s*[:=])(?s:.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M
 )
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_LINK_AS_COMMENT = re.compile(r"\s*\[[^\]]*\]:\s*(?:#|<>)\s")
 _HIDING_TAG = re.compile(
     r"""<template|<(?:"[^"]*"|'[^']*'|[^"'])*?\shidden[\s=/>]|.*\sstyle\s*=.*(?:display:\s*none|visibility:\s*hidden)""",
     re.IGNORECASE | re.DOTALL,
@@ -22,64 +20,56 @@ _HIDING_TAG = re.compile(
 _NEVER_CLOSED = ("img", "input", "br", "hr", "wbr", "col", "source")
 # With a condition, such as when-format="pdf", some readers do see it.
 _HIDING_CLASS = r"(?!\{?[^{}\n]*(?:when|unless)-)(?:\{[^{}\n]*\.)?(?:content-)?hidden(?![\w-])"
-_HIDDEN_WORDS = re.compile(rf"\[(?:[^\[\]]|\[[^\[\]]*\])*\](?=\{{){_HIDING_CLASS}[^{{}}]*\}}")
-_HIDDEN_CODE = re.compile(
-    r"\A.*(?:\.content-hidden(?!.*(?:when|unless)-)|\b(?:echo|include)\s*=\s*F)"
-    r"|^#\|\s*(?:echo|include):\s*false|^:?tags:.*remove[-_](?:cell|input)",
-    re.MULTILINE,
+_HIDDEN_WORDS = rf"\[(?:[^\[\]]|\[[^\[\]]*\])*\](?=\{{){_HIDING_CLASS}[^{{}}]*\}}"
+_HIDDEN_CODE = (
+    r".*(?:\.content-hidden(?!.*(?:when|unless)-)|\b(?:echo|include)\s*=\s*F)"  # on the fence's first line
+    r"|(?s:.*)\n[> \t]*(?:#\|\s*(?:echo|include):\s*false|:?tags:.*remove[-_](?:cell|input))"
 )
+_CODE_SPAN = r"\\.|(?P<ticks>`++).*?(?<!`)(?P=ticks)(?!`)|`+"  # or an escape: no comment starts in either
+_COMMENTS = [  # Each kind of block, with what is a comment in its lines.
+    ("inline", rf"(?s){_CODE_SPAN}|(?P<comment><!--.*?-->|{_HIDDEN_WORDS})"),
+    ("html_block", r"(?si)(?P<comment><!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\2>|\Z))"),
+    ("definition", r"(?s)\A(?P<comment>\s*\[[^\]]*\]:\s*(?:#|<>)\s.*)"),
+    ("fence", rf"\A(?={_HIDDEN_CODE})(?P<comment>(?s:.*))"),
+]
+_MYST_COMMENT = ("inline", r"(?m)^[> \t]*(?P<comment>%.*)")
 # Only MyST has these: its name in the front matter, a target, a role, or one of its own directives.
 _MYST = re.compile(
     r"format_name: myst|^\([\w:.-]+\)=$|\{(?:cite[:\w]*|\w*ref|eq|math|doc)\}`"
     r"|^[`:]{3,}\{(?:code-\w+|math|note|tip|hint|warning|important|admonition|figure|image|exercise|prf:\w+)\}",
     re.MULTILINE,
 )
+# A text with none of these hides nothing, and need not be parsed for it.
+_MAY_HIDE = re.compile(
+    r"<!--|<script|<style|<template|hidden|display:|echo|include|remove[-_]|\]:\s*(?:#|<>)\s"
+)
 
 
-def _comments(token: Token, source: str, myst: bool) -> Iterator[Span]:
-    """Find the comments, hidden code and hidden words in the content of one token."""
-    text, offsets = token.meta.get("text", ""), token.meta.get("offsets", [])
-    found: list[re.Match[str]] = []
-    if token.type == "definition" and _LINK_AS_COMMENT.match(text):
-        yield offsets[0], offsets[-1]
-    elif token.type == "fence" and _HIDDEN_CODE.search(
-        f"{token.info}\n{token.meta.get('options')}\n{token.content}"
-    ):
-        yield token.meta["span"]
-    elif token.type in ("html_block", "tr_close"):
-        found += _COMMENT.finditer(text)
-    elif token.type == "inline":
-        found += _HIDDEN_WORDS.finditer(text) if "hidden" in text else ()
-        for line in re.finditer(r"(?m)^%.*", text) if myst else ():
-            start = offsets[line.start()]
-            if not source[source.rfind("\n", 0, start) + 1 : start].strip(
-                "> \t"
-            ):  # it opens no cell or heading
-                found.append(line)
-        for child in token.children or []:
-            if child.type in ("html_inline", "maths"):  # a mark may stand just before a figure in a formula
-                places = child.meta["offsets"]
-                for comment in re.finditer(r"<!--.*?-->", child.content, re.DOTALL):
-                    yield places[comment.start()], places[comment.end() - 1] + 1
-    yield from ((offsets[each.start()], offsets[each.end() - 1] + 1) for each in found)
+def _comments(tokens: list[Token], source: str, myst: bool) -> Iterator[Span]:
+    """Find the comments, and the code and words that are marked as hidden."""
+    for kind, pattern in [*_COMMENTS, _MYST_COMMENT] if myst else _COMMENTS:
+        for start, end in {token.meta["span"] for token in tokens if token.type == kind and token.map}:
+            for found in re.finditer(pattern, source[start:end]):
+                if found["comment"]:
+                    yield start + found.start("comment"), start + found.end()
 
 
-def _nesting(tokens: list[Token]) -> Iterator[tuple[str, bool, bool, Span]]:
+def _nesting(tokens: list[Token], plain: bool) -> Iterator[tuple[str, bool, bool, Span]]:
     """Give each HTML tag and each ::: line: its name, whether it opens, whether it hides, and its place."""
     for token in tokens:
         if token.type == "division":
-            hides = re.match(_HIDING_CLASS, token.content)
-            yield ":::", bool(token.content), bool(hides), token.meta["span"]
-        for child in token.children or []:
-            if child.type == "html_inline" and (tag := TAG.match(child.content)):
-                span = child.meta["offsets"][0], child.meta["offsets"][-1] + 1
-                yield tag["name"].lower(), not tag["closes"], bool(_HIDING_TAG.match(child.content)), span
+            yield ":::", bool(token.content), bool(re.match(_HIDING_CLASS, token.content)), token.meta["span"]
+        elif "<" in token.meta.get("text", "") and token.info != "maths":
+            for child in parse_inline(token.meta["text"], token.meta["offsets"], {}, plain):
+                if child.type == "html_inline" and (tag := TAG.match(child.content)):
+                    span = child.meta["offsets"][0], child.meta["offsets"][-1] + 1
+                    yield tag["name"].lower(), not tag["closes"], bool(_HIDING_TAG.match(child.content)), span
 
 
-def _hidden_elements(tokens: list[Token], source: str) -> Iterator[Span]:
+def _hidden_elements(tokens: list[Token], source: str, plain: bool) -> Iterator[Span]:
     """Find each element that is marked as hidden, with all that it holds."""
     hiding, first, depth = "", 0, 0
-    for name, opens, hides, (start, end) in _nesting(tokens):
+    for name, opens, hides, (start, end) in _nesting(tokens, plain):
         if opens and hides and not depth:
             hiding, first = name, start
         if name == hiding:
@@ -111,11 +101,8 @@ def hide(source: str, plain: bool, myst: bool) -> tuple[str, list[Span]]:
     front = _FRONT_MATTER.match(source)
     visible = _blanked(source, [front.span()]) if front else source
     myst = bool(re.search(r"(?m)^[> \t]*%", visible) and (myst or (not plain and _MYST.search(source))))
-    if not myst and not re.search(
-        r"<!--|<script|<style|<template|hidden|display:|echo|include|remove[-_]|\]:\s*(?:#|<>)\s",
-        visible.lower(),
-    ):
+    if not myst and not _MAY_HIDE.search(visible.lower()):
         return visible, []
-    tokens = parse(visible, plain, only_with="<")[0]
-    comments = [span for token in tokens for span in _comments(token, visible, myst)]
-    return _blanked(visible, [*comments, *_hidden_elements(tokens, source)]), sorted(set(comments))
+    tokens = block_tokens(visible, plain)[0]
+    comments = sorted(_comments(tokens, visible, myst))
+    return _blanked(visible, [*comments, *_hidden_elements(tokens, source, plain)]), comments

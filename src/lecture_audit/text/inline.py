@@ -4,15 +4,13 @@ To CommonMark this adds formulas, footnote marks, and the roles and attributes o
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType
-
-Rule = Callable[[StateInline, bool], bool]
 
 MATHS = re.compile(
     r"(?<!\\)(?:\$\$(?P<display>(?:[^$\\]|\\.){1,5000})\$\$"
@@ -30,84 +28,60 @@ BLOCK_TAGS = {
     *("h1", "h2", "h3", "h4", "h5", "h6", "pre", "colgroup", "col", "aside", "iframe", "video", "source"),
     *("article", "header", "footer", "nav", "template"),
 }
-_INLINE_TAGS = {
+_TAGS = BLOCK_TAGS | {
     *("a", "b", "i", "u", "s", "em", "strong", "mark", "span", "br", "code", "small", "big", "font"),
     *("sup", "sub", "img", "kbd", "del", "ins", "abbr", "cite", "tt", "var", "label", "input", "wbr"),
 }
 TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][A-Za-z0-9]*)(?=[\s/>])")
 
 _INEQUALITIES = re.compile(r"<[A-Za-z]\s+(?!hidden\b)[A-Za-z][^=<>]{0,200}>")  # as in "a<b and c>d"
-_FOOTNOTE = re.compile(r"\[\^(?P<shown>[^\]\s]{1,40})\]")
-_ROLE = re.compile(r"(?:\{(?P<myst>[\w:+-]{1,30})\}|:(?P<sphinx>[a-z_]{1,30}):)`(?P<shown>[^`]{1,500})`")
-_POINTING_ROLES = re.compile(r"(?:\w+:)?(?:cite.*|\w*ref|eq|doc|download|func|class|mod|meth)")
-_SILENT_ROLES = {"label", "eqlabel", "width", "height", "begin_tab", "index"}
-_CITATION = re.compile(r"(?<![\w.])@(?P<shown>[A-Za-z][\w:-]*\w)")
-_COMPUTED = re.compile(r"`(?P<shown>(?:r|\{r\}|\{python\}) [^`]{1,500})`")
-_TEMPLATE = re.compile(r"(?P<shown>\{%.{0,2000}?%\}|\{\{<.{0,2000}?>\}\})", re.DOTALL)  # Liquid and Quarto
-_SILENT = re.compile(
-    r":end_tab:|\A\[![A-Za-z]+\]"  # d2l's tabs, and the kind of a callout
-    r"|\{:?\s*(?:#\w|\.[A-Za-z])[^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]{2,}=[^{}\n]{0,200}\}"  # attributes
-    r"|(?<=\$\$) ?\([A-Za-z][\w:.-]*\)(?=\s*$)",  # the label of a formula
-    re.MULTILINE,
-)
-
-
-def _push(state: StateInline, silent: bool, kind: str, found: re.Match[str] | None, group: str = "") -> bool:
-    """Take a match as one token, whose content is the named group."""
-    if found and not silent:
-        token = state.push(kind, "", 0)
-        token.content, token.markup = found[group] if group else "", group
-        token.meta = {"start": found.start(group or 0), "end": found.end()}
-    if found:
-        state.pos = found.end()
-    return bool(found)
+# A role of MyST or Sphinx, such as {math}`x` or :math:`x`. A pattern of its name takes the place of NAME.
+_ROLE = r"(?=\{[\w:+-]{1,30}\}`|:[a-z_]{1,30}:`).(?:NAME).`(?P<shown>[^`]{1,500})`"
+_EXTENSIONS = [  # Each kind of token with its pattern, whose named group is the token's content.
+    ("maths", MATHS.pattern),
+    ("maths", _ROLE.replace("NAME", "math")),
+    ("silent", _ROLE.replace("NAME", "label|eqlabel|width|height|begin_tab|index")),
+    ("pointer", _ROLE.replace("NAME", r"(?:\w+:)?(?:cite[^`]*|\w*ref|eq|doc|download|func|class|mod|meth)")),
+    ("code_inline", _ROLE.replace("NAME", "[^`]+")),  # Any other role only styles its words.
+    ("footnote", r"\[\^(?P<shown>[^\]\s]{1,40})\]"),
+    ("pointer", r"(?<![\w.])@(?P<shown>[A-Za-z][\w:-]*\w)"),  # a citation
+    ("pointer", r"`(?P<shown>(?:r|\{r\}|\{python\}) [^`]{1,500})`"),  # code that is run
+    ("template", r"(?P<shown>\{%.{0,2000}?%\}|\{\{<.{0,2000}?>\}\})"),  # Liquid and Quarto
+    ("silent", r":end_tab:|\A\[![A-Za-z]+\]"),  # d2l's tabs, and the kind of a callout
+    (
+        "silent",
+        r"\{:?\s*(?:#\w|\.[A-Za-z])[^{}\n]{0,200}\}|(?<=[)\]])\{[a-z-]{2,}=[^{}\n]{0,200}\}",
+    ),  # attributes
+    ("silent", r"(?m)(?<=\$\$) ?\([A-Za-z][\w:.-]*\)(?=\s*$)"),  # the label of a formula
+]
+_COMPILED = [(kind, re.compile(pattern, re.DOTALL)) for kind, pattern in _EXTENSIONS]
 
 
 def _extension(state: StateInline, silent: bool) -> bool:
-    """Take a formula, role, footnote mark, citation, template or attribute, if one starts here."""
+    """Take one of the extensions as a token, if it starts here.
 
-    def at_hand(pattern: re.Pattern[str]) -> re.Match[str] | None:
-        return pattern.match(state.src, state.pos, state.posMax)
-
+    This rule is the first to be tried at each place. So it also notes that the last token ended here.
+    """
+    if state.tokens and not silent:
+        state.tokens[-1].meta.setdefault("end", state.pos)
     if state.src[state.pos] not in "$\\[{:@`" and state.src[state.pos - 1] != "$":
         return False
-    if formula := at_hand(MATHS):
-        return _push(state, silent, "maths", formula, formula.lastgroup or "")
-    if role := at_hand(_ROLE):
-        name = role["myst"] or role["sphinx"]
-        if name in _SILENT_ROLES:
-            return _push(state, silent, "silent", role)
-        # Any role but a formula or a pointer only styles its words, as a code span does.
-        kind = "maths" if name == "math" else "pointer" if _POINTING_ROLES.fullmatch(name) else "code_inline"
-        return _push(state, silent, kind, role, "shown")
-    return (
-        _push(state, silent, "footnote", at_hand(_FOOTNOTE), "shown")
-        or _push(state, silent, "pointer", at_hand(_CITATION) or at_hand(_COMPUTED), "shown")
-        or _push(state, silent, "template", at_hand(_TEMPLATE), "shown")
-        or _push(state, silent, "silent", at_hand(_SILENT))
-    )
+    for kind, pattern in _COMPILED:
+        if found := pattern.match(state.src, state.pos, state.posMax):
+            if not silent:
+                token, group = state.push(kind, "", 0), found.lastgroup if kind != "silent" else None
+                token.content, token.markup = (found[group], group) if group else ("", "")
+                token.meta["start"] = found.start(group or 0)
+            state.pos = found.end()
+            return True
+    return False
 
 
 def _html(state: StateInline, silent: bool) -> bool:
     """Take one of HTML's own tags as markup. Any other, such as the inner product <x, y>, stays text."""
-    if _INEQUALITIES.match(state.src, state.pos):
-        return False
     tag = TAG.match(state.src, state.pos)
-    known = tag and (tag["name"].lower() in BLOCK_TAGS or tag["name"].lower() in _INLINE_TAGS)
+    known = tag and tag["name"].lower() in _TAGS and not _INEQUALITIES.match(state.src, state.pos)
     return bool(known or state.src.startswith("<!--", state.pos)) and rules_inline.html_inline(state, silent)
-
-
-def _noting_its_end(rule: Rule) -> Rule:
-    """Make a rule note where its match ends, so that no text is sought in an address or an attribute."""
-
-    def noting(state: StateInline, silent: bool) -> bool:
-        count = len(state.tokens)
-        matched = rule(state, silent)
-        if matched and len(state.tokens) > count:
-            state.tokens[-1].meta["end"] = state.pos
-        return matched
-
-    return noting
 
 
 class _PlainText(MarkdownIt):
@@ -119,12 +93,8 @@ class _PlainText(MarkdownIt):
 @cache
 def _parser(plain: bool) -> MarkdownIt:
     parser = (_PlainText if plain else MarkdownIt)("commonmark")
-    ruler = parser.inline.ruler
-    ruler.before("text", "extension", _extension)
-    ruler.at("html_inline", _noting_its_end(_html))
-    for name in ("link", "image", "autolink"):
-        ruler.at(name, _noting_its_end(getattr(rules_inline, name)))
-    ruler.at("backticks", _noting_its_end(rules_inline.backtick))
+    parser.inline.ruler.before("text", "extension", _extension)
+    parser.inline.ruler.at("html_inline", _html)
     return parser.disable(["emphasis", "escape"]) if plain else parser  # in copied TeX, _ * \ are themselves
 
 
@@ -144,8 +114,6 @@ def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool
             spelled = token.markup
         elif token.type == "image":
             spelled = "!["
-        if token.type == "link_open":
-            cursor += 1
         found = (flat if token.type == "code_inline" else content).find(spelled, cursor)
         start = token.meta.get("start", found if found >= 0 else cursor)
         places = offsets[start : start + len(spelled)]

@@ -1,339 +1,213 @@
-"""Finding the numerals in prose. Where a numeral could be read in two ways, it is marked unclear."""
+"""Finding the numerals of a sentence. Where a numeral could be read in two ways, it is marked unclear."""
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from lecture_audit.text import english, han, labels, values
-from lecture_audit.text.prose import Prose
+from lecture_audit.text import han, surroundings, values
+from lecture_audit.text.fingerprints import Span
+from lecture_audit.text.prose import POINTER, Prose
 from lecture_audit.text.senses import Meaning, meaning_of
-from lecture_audit.text.values import SUPERSCRIPT, VULGAR, Term, Value, term_at
+from lecture_audit.text.surroundings import NAME, NO_SIGN, QUANTITY, REFERENCE, SIGN, WORD, outcome, snippet
+from lecture_audit.text.values import ENGLISH, VULGAR, Term, Value, term_at
 
-BROKEN_BY_LINE = "a line break stands between its digits"
 LONGEST = 80  # characters of one figure
 
+# Addresses, dates and TeX's own arguments hold no quantity. `Prose.references` has §2 and its like.
+_REFERENCE = (
+    r"https?://[!-~]+|\d{4}-\d\d-\d\d|\d?\d\d?0\s*年代|\d\d\s*世[纪紀]"
+    r"|(?:(?<=the )|(?<=early )|(?<=late )|(?<=mid-))(?:1[6-9]|20)\d0s\b"
+    rf"|arXiv:\s*\d{{4}}\.\d{{4,5}}(?:v\d+)?|{POINTER}|[Ll]ecture\d+"
+    r"|\\(?:tag|label|eqref|ref|cite[pt]?|[hv]space|color)\*?\{[^{}]{0,80}\}|\\\\\[[\d.]+[a-z]{2}\]"
+    r"|(?<![\d.])(?:1[6-9]|20)\d\d(?=\s*年(?![的]?[历时]|[前后後]))(?:\s*年\s*\d\d?\s*月(?:\s*\d\d?\s*日)?)?"
+)
+_VERSION_OR_HASH = r"(?<![\d.])(?![1-9]\d{0,2}(?:\.\d{3})+(?![\d.]\d))\d+(?:\.\d+){2,}|\d{41,}"
 _NEXT = re.compile(
-    rf"(?![^ -~\d\ufffc{VULGAR}{han.CHARACTERS}几幾数數上])(?!(?<=[A-Za-z])[A-Za-z]| )(?:"  # only for speed
-    rf"(?P<reference>{labels.REFERENCE})|(?P<version>(?<![\d.])(?![1-9]\d{{0,2}}(?:\.\d{{3}})+(?![\d.]\d))\d+(?:\.\d+){{2,}})"
-    rf"|(?P<arabic>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)"
-    rf"|(?P<han>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<foreign>\d+)"
-    rf"|(?P<english>{english.WORD}))"
+    rf"(?![^ -~\d{POINTER}{VULGAR}{han.CHARACTERS}几幾数數上])(?!(?<=[A-Za-z])[A-Za-z]| )(?:"  # only for speed
+    rf"(?P<reference>{_REFERENCE})|(?P<name>{_VERSION_OR_HASH})"
+    r"|(?P<exponent>(?<=\^)[0-9]+(?:\.[0-9]+)?)"  # It joins nothing: x^2/2 has no fraction 2/2.
+    rf"|(?P<digits>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)|(?P<foreign>\d+)"
+    rf"|(?P<chinese>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<english>{ENGLISH}))"
 )
-_OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω)\]}|'%\ufffc-]$")
-_RELATION = re.compile(
-    r"(?:\\(?:approx|[lg]eq?|[lg]t|neq?|to|sim|in|times|cdot|q?quad|[,;])|[=<>≈≤≥(\[,:，])$"
+_SIGN = re.compile(
+    r"(?:(?<![A-Za-z])(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]的?\s*|零下\s*|[-+](?:\s|\\[,;! ]|\\?[$¥€£])*)$"
 )
-_SIGN_WORD = re.compile(r"(?:(?<![A-Za-z])(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]的?\s*|零下\s*)$")
-_VERB = re.compile(r"(?:\b(?:is|are|was|were|of|be|about|equals)|[是为為约])$")
-_CHANGE = re.compile(
-    r"\b(?:r[io]ses?|gr[oe]ws?|f[ae]lls?|shr[ia]nks?|goes|went|up|down"
+_CHANGE = re.compile(  # After these words, "3 to 5" is two figures and no range.
+    r"(?i)\b(?:r[io]ses?|gr[oe]ws?|f[ae]lls?|shr[ia]nks?|goes|went|up|down"
     r"|(?:[id][ne]creas|improv|rais|chang|mov|jump|climb|drop|reduc|lower)\w*)\b[^,.;]*\bfrom\s*$"
-    r"|\bby\s*$|(?:提[高升]|增[加长]|上[升涨]|[下]降|降低|减[少小])了?\s*$",
-    re.IGNORECASE,
+    r"|\bby\s*$|(?:提[高升]|增[加长]|上[升涨]|[下]降|降低|减[少小])了?\s*$"
 )
-_MEASURE = re.compile(labels.UNIT)
-_SUFFIXES = (  # letters that may touch a numeral and leave its value as it is
-    r"(?:st|nd|rd|th|[mnμµ]?s|sec|min|h|hr|px|pt|em|[ckmn]m|[km]?g|[KMGT]i?B|[kMG]?Hz|dB|nats?|bits?|fps"
-    r"|[dDxyznp]|x\d.*)(?![A-Za-z])"
-)
-# Why a numeral is unclear, if it has one of these surroundings. Its own spelling stands between ⟦ and ⟧.
-_DOUBTS_ANYWHERE = {
-    "its commas could group thousands or separate values": r"[(\[{]⟦-?\d+(?:,[1-9]\d\d)+⟧[)\]}\\]"
-    r"|\d,\d{3}[^⟦⟧]*⟧,\d|\d,⟦.*\d,\d{3}.*⟧",
-    "the magnitude after the bracket is not applied to it": r"\(\s*⟦.*⟧\s*(?:\\right)?\)\s*"
-    r"(?:\\?%|[万亿‰]|(?:[×·]|\\times|\\cdot)\s*10\b)",
-    "a magnitude may follow": r"⟧\s*(?:\\[,; ])?\\(?:text|mathrm)\{\s*(?:[kKMB万亿]|[mb]illion)\s*\}",
-    "it is part of an expression": r"⟧\\[td]?frac\s*(?:\d\d|\{\d+\}\{\d+\})|⟦10⟧\^\{?-?\d",
-    "the dash before it could be a minus sign": r"(?:(?:^|[\s(=是为為])[—―⁻₋˗➖]|\{-\}\s?)⟦"
-    r"|\\textminus\W{0,3}⟦|(?<![\d)}\]] )(?<!\b[A-Za-z] )(?<![A-Za-z\d)}\]])-\s*"
-    r"(?:\(|(?:\\(?:math|text|bold)[a-z]*)?\{)⟦.*⟧\s*[)}]",
-}
-_DOUBTS_IN_PROSE = {
-    "letters that are not understood touch it": rf"⟧(?!{_SUFFIXES})[A-Za-z]",
-    "a magnitude may follow": r"⟧\s(?:[kKMB]|mn|mil|[Mm]io|[mbt]ln|trn|[eE][-+]\d+|ppm|pct|bps?"
-    r"|dozen|lakh|crore|thousands?|[mb]illions?)\b",
-    "its scale is not certain": r"⟧\s*(?:个?百分点|个点(?=[，。,.;)]|$)|percentage points?|pp\b"
-    r"|成(?![本功为员立])|折(?![线叠交]))",
-    "it is part of an expression": rf"⟧(?:\s*\^(?!\{{?\\circ)|[{SUPERSCRIPT}⁻]|\*\*\d|\s*π)|√\s*\(?⟦",
-    "a fraction is added to it": r"⟧\s*(?:[个個年天倍]半|小时半|又.{1,3}分之"
-    r"|and (?:a|one|two|three)[- ](?:half|third|quarter))",
-    "it could end a range or a list": r"[一二两兩三四五六七八][、或]⟦[二两兩三四五六七八九]",
-    "the question mark before it could be a lost sign": r"(?:^|[\s(=])\?⟦",
-    "the bracket could give its uncertainty": r"⟧\(\d+\)",
-    "it could be a time or a ratio": r"\d:⟦|⟧:\d",
-    "it could be a date or a ratio": r"\d/⟦|⟧/\d",
-    "digits and a Chinese fraction are mixed": r"分之\s*⟦|⟧\s*分之",
-    "digits and Chinese magnitudes are mixed": rf"\d\s*[万萬亿億千百]\s*⟦"
-    rf"|[万萬亿億千百]⟧(?:\s*\d|[{han.CHARACTERS}])",
-    "the mark between its digits is not understood": r"\d['·]⟦|⟧['·.]\d",
-    "the space could stand inside one number or between two": r"⟦-?\d{1,3}⟧ (?:\d{3}(?![\d,])|\d/\d)"
-    r"|(?<![\d.])\d{1,3} ⟦(?:\d{3}(?![\d,])|\d/\d)",
-}
-_EXPONENT = re.compile(r"[0-9]+(?:\.[0-9]+)?")  # it joins nothing: x^2/2 has no fraction 2/2
-_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\[^a-zA-Z]|[{}]")
+_AND = re.compile(r"\s*(?:and|or|vs\.?|to|[和或与、到至])\s*")
+_OPERATION = re.compile(r"\s*(?:[-+*/^(A-Za-z]|\\(?!q?quad|text|[lg]eq?|[lg]t|right|end|\W))")
+
+
+@dataclass(frozen=True, eq=False)
+class Numeral:
+    """A quantity in a sentence. `start` and `end` are offsets in the source."""
+
+    printed: str
+    value: Value
+    meaning: Meaning
+    start: int
+    end: int
+    formula: int | None  # where the formula that holds it starts
+    notation: bool  # it is an index or exponent in a formula, and so only part of the wording
+    indices: Span  # where it stands in its block's prose
+
+    def describe(self) -> str:
+        """Say what was understood: "5k, read as 5000", or "0.1, read as at most 0.1"."""
+        if self.meaning.unclear:
+            return f"{self.printed}, which is unclear: {self.meaning.unclear}"
+        return f"{self.printed}, read as {self.meaning.said_of(self.value)}"
 
 
 @dataclass(frozen=True)
-class Token:
-    """A stretch of prose with digits: a quantity, a reference such as §2, or part of a name such as W1."""
+class Label:
+    """Digits that are no quantity: a reference such as §2 or a year, or part of a name such as W1."""
 
-    role: Literal["quantity", "reference", "name"]
-    start: int
-    end: int
-    value: Value = field(default=Value(0, 0, 0))
-    meaning: Meaning = field(default=Meaning())
-    notation: bool = False  # it stands in a formula's subscript or superscript
+    kind: str  # REFERENCE or NAME
+    indices: Span
 
 
-def _counts(spelling: str, before: str, after: str) -> bool:
-    """Tell whether a Chinese number is a quantity. Most are grammar ("a", "both") or idiom."""
-    if re.search("分之|[点點半]", spelling):
-        return not (spelling == "一点一" and after.startswith("点"))
-    if "成" in spelling:
-        return not re.match("[不本功为為员立果绩]", after)
-    if spelling[0] in "数數上":  # 参数十分多, 以上百分比
-        is_measured = _MEASURE.match(after) or re.search("[万萬亿億]", spelling)
-        return bool(is_measured) and not re.search("[参函系整次以加]$", before)
-    if len(spelling.rstrip("多")) > 1 and re.search("[十百千万萬亿億]", spelling):
-        return True
-    if spelling.rstrip("多") in ("一", "二", "两", "兩", "零", "一一", "一二"):
-        return bool(re.match(r"\s*(?:[个個]\s*(?:种子|初值|小时|数量级|半)|倍|小时|分钟)", after))
-    if spelling[0] in "几幾" or re.match("[维維]", after):
+def _numeral(prose: Prose, start: int, end: int, value: Value, meaning: Meaning) -> Numeral:
+    formula = prose.formulas[start]
+    opens = formula.meta["offsets"][0] if formula else None
+    place = prose.offsets[start], prose.offsets[end - 1] + 1
+    return Numeral(
+        prose.shown[start:end], value, meaning, *place, opens, start in prose.scripts, (start, end)
+    )
+
+
+def _is_enumerator(text: str, start: int, end: int) -> bool:
+    """Tell whether a digit in brackets counts items, as in "(1) a generator and (2) a critic"."""
+    if not re.fullmatch(r"\W?\([1-9]\)", text[max(0, start - 2) : end + 1].rjust(4)):
         return False
-    stated = re.search("(?:[是为為有负負]|[等大小][于於]|零下)$", before) and re.match(r"[，。,.;)]|$", after)
-    return bool(_MEASURE.match(after) or stated)
+    number, around = int(text[start]), text[max(0, start - 500) : end + 500]
+    return "(1)" in around and any(re.search(rf"(?<!\w)\({number + step}\)", around) for step in (-1, 1))
 
 
-def _signed(prose: Prose, start: int) -> tuple[int, str]:
+def _kind(prose: Prose, found: re.Match[str], term: Term) -> str:
+    """Tell what a number is: a quantity, a reference, a name or a mere word, or else why that is unclear."""
+    text, start = prose.text, found.start()
+    around = snippet(text, start, term.end)
+    if term.end - start > LONGEST:
+        return NAME
+    if not found["digits"]:
+        if found["english"] and prose.formulas[start]:
+            return WORD
+        table = surroundings.ENGLISH_WORDS if found["english"] else surroundings.CHINESE_WORDS
+        link, last = values.linked(text, term)  # In "three to five seeds", the last number has the unit.
+        ending = snippet(text, term.end + len(link), last.end) if last and text[start] not in "数數上" else ""
+        return QUANTITY if QUANTITY in (outcome(table, around), outcome(table, ending)) else WORD
+    if prose.formulas[start]:
+        return outcome(surroundings.DIGITS_IN_FORMULA, around, QUANTITY)
+    if _is_enumerator(text, start, term.end):
+        return REFERENCE
+    years = surroundings.YEARS if re.fullmatch(r"1[6-9]\d\d|20[0-3]\d", text[start : term.end]) else []
+    return outcome(surroundings.DIGITS_IN_PROSE + years, around, QUANTITY)
+
+
+def _signed(prose: Prose, start: int, earliest: int) -> tuple[int, str]:
     """Give where a numeral starts, with a sign that is no subtraction or hyphen, and any doubt about it."""
-    before = prose.text[max(0, start - 24) : start]
-    if word := _SIGN_WORD.search(before):
-        lead = before[: word.start()].rstrip()
-        if re.search(r"(?:plus or|non-)$", lead):
-            return start, ""
-        if word[0].lower().startswith("minus") and lead and not (_VERB.search(lead) or lead[-1] in "=:,("):
-            return start, "“minus” could be a sign or a subtraction"
-        return start - len(word[0]), ""
-    sign = re.search(r"[-+](?:\s|\\[,;! ]|\\?[$¥€£])*$", before)
-    if not sign:
+    if not (sign := _SIGN.search(prose.text, max(0, start - 24), start)):
         return start, ""
-    at, lead = start - len(sign[0]), before[: sign.start()]
-    if lead.endswith(("+/", "+")):
-        return start, ""
-    if prose.in_maths(at) and prose.in_maths(start):
-        lead = lead.rstrip()
-        opens = (
-            at == 0 or prose.formulas[at - (len(before) - len(sign[0]) - len(lead)) - 1] != prose.formulas[at]
-        )
-        return (at if opens or not lead or _RELATION.search(lead) or not _OPERAND.search(lead) else start), ""
-    if len(sign[0].rstrip("\\$¥€£")) == 1:
-        is_dash = prose.shown[at] == "-" and re.search(r"[\d%] $", lead)
-        return (
-            (start, "")
-            if _OPERAND.search(lead)
-            else (at, "the dash could be a sign or a range" if is_dash else "")
-        )
-    lead = lead.rstrip()
-    if not lead or _RELATION.search(lead) or (_VERB.search(lead) and prose.shown[at] in "−+"):
-        return at, ""
-    is_arithmetic = re.search(r"(?:[\d)\]}%α-ω]|(?<![A-Za-z])[A-Za-z])$", lead) or sign[0][0] == "+"
-    return start, "" if is_arithmetic else "the dash before it could be a minus sign"
+    at, typed = sign.start(), prose.shown[sign.start() : start]
+    lead = max(0, at - 24)
+    if prose.formulas[at] and prose.formulas[start]:
+        kind = outcome(surroundings.SIGNS_IN_FORMULA, f"{prose.in_formula_of(at, lead, at)}⟦{typed}⟧", SIGN)
+    else:
+        kind = outcome(surroundings.SIGNS_IN_PROSE, f"{prose.text[lead:at]}⟦{typed}⟧")
+    if kind == SIGN:
+        return (at, "") if at >= earliest else (start, "its sign is not certain")
+    return start, "" if kind == NO_SIGN else kind
 
 
 def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
     """Read a term with the range or ± that it may open. Give the value, its end, and any doubt."""
-    text, in_maths = prose.text, prose.in_maths(first.end)
-    alone = values.one(first), first.end
-    link = values.PLUS_MINUS.match(text, first.end) or values.range_sign(text, first)
-    second = term_at(text, link.end(), in_maths) if link else None
-    is_divisor = in_maths and text[start - 1 : start] == "/"
-    if not link or not second or second.end - start > LONGEST or is_divisor:
-        return *alone, ""
-    ending = text[link.end() : second.end]
-    if re.match(english.WORD, ending) and not re.match(
-        english.WORD, text[start : first.end]
-    ):  # 3 to one side
-        return *alone, ""
-    if re.fullmatch("[一二两兩]", ending) and text[start] not in han.CHARACTERS:  # 从 3 到一个更大的值
-        return *alone, ""
-    if link.re is values.PLUS_MINUS:
-        relative = first.is_bare and second.magnitude == -2 and not second.low * 100 < first.low <= 100
-        mixed = second.magnitude != first.magnitude and {first.magnitude, second.magnitude} - {None, -2, -3}
-        doubt = "the magnitude could apply to one part or to both" if relative or mixed else ""
-        return values.give_or_take(first, second), second.end, doubt
-    sign = link[0].strip()
-    if in_maths and prose.in_maths(link.end()) and sign in ("-", "--"):
-        return *alone, ""
-    low, high = values.shared(first, second, "分之" in text[start : first.end])
-    descends = low.low > high.high and high.high >= 0
-    if sign in ("to", "到", "至") and (descends or _CHANGE.search(text[max(0, start - 60) : start])):
-        may_share = first.is_bare and (second.magnitude or 0) > 0 and first.low < 1000
-        return (
-            *alone,
-            "" if low == first and not may_share else "the magnitude of the next figure may apply to it too",
+    text, in_maths = prose.text, bool(prose.formulas[first.end])
+    link, second = values.linked(text, first, in_maths)
+    if second and second.end - start <= LONGEST:
+        middle, before = first.end + len(link), text[max(0, start - 60) : start]
+        is_arithmetic = in_maths and (
+            before.endswith("/") or (prose.formulas[middle] and link.strip() in "--")
         )
-    doubt = ""
-    if descends or re.match(r"-\d", text[second.end : second.end + 2]):
-        doubt = "it could be a range, a subtraction or a code"
-    elif first.magnitude == -2 and second.is_bare and low.magnitude != high.magnitude:
-        doubt = "only one end of it is a percentage"
-    elif first.low < 0 and prose.shown.startswith("--", link.start()):
-        doubt = "the two hyphens could be one dash, or a dash and a minus sign"
-    elif link[0] == " - " and prose.shown[link.start() + 1] == "−":
-        doubt = "it could be a range or a subtraction"
-    elif low != first and re.search(r"\d[eE]", text[link.end() : second.end]):
-        doubt = "the exponent could apply to one end or to both"
-    return values.between(low, high), second.end, doubt
+        # 3 to one side, 从 3 到一个更大的值
+        is_grammar = text[start : first.end].isascii() and not re.match(ENGLISH, text[start : first.end])
+        is_grammar = is_grammar and bool(re.fullmatch(f"{ENGLISH}.*|[一二两兩]", text[middle : second.end]))
+        value, doubt = values.joined(first, prose.shown[first.end : middle], second)
+        is_change = link.strip() in ("to", "到", "至") and (
+            doubt == values.DESCENDS or _CHANGE.search(before)
+        )
+        if not (is_arithmetic or is_grammar or is_change):
+            as_typed = snippet(prose.shown, start, second.end, 0)
+            return value, second.end, doubt or outcome(surroundings.DOUBTS_OF_PAIRS.items(), as_typed)
+    return first.value, first.end, ""
 
 
-def _first_fitting(doubts: dict[str, str], surroundings: str) -> str:
-    return next((why for why, pattern in doubts.items() if re.search(pattern, surroundings)), "")
-
-
-def _doubt(prose: Prose, start: int, end: int, term: Term, value: Value) -> str:
+def _doubt(prose: Prose, start: int, end: int, term: Term) -> str:
     """Say why a figure is unclear from its spelling or from what touches it. Give "" if it is clear."""
-    text = prose.text
-    spelling, before, after = text[start:end], text[max(0, start - 24) : start], text[end : end + 24]
-    if not all(map(math.isfinite, (value.low, value.high))) or (
-        term.low and not value.low and not value.high
-    ):
-        return "it is too large or too small to compute with"
-    if not han.is_well_formed(spelling.removeprefix("零下")):
+    text, offsets = prose.text, prose.offsets
+    if not han.is_well_formed(text[start:end].removeprefix("零下")):
         return "its Chinese digits do not form one number"
-    if re.match(english.WORD, spelling) and english.is_part_of_a_longer_number(spelling, before, after):
-        return "it is part of a longer number in words"
-    if why := _first_fitting(_DOUBTS_ANYWHERE, f"{before[-14:]}⟦{spelling}⟧{after}"):
+    if re.match(ENGLISH, text[start:end]):
+        if why := outcome(surroundings.DOUBTS_IN_ENGLISH.items(), snippet(text, start, end)):
+            return why
+    why = outcome(surroundings.DOUBTS_ANYWHERE.items(), snippet(text, start, end, 14))
+    if why or (prose.formulas[start] and prose.formulas[end]):
         return why
-    if prose.in_maths(start) and prose.in_maths(end):
-        return ""
-    before = "" if prose.in_maths(start) else before  # in a formula, what stands before it is mathematics
-    if why := _first_fitting(_DOUBTS_IN_PROSE, f"{before[-6:]}⟦{spelling}⟧{after}"):
+    reach = 0 if prose.formulas[start] else 24  # In a formula, what stands before it is mathematics.
+    if why := outcome(surroundings.DOUBTS_IN_PROSE.items(), snippet(text, start, end, reach)):
         return why
-    if any(at in prose.seams and text[at - 1 : at + 1].isdigit() for at in range(start + 1, end)):
-        return BROKEN_BY_LINE
-    joined = re.match(r"\s*(?:and|or|vs\.?|[和或与、])\s*", after)
-    other = term_at(text, end + joined.end()) if joined and term.is_bare and end == term.end else None
-    if other and other.magnitude and text[other.end - 1] not in "0123456789}" and abs(term.low) < 1000:
-        return "the magnitude of the next figure may apply to it too"
-    in_list = re.search(r"[(\[{][-\d.,\s]*$", before) or re.match(r"[-\d.,\s]*[)\]}]", after)
-    if not in_list and not prose.in_maths(start) and re.search(r"\d,⟦|⟦,\d", f"{before}⟦{after}"):
-        return "the comma could be a decimal point or separate values"
-    return ""
+    if any(text[a : b + 1].isdigit() and offsets[b] > offsets[a] + 1 for a, b in pairwise(range(start, end))):
+        return "a line break or markup stands between its digits"
+    joined = _AND.match(text, end) if term.is_bare and end == term.end and abs(term.low) < 1000 else None
+    other = term_at(text, joined.end()) if joined else None
+    return "the magnitude of the next figure may apply to it too" if other and other.magnitude else ""
 
 
-def _is_operand(prose: Prose, start: int, end: int) -> bool:
-    """Tell whether a numeral is only part of one side of a relation, as in x < 2y and 0 < 1 - p."""
-    if not prose.in_maths(start) or end >= len(prose.text) or prose.formulas[end] != prose.formulas[start]:
-        return False
-    rest = "".join(each for at, each in enumerate(prose.text[end : end + 12], end) if prose.in_maths(at))
-    return bool(re.match(r"\s*(?:[-+*/^(A-Za-z]|\\(?!q?quad|text|[lg]eq?|[lg]t|right|end|[\W]))", rest))
-
-
-def _quantity(prose: Prose, at: int, doubt: str) -> Token | None:
-    text = prose.text
-    start, sign_doubt = _signed(prose, at)
-    term = term_at(text, start, prose.in_maths(at))
-    if not term:
+def _read(prose: Prose, found: re.Match[str], earliest: int) -> Numeral | Label | None:
+    """Read what `_NEXT` has found. A sign is its own only if it stands at the index `earliest` or later."""
+    text, (start, end), in_maths = prose.text, found.span(), bool(prose.formulas[found.start()])
+    if found.lastgroup in (REFERENCE, NAME):
+        return Label(found.lastgroup, (start, end))
+    if found["exponent"] or found["foreign"]:
+        value = values.value_of(found["exponent"] or str(int(found[0])))
+        return _numeral(
+            prose, start, end, value, Meaning(unclear="its script is not read" if found["foreign"] else "")
+        )
+    term = term_at(text, start, in_maths)
+    if not term or (kind := _kind(prose, found, term)) == WORD:
+        return None
+    if kind in (REFERENCE, NAME):
+        return Label(kind, (start, end if in_maths else term.end))  # The subscript of x_1^2 is not 1^2.
+    start, sign_doubt = _signed(prose, start, earliest)
+    if not (term := term_at(text, start, in_maths)):
         return None
     value, end, link_doubt = _figure(prose, start, term)
-    meaning = meaning_of(
-        text[max(0, start - 80) : start],
-        text[end : end + 24],
-        is_share=text[end - 1] == "%"
-        or (not text[start:end].replace(",", "").isdigit() and text[end - 1].isdigit()),
-        in_formula=_is_operand(prose, start, end),
-    )
-    doubt = doubt or sign_doubt or link_doubt or _doubt(prose, start, end, term, value) or meaning.unclear
-    if not math.isfinite(value.high - value.low):
-        value = Value(0, 0, 0)
-    return Token("quantity", start, end, value, replace(meaning, unclear=doubt))
+    if not math.isfinite(value.high - value.low) or (term.low and not value.low and not value.high):
+        value, kind = Value(0, 0, 0), "it is too large or too small to compute with"
+    # The 2 is only an operand in x < 2y, so the relation does not bound it.
+    is_operand = prose.formulas[start] and _OPERATION.match(prose.in_formula_of(start, end, end + 12))
+    meaning = Meaning() if is_operand else meaning_of(text, start, end)
+    doubt = kind if kind != QUANTITY else sign_doubt or link_doubt or _doubt(prose, start, end, term)
+    return _numeral(prose, start, end, value, replace(meaning, unclear=doubt) if doubt else meaning)
 
 
-def _token(prose: Prose, found: re.Match[str]) -> Token | None:
-    text, (start, end) = prose.text, found.span()
-    if found["reference"]:
-        return Token("reference", start, end)
-    if found["foreign"]:
-        digits = float(int(found[0][:LONGEST]))
-        return Token(
-            "quantity", start, end, Value(digits, digits, 1), Meaning(unclear="its script is not read")
-        )
-    is_later_group = re.search(
-        r"\d\.\d{3}\.$", text[max(0, start - 6) : start]
-    )  # of 1.000.000, which is unclear
-    if found["version"] or is_later_group or end - start > 40:
-        return Token("name", start, end)
-    in_maths = prose.in_maths(start)
-    term = term_at(text, start, in_maths)
-    if not term:
-        return None
-    if term.end - start > LONGEST:
-        return Token("name", start, term.end)
-    spelling, before, after = (
-        text[start : term.end],
-        text[max(0, start - 24) : start],
-        text[term.end : term.end + 24],
-    )
-    if found["han"] and text.startswith("零下", start):  # a sign, which the number after it will claim
-        return None
-    if found["english"]:
-        link = values.range_sign(text, term)
-        other = english.number(text, link.end()) if link else None
-        measures = english.measures(text, end) or (other and english.measures(text, other[1]))
-        return _quantity(prose, start, "") if measures and not in_maths else None
-    if before.endswith("^") and (exponent := _EXPONENT.match(text, start)):
-        return Token("quantity", start, exponent.end(), values.value_of(exponent[0]))
-    if found["han"]:
-        link = values.range_sign(text, term)
-        last = term_at(text, link.end()) if link and spelling[0] not in "数數上" else None
-        counts = _counts(spelling, before, after) or (
-            link and last and _counts(text[link.end() : last.end], before, text[last.end : last.end + 9])
-        )
-        return _quantity(prose, start, "") if counts else None
-    if found[0].isdigit() and labels.is_name(spelling, before, after, in_maths):
-        return Token("name", start, term.end)
-    if in_maths and before.endswith("_"):  # the subscript in x_1^2 is one digit
-        return Token("name", start, start + 1)
-    year = False if in_maths else labels.is_year(spelling, before, after)
-    if year or (not in_maths and labels.is_enumerator(text, start, term.end)):
-        return Token("reference", start, term.end)
-    return _quantity(prose, start, "it could be a year or a quantity" if year is None else "")
-
-
-def _scripts(prose: Prose) -> set[int]:
-    """Find the characters that stand in a subscript or a superscript of a formula."""
-    inside: set[int] = set()
-    opened: list[int | None] = []  # for each open brace, where its script starts, if it opens one
-    for found in _BRACES.finditer(prose.text):
-        if not prose.in_maths(found.start()):
-            continue
-        if found[0].endswith("{") and found[0][0] != "\\":
-            opened.append(found.end() if found["script"] else None)
-        elif found["script"]:
-            inside.add(found.end())
-        elif found[0] == "}" and opened and (start := opened.pop()) is not None:
-            inside.update(range(start, found.start()))
-    return inside
-
-
-def tokens(prose: Prose, position: int = 0) -> Iterator[Token]:
-    """Find the quantities, references and names of a block, in order, from the index `position` on."""
-    scripts, end = _scripts(prose), len(prose.text)
-    for label_start, label_end in [*(span for span in prose.labels if span[0] >= position), (end, end)]:
-        taken = position  # where the last token ended
-        while found := _NEXT.search(prose.text, position, label_start):
+def numbers_in(prose: Prose, start: int, end: int) -> Iterator[Numeral | Label]:
+    """Find the numerals and labels between two indices of a block, in order."""
+    first, last = (bisect_left(prose.references, (index, 0)) for index in (start, end))
+    for limit, resume in [*prose.references[first:last], (end, end)]:
+        position = start
+        while found := _NEXT.search(prose.text, position, limit):
             position = found.end()
-            if not (token := _token(prose, found)):
-                continue
-            if token.start < taken:
-                token = replace(
-                    token, start=found.start(), meaning=Meaning(unclear="its sign is not certain")
-                )
-            if token.end > label_start:
-                token = replace(token, end=found.end(), meaning=Meaning(unclear="it runs into a label"))
-            yield replace(token, notation=True) if token.start in scripts else token
-            position = taken = token.end
-        if label_start < end:
-            yield Token("reference", label_start, position := label_end)
+            if number := _read(prose, found, earliest=start):
+                if isinstance(number, Numeral) and number.indices[1] > limit:
+                    doubt = Meaning(unclear="it runs into a label or past the end of its sentence")
+                    number = _numeral(prose, number.indices[0], found.end(), number.value, doubt)
+                yield number
+                position = start = number.indices[1]
+        if limit < end:
+            yield Label(REFERENCE, (limit, start := resume))

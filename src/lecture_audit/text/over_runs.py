@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from lecture_audit.text.numerals import Token
+from lecture_audit.text.numerals import Numeral
 from lecture_audit.text.senses import Statistic
 
 _RUNS = (
@@ -23,45 +23,34 @@ _IN_BRACKETS = re.compile(r"\s*\((?:the )?\w+\)")  # as in 0.3 (the median)
 _CLAUSE_END = re.compile(r"[;，。、]|,\s")
 
 
-def _meant_by(word: re.Match[str], figures: Sequence[Token]) -> Token | None:
+def _meant_by(word: re.Match[str], figures: list[Numeral]) -> Numeral | None:
     """Find the figure that a word such as "median" is said of: its clause's next, or the only one."""
-    text = word.string
-    index = bisect_left(figures, word.start(), key=lambda each: each.start)
-    before, after = figures[max(0, index - 1) : index], figures[index : index + 1]
-    if before and _IN_BRACKETS.fullmatch(text, before[0].end, word.end() + 1):
-        return before[0]
-    if after and not _CLAUSE_END.search(text, word.end(), after[0].start):
-        return after[0]
+    text, index = word.string, bisect_left(figures, word.start(), key=lambda each: each.indices[0])
+    if index and _IN_BRACKETS.fullmatch(text, figures[index - 1].indices[1], word.end() + 1):
+        return figures[index - 1]
+    if index < len(figures) and not _CLAUSE_END.search(text, word.end(), figures[index].indices[0]):
+        return figures[index]
     return figures[0] if len(figures) == 1 else None
 
 
-def with_summaries(text: str, start: int, end: int, found: list[Token]) -> list[Token]:
-    """Give the tokens of the sentence between `start` and `end`, with what its words say of runs."""
-    quantities = [each for each in found if each.role == "quantity"]
-    counts = {each.start: each.value for each in quantities if _COUNTS_RUNS.match(text, each.end)}
-    figures = [each for each in quantities if each.start not in counts]
-    if not figures:
-        return found
-    has_spread = any(each.value.spread is not None for each in figures)
+def with_summaries(text: str, start: int, end: int, numerals: list[Numeral]) -> Iterator[Numeral]:
+    """Give the numerals of the sentence between `start` and `end`, with what its words say of runs."""
+    counts = {each for each in numerals if _COUNTS_RUNS.match(text, each.indices[1])}
+    figures = [each for each in numerals if each not in counts]
     words: dict[Statistic, re.Pattern[str]] = {"median": _MEDIAN}
-    if has_spread or re.search(_RUNS, text[start:end]):
-        words["mean"] = _MEAN if has_spread else _MEAN_OF_RUNS
+    if any(each.value.spread is not None for each in figures):
+        words["mean"] = _MEAN
+    elif re.search(_RUNS, text[start:end]):
+        words["mean"] = _MEAN_OF_RUNS
     statistics = {
-        figure.start: statistic
-        for statistic, pattern in words.items()
-        for word in pattern.finditer(text, start, end)
-        if (figure := _meant_by(word, figures))
+        _meant_by(word, figures): name for name in words for word in words[name].finditer(text, start, end)
     }
-    stated = [value for value in counts.values() if value.low == value.high >= 2 and value.low % 1 == 0]
-    seeds = int(stated[0].low) if len(stated) == len(counts) == 1 else None
-
-    def summarised(token: Token) -> Token:
-        if token.start in counts:
-            return replace(token, meaning=replace(token.meaning, counts_seeds=seeds is not None))
-        if token.start in statistics or (token.value.parts and not token.value.vague):
-            return replace(
-                token, meaning=replace(token.meaning, statistic=statistics.get(token.start), seeds=seeds)
-            )
-        return token
-
-    return [summarised(each) for each in found] if counts or statistics else found
+    stated = [each.value.low for each in counts if each.value.low == each.value.high >= 2]
+    seeds = int(stated[0]) if figures and len(stated) == len(counts) == 1 and stated[0] % 1 == 0 else None
+    for each in numerals:
+        if each in counts:
+            yield replace(each, meaning=replace(each.meaning, counts_seeds=seeds is not None))
+        elif each in statistics or (each.value.parts and not each.value.vague):
+            yield replace(each, meaning=replace(each.meaning, statistic=statistics.get(each), seeds=seeds))
+        else:
+            yield each

@@ -1,47 +1,82 @@
 """A block as one unwrapped line without markup, with the source offset of every character."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
+from functools import cached_property
+from itertools import compress, groupby
 
 from markdown_it.token import Token
 
-from lecture_audit.text import fingerprints
-from lecture_audit.text.fingerprints import Span, plain_signs
-from lecture_audit.text.inline import DISPLAYED, TAG
-from lecture_audit.text.signs import markup_positions
+from lecture_audit.text.fingerprints import IN_FORMULA, MASK, NUMBER, REFERENCE, Span, plain_signs
+from lecture_audit.text.inline import TAG
 
 HAN = "\u2e80-\u9fff\uf900-\ufaff"
 POINTER = "\ufffc"  # stands for a citation or a cross-reference that the renderer fills in
 TEMPLATE = "\u2063"  # stands for a Liquid tag or a shortcode, which could show anything
 
+_STAND_INS = {"pointer": POINTER, "template": TEMPLATE}
 _WIDE = re.compile(f"[{HAN}\uff00-\uffef]")
 _SPLIT_RANGE = re.compile(r"[\d%]\n[-–−~]|\d[-–−~]\n\d|\de\n-|\de-\n\d")
 _SPLIT_NUMBER = re.compile(r"\d[.,，]?\n[\d.,%]|[-–−~]\n\d|\d\ne-?\d")
 # What plain text keeps of Markdown's backticks and escapes, and characters of no width.
 _STRAY = re.compile(r"`|\\(?=[*_#\[\]$`<>~.()!+-])|[\u200b-\u200d\u2060\u00ad]")
-_SCRIPTS = {"<sup": "^{", "</sup": "}", "<sub": "_{", "</sub": "}", "<br": " "}
-_STRUCK = {"<s", "</s", "<del", "</del"}
+_SHOWN_TAGS = {"<sup": "^{", "</sup": "}", "<sub": "_{", "</sub": "}", "<br": " "}
+_SHOWN_TAGS |= dict.fromkeys(("<s", "</s", "<del", "</del"), "~~")
+_MARKS = re.compile(r"""\*+|_+|==|['‘]|["“”]|[„«»「」『』]""")
+_KINDS_OF_MARK = str.maketrans("‘“”„", '\'"""')
+_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\[^a-zA-Z]|[{}]")
 
 
 @dataclass(frozen=True)
 class Prose:
-    """A block's text. The three strings agree character for character, and all indices are into them."""
+    """A block's text. Its fields run side by side, with one item for each character."""
 
     shown: str  # as a reader sees it
     text: str  # with one spelling of each digit and sign
-    wording: str  # as fingerprints take it
-    offsets: list[int]
-    formulas: list[int]  # for each character, where its formula starts in the source; -1 outside any
-    closings: list[int]  # where each displayed formula ends, unless a comma carries the sentence on
-    seams: frozenset[int]  # where a line break was closed up
-    labels: list[Span]  # the references that may be renumbered
-    inserts: dict[int, str]  # what the fingerprint takes in before a character, as for a POINTER
+    wording: list[str]  # what a fingerprint takes in the character's place
+    offsets: list[int]  # where it stands in the source
+    formulas: list[Token | None]  # the formula that holds it; one more None stands for beyond either end
 
-    def in_maths(self, index: int) -> bool:
-        return 0 <= index < len(self.formulas) and self.formulas[index] >= 0
+    def in_formula_of(self, index: int, start: int, end: int) -> str:
+        """Give as much of the text from `start` to `end` as stands in the same formula as an index."""
+        inside = (each is self.formulas[index] for each in self.formulas[start:end])
+        return "".join(compress(self.text[start:end], inside))
+
+    @cached_property
+    def formula_spans(self) -> dict[Span, Token]:
+        """Each formula, by where it starts and ends."""
+        spans, end = {}, 0
+        for formula, run in groupby(self.formulas):
+            start, end = end, end + len(list(run))
+            if formula:
+                spans[start, end] = formula
+        return spans
+
+    @cached_property
+    def references(self) -> list[Span]:
+        """The references that may be renumbered. None is in a formula."""
+        spans = (found.span() for found in REFERENCE.finditer(self.text))
+        return [(start, end) for start, end in spans if not any(self.formulas[start:end])]
+
+    @cached_property
+    def scripts(self) -> set[int]:
+        """The indices of the characters that stand in a subscript or a superscript of a formula."""
+        inside: set[int] = set()
+        opened: list[re.Match[str]] = []
+        for found in (each for span in self.formula_spans for each in _BRACES.finditer(self.text, *span)):
+            if found[0].endswith("{") and found[0] != "\\{":
+                opened.append(found)
+            elif found["script"]:
+                inside.add(found.end())
+            elif found[0] == "}" and opened and (opening := opened.pop())["script"]:
+                inside.update(range(opening.end(), found.start()))
+        return inside
+
+
+def overwrite(pieces: list[str], start: int, end: int, new: str) -> None:
+    """Put one string in the place of several pieces, and leave all other pieces at their indices."""
+    pieces[start:end] = [new, *[""] * (end - start - 1)]
 
 
 def _is_arithmetic(tokens: list[Token], index: int) -> bool:
@@ -59,10 +94,10 @@ def _pieces(tokens: list[Token]) -> Iterator[tuple[Token, str, list[int]]]:
             yield token, token.content, offsets
         elif token.type in ("softbreak", "hardbreak"):
             yield token, "\n", offsets or [-1]
-        elif token.type in ("pointer", "template"):
-            yield token, POINTER if token.type == "pointer" else TEMPLATE, offsets[-1:]
+        elif token.type in _STAND_INS:
+            yield token, _STAND_INS[token.type], offsets[-1:]
         elif token.type == "html_inline" and (tag := TAG.match(token.content)):
-            shown = "~~" if tag[0].lower() in _STRUCK else _SCRIPTS.get(tag[0].lower(), "")
+            shown = _SHOWN_TAGS.get(tag[0].lower(), "")
             yield token, shown, [offsets[-1] if tag["closes"] else offsets[0]] * len(shown)
         elif token.type.startswith(("em_", "strong_")):
             if token.nesting > 0:
@@ -80,57 +115,60 @@ def _closes_up(text: str, gap: re.Match[str], chinese: bool) -> bool:
     return chinese and bool(_SPLIT_NUMBER.search(seam))
 
 
-def prose(tokens: list[Token]) -> Prose:
-    """Join the inline tokens of one block."""
-    parts: list[str] = []
-    offsets: list[int] = []
-    formulas: list[int] = []
-    spans, closings, inserts = [], [], {}
-    for token, shown, places in _pieces(tokens):
-        if token.type == "maths":
-            spans.append((len(offsets), len(offsets) + len(shown)))
-        elif token.type in ("pointer", "template"):
-            inserts[len(offsets)] = " ".join(token.content.split())
-        parts.append(shown)
-        offsets += places
-        formulas += [places[0] if token.type == "maths" and places else -1] * len(shown)
-        if token.markup in DISPLAYED and not shown.rstrip().endswith(","):
-            closings.append(len(offsets))
-    text = "".join(parts)
+def _markup(text: str, formulas: list[Token | None]) -> Iterator[int]:
+    """Find the quotes, stars, underscores and == that stand in pairs around words, outside any formula.
 
-    keep, seams, quotes = [True] * len(text), [], []
-    chinese = bool(_WIDE.search(text))
+    Any other such mark is mathematics, as in f'(x), T*, x_1 and a==b, and stays part of the wording.
+    """
+    opened: dict[str, range] = {}
+    for mark in (each for each in _MARKS.finditer(text) if not formulas[each.start()]):
+        (start, end), kind = mark.span(), mark[0].translate(_KINDS_OF_MARK)
+        before, after = text[max(0, start - 2) : start], text[end : end + 1]
+        follows_a_word = re.fullmatch("[A-Za-z]{2}", before)
+        follows_a_name = formulas[start - 1] or re.search(r"[A-Za-z0-9\u0370-\u03ff)\]{}^<>!']\\?\Z", before)
+        # Chinese puts no space between a word or formula and the quote or emphasis that opens after it.
+        opens_chinese = (formulas[start - 1] or follows_a_word) and after >= "\u2e80" and after.isalpha()
+        is_inside_a_word = kind in ("'", "_") and follows_a_name and re.match(r"[A-Za-z0-9{\\]", after)
+        if kind in "«»「」『』":
+            yield start
+        elif kind in opened and before[-1:].strip() and not is_inside_a_word:
+            yield from (*opened.pop(kind), *range(start, end))
+        elif (opens_chinese or not follows_a_name) and after.strip() and kind + after != "_{":
+            opened[kind] = range(start, end)
+        if kind == '"' and (follows_a_word or not follows_a_name):
+            yield start  # It needs no partner. Only f"(x) may be a second derivative, and 5" a length.
+
+
+def prose_of(tokens: list[Token]) -> Prose:
+    """Join the inline tokens of one block, and take out its line breaks and what is left of its markup."""
+    text, wording, offsets = "", [], []
+    formulas: list[Token | None] = []
+    for token, shown, places in _pieces(tokens):
+        text += shown
+        offsets += places
+        formulas += [token if token.type == "maths" else None] * len(shown)
+        if token.type in _STAND_INS:
+            wording.append(" ".join(token.content.split()) + shown)
+        else:
+            wording += shown.translate(IN_FORMULA) if token.type == "maths" else shown.replace("\n", " ")
+    formulas.append(None)
+
+    keep, chinese = [True] * len(formulas), bool(_WIDE.search(text))
     for gap in re.finditer(r"\n\s*", text):
         keep[gap.start() : gap.end()] = [False] * len(gap[0])
-        if _closes_up(text, gap, chinese):
-            seams.append(gap.end())
-        else:
+        if not _closes_up(text, gap, chinese):
             keep[gap.start()], offsets[gap.start()] = True, offsets[gap.start() - 1] + 1
-    for index in markup_positions(plain_signs(text), formulas):
-        if text[index] in "*_=":
-            keep[index] = False
-        else:
-            quotes.append(index)
+    for index in _markup(plain_signs(text), formulas):
+        keep[index], wording[index] = text[index] not in "*_=", " "  # A quote is shown, but does not count.
     for stray in _STRAY.finditer(text):
-        keep[stray.start()] &= formulas[stray.start()] >= 0
-
-    kept = list(compress(range(len(text)), keep))
+        keep[stray.start()] &= bool(formulas[stray.start()])
     shown = "".join(compress(text, keep)).replace("\n", " ")
-    text, formulas = plain_signs(shown), list(compress(formulas, keep))
-    spans = [(bisect_left(kept, start), bisect_left(kept, end)) for start, end in spans]
-    labels = fingerprints.labels_in(text, formulas)
-    inserts = {bisect_left(kept, index): content for index, content in inserts.items()}
-    for edge in (edge for span in spans for edge in span if edge):
+    wording, offsets = list(compress(wording, keep)), list(compress(offsets, keep))
+    prose = Prose(shown, plain_signs(shown), wording, offsets, list(compress(formulas, keep)))
+
+    for number in (each for span in prose.references for each in re.compile(NUMBER).finditer(shown, *span)):
+        overwrite(wording, *number.span(), MASK)
+    for edge in {edge for span in prose.formula_spans for edge in span if edge}:
         if re.fullmatch("[A-Za-z]{2}", shown[edge - 1 : edge + 1]):  # $\alpha$x holds no command \alphax
-            inserts[edge] = " "
-    return Prose(
-        shown,
-        text,
-        fingerprints.wording(shown, spans, labels, (bisect_left(kept, index) for index in quotes)),
-        list(compress(offsets, keep)),
-        formulas,
-        [bisect_left(kept, end) for end in closings],
-        frozenset(bisect_left(kept, seam) for seam in seams),
-        labels,
-        inserts,
-    )
+            wording[edge] = " " + wording[edge]
+    return prose

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from lecture_audit.text.labels import UNIT
+from lecture_audit.text.surroundings import UNIT, outcome
 
 Sense = Literal["equal", "about", "at most", "at least"]
 Statistic = Literal["median", "mean"]
@@ -12,6 +12,8 @@ Statistic = Literal["median", "mean"]
 
 @dataclass(frozen=True)
 class Meaning:
+    """How a figure is meant."""
+
     sense: Sense = "equal"
     strict: bool = False  # the bound itself is ruled out, as by "less than"
     unclear: str = ""  # why the words do not settle it
@@ -28,20 +30,14 @@ class Meaning:
         words += [str(self)] if self.sense != "equal" else []
         return " ".join([*words, str(value), *([f"over {self.seeds} seeds"] if self.seeds else [])])
 
-    def negated(self) -> "Meaning":
-        """Give the denial of this bound: what is not above a value is at most that value."""
-        return Meaning("at most" if self.sense == "at least" else "at least", not self.strict)
-
-    def reversed(self) -> "Meaning":
-        """Give this bound as seen from its other side: in 0.1 < x, the figure bounds x from below."""
-        return Meaning("at most" if self.sense == "at least" else "at least", self.strict)
-
     def __str__(self) -> str:
         return {"at most": "less than", "at least": "more than"}[self.sense] if self.strict else self.sense
 
 
 ABOUT, AT_MOST, AT_LEAST = Meaning("about"), Meaning("at most"), Meaning("at least")
 BELOW, ABOVE = Meaning("at most", strict=True), Meaning("at least", strict=True)
+_NEGATED = {ABOVE: AT_MOST, BELOW: AT_LEAST, AT_MOST: ABOVE, AT_LEAST: BELOW}
+_MIRRORED = {ABOVE: BELOW, BELOW: ABOVE, AT_MOST: AT_LEAST, AT_LEAST: AT_MOST}  # 0.1 < x bounds x from below
 
 _ROUGHLY = (
     r"[大]?[约約][为為是有在]?(?:等[于於])?|大[概致][是为有要在]?|差不多[是有]?|[将將]?近(?<![最附靠]近)(?:似[为于]?)?"
@@ -68,40 +64,22 @@ _WORDS = {
     ABOVE: rf"{_MORE}|超[过過出]|突破|逾|不止"
     r"|\b(?:above|over|beyond|exceed(?:s|ed|ing)?|surpass\w*|in excess of)",
 }
-_COMPARISONS = [
-    (meaning, table is _SIGNS, table[meaning])
-    for meaning in (AT_MOST, AT_LEAST, BELOW, ABOVE)
-    for table in (_SIGNS, _WORDS)
-]
-_COMPARISON = re.compile("(?:" + "|".join(f"({pattern})" for *_, pattern in _COMPARISONS) + r")\s*$")
+_BOUNDS = (AT_MOST, AT_LEAST, BELOW, ABOVE)
+_COMPARISON = re.compile("(?:" + "|".join(f"({_SIGNS[each]}|{_WORDS[each]})" for each in _BOUNDS) + r")\s*$")
 # What may stand between the words of comparison and the figure, as in "more than about $5".
 _FILLER = re.compile(
     rf"(?:(?P<roughly>{_ROUGHLY})|了|为|為|是|需?要|达到?|只?有|±|\\pm|\$|¥|€|£|\\[,;! ])\s*$"
 )
 _UNIT = rf"(?:{UNIT}|\s*[a-z]{{1,10}})?\s*(?:\([^()]*\)\s*)?"  # a unit and a remark may come before "or more"
-_AFTER = [
-    (
-        AT_LEAST,
-        re.compile(
-            rf"{_UNIT}(?:[及或]?以上|或更[多高大]|"
-            r"or (?:more|above|higher|greater|larger|longer)\b|at least\W*$)"
-        ),
-    ),
-    (AT_LEAST, re.compile(r"\+(?=\s+[a-z]{3}|\s*[^\x00-\x7f]|$)")),
-    (
-        AT_MOST,
-        re.compile(
-            rf"{_UNIT}(?:[及或]?以[内下]|之内|或更[少低小]|"
-            r"or (?:less|fewer|below|lower|smaller|shorter)\b|at most\W*$)"
-        ),
-    ),
-    (BELOW, re.compile(rf"{_UNIT}(?:之下|不到(?=[，。,.;)]|$))")),
-    (ABOVE, re.compile(rf"{_UNIT}(?:之上|出头|有余)|\s*倍多")),
-    (ABOUT, re.compile(rf"{_UNIT}(?:左右|上下|附近|or so\b)|\s*来[个步次倍]")),
-]
-_SIGN_AFTER = [
-    (meaning, re.compile(rf"\s*(?:{sign})\s*(?![-+\s]*[\d.])")) for meaning, sign in _SIGNS.items()
-]
+_AFTER = {
+    AT_LEAST: rf"{_UNIT}(?:[及或]?以上|或更[多高大]|or (?:more|above|higher|greater|larger|longer)\b|at least\W*$)"
+    r"|\+(?=\s+[a-z]{3}|\s*[^\x00-\x7f]|$)",
+    AT_MOST: rf"{_UNIT}(?:[及或]?以[内下]|之内|或更[少低小]|or (?:less|fewer|below|lower|smaller|shorter)\b"
+    r"|at most\W*$)",
+    BELOW: rf"{_UNIT}(?:之下|不到(?=[，。,.;)]|$))",
+    ABOVE: rf"{_UNIT}(?:之上|出头|有余)|\s*倍多",
+    ABOUT: rf"{_UNIT}(?:左右|上下|附近|or so\b)|\s*来[个步次倍]",
+}
 
 _NOT = r"\b(?:not|no|never|cannot|without)\b|n't\b|\\not|[没沒]有?|不(?![同断仅但过然论管少错])|[未无無]"
 _DIRECTLY_NOT = re.compile(
@@ -120,23 +98,29 @@ _MAYBE_BOUND = re.compile(
     r"|[优劣好差快慢强弱][于於]|最[高低大小][可能]?[达到]?|[高多长][达達]|(?<![降减])[低少]至)\s*$"
 )
 _CLAUSE_END = re.compile(r"[,;:，。、(]|\.\s|\b(?:and|but|while|whereas|because|if|when|that)\b|但|而")
-# "Over" and "under" bound a figure in "is over 90", and do not in "averaged over 5 seeds".
-_AS_BOUND = re.compile(
-    r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had"
-    r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|took|fell|rose)|^|\()\s*$"
+_EXTENT = (
+    r"\b(?:(?:averag\w+|means?|medians?)(?: (?!is|was|of)\w+)?|sum\w*|pooled|taken|spread|computed|measured)"
 )
-_AS_EXTENT = re.compile(
-    r"\b(?:(?:averag\w+|means?|medians?)(?: (?!is|was|of)\w+)?"
-    r"|sum\w*|pooled|taken|spread|computed|measured)\s*$"
-)
-_ACROSS_RUNS = re.compile(r" (?:\w+ )?(?:seeds|runs)\b")
+_RUNS = r" (?:\w+ )?(?:seeds|runs)\b"
+# "Over" and "under" bound a figure in "is over 90", and mean "across" in "averaged over 5 seeds".
+_OVER_OR_UNDER = [
+    ("across", rf"(?:{_EXTENT}|[\d%)],?)\s*over⟦.*⟧{_RUNS}|over⟦.*⟧{_RUNS}(?:,| the\b)"),
+    ("unclear", rf"over⟦.*⟧{_RUNS}"),
+    ("bound", r"%⟧|⟦.*[^\d,].*\d⟧|⟦[^\d,]\d+⟧"),  # a share, or any number that is no count
+    (
+        "bound",
+        r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had"
+        r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|took|fell|rose)|^|\()\s*(?:over|under)⟦",
+    ),
+    ("across", rf"{_EXTENT}\s*(?:over|under)⟦"),
+]
 
 
-def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
+def _bound(meaning: Meaning, lead: str, words: str) -> Meaning:
     """Give a bound as any negation in `lead`, the text before its words of comparison, leaves it."""
-    clause = _CLAUSE_END.split(lead)[-1]
+    clause, is_sign = _CLAUSE_END.split(lead)[-1], re.fullmatch(_SIGNS[meaning], words)
     if denial := _DIRECTLY_NOT.search(clause):
-        meaning, clause = meaning.negated(), clause[: denial.start()]
+        meaning, clause = _NEGATED[meaning], clause[: denial.start()]
         if re.match("within|up to", words) or re.search(r"(?:几乎|almost|是)\s*$", clause):
             return Meaning(unclear=f"“{denial[0].strip()}” may or may not reverse the bound")
     if not is_sign and (doubt := _DOUBT.search(clause)):
@@ -144,45 +128,32 @@ def _bound(meaning: Meaning, lead: str, words: str, is_sign: bool) -> Meaning:
     return meaning
 
 
-def _without_filler(before: str) -> tuple[str, bool]:
-    """Strip the filler words that stand before a figure, and tell whether one of them said "about"."""
-    roughly = False
-    while found := _FILLER.search(before, max(0, len(before) - 16)):
-        before, roughly = before[: found.start()], roughly or bool(found["roughly"])
-    return before, roughly
-
-
-def meaning_of(before: str, after: str, *, is_share: bool = False, in_formula: bool = False) -> Meaning:
-    """Read how a figure is meant. `in_formula` says that it is only an operand, as the 2 is in x < 2y."""
-    if in_formula:
-        return Meaning()
-    before, after = before.lower(), after.lower()
-    lead, roughly = _without_filler(before)
+def meaning_of(text: str, start: int, end: int) -> Meaning:
+    """Read how the figure between two indices of a text is meant."""
+    before, after = text[max(0, start - 80) : start].lower(), text[end : end + 24].lower()
+    lead, roughly = before, False
+    while found := _FILLER.search(lead, max(0, len(lead) - 16)):
+        lead, roughly = lead[: found.start()], roughly or bool(found["roughly"])
     if found := _COMPARISON.search(lead, max(0, len(lead) - 30)):
-        meaning, is_sign, _ = _COMPARISONS[(found.lastindex or 1) - 1]
         lead, words = lead[: found.start()], found[0].strip()
-        if words == "over" and _ACROSS_RUNS.match(after):
-            is_across = (
-                _AS_EXTENT.search(lead)
-                or re.search(r"[\d%)],?\s*$", lead)
-                or re.search(r"(?:seeds|runs)(?:,| the\b)", after)
-            )
-            return Meaning(unclear="" if is_across else "“over” may be a bound or only mean “across”")
-        if words in ("over", "under") and not (is_share or _AS_BOUND.search(lead)):
-            doubt = "" if _AS_EXTENT.search(lead) else f"“{words}” may be a bound or only mean “across”"
-            return Meaning(unclear=doubt)
-        return _bound(meaning, lead, words, is_sign)
-    for meaning, pattern in _AFTER:
-        if found := pattern.match(after):
-            return meaning if meaning is ABOUT else _bound(meaning, before, found[0], is_sign=False)
+        if words in ("over", "under"):
+            use = outcome(_OVER_OR_UNDER, f"{lead}{words}⟦{text[start:end]}⟧{after}")
+            if use != "bound":
+                return Meaning(
+                    unclear="" if use == "across" else f"“{words}” may be a bound or only mean “across”"
+                )
+        return _bound(_BOUNDS[(found.lastindex or 1) - 1], lead, words)
+    for meaning, pattern in _AFTER.items():
+        if found := re.match(pattern, after):
+            return meaning if meaning is ABOUT else _bound(meaning, before, found[0])
     if _NOT_EQUAL.search(before[-20:]) or (roughly and _NOT_EQUAL.search(lead[-20:])):
         return Meaning(unclear="the text says what the value is not")
     if vague := _MAYBE_BOUND.search(lead[-30:]) or _MAYBE_BOUND.search(before[-3:]):
         return Meaning(unclear=f"“{vague[0].strip()}” may or may not make it a bound")
     if roughly:
         return ABOUT
-    if not re.search(r"[-+*/^_=×·]\s*$|\\[a-z]+\s*$", before):
-        for meaning, pattern in _SIGN_AFTER:
-            if pattern.match(after):
-                return meaning.reversed()
+    for meaning, sign in _SIGNS.items():
+        if re.match(rf"\s*(?:{sign})\s*(?![-+\s]*[\d.])", after):
+            is_operand = re.search(r"[-+*/^_=×·]\s*$|\\[a-z]+\s*$", before)  # as the 1 is in n - 1 < x
+            return Meaning() if is_operand else _MIRRORED[meaning]
     return Meaning()

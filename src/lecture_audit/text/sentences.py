@@ -3,54 +3,30 @@
 import hashlib
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from lecture_audit.text import fingerprints, hiding, labels, markdown, paragraphs
-from lecture_audit.text.blocks import Block, blocks_of
+from lecture_audit.text import fingerprints, hiding, markdown, paragraphs
+from lecture_audit.text.blocks import Block, Cell, blocks_of
 from lecture_audit.text.cutting import sentence_spans
 from lecture_audit.text.fingerprints import Span
-from lecture_audit.text.numerals import Token, tokens
+from lecture_audit.text.numerals import Label, Numeral, numbers_in
 from lecture_audit.text.over_runs import with_summaries
-from lecture_audit.text.prose import TEMPLATE, Prose, prose
+from lecture_audit.text.prose import TEMPLATE, Prose, overwrite, prose_of
 from lecture_audit.text.senses import Meaning
-from lecture_audit.text.values import Value
+from lecture_audit.text.surroundings import REFERENCE, snippet
 
 _IDLE_MARK = re.compile(r"""["'“”‘„«»「」『』]|\\(?=\|)|(?<![A-Za-z0-9}])_|_(?![A-Za-z0-9{\\])""")
 _PUNCTUATION = str.maketrans("。、—′", ".,-'", TEMPLATE)
 _WORD = re.compile(r"\\?[A-Za-z]+|\S")
 _MARK = re.compile(r"<!--\s*(?P<kind>audit(?:-[a-z]+)?):\s*(?P<id>[\w.-]+)\s*-->")
-
-
-@dataclass(frozen=True, eq=False)
-class Numeral:
-    """A quantity in a sentence. `start` and `end` are offsets in the source."""
-
-    printed: str
-    value: Value
-    meaning: Meaning
-    start: int
-    end: int
-    formula: int | None  # where the formula that holds it starts
-    notation: bool  # it is an index or exponent in a formula, and so only part of the wording
-    indices: Span  # where it stands in its block's prose
-
-    def describe(self) -> str:
-        """Say what was understood: "5k, read as 5000", or "0.1, read as at most 0.1"."""
-        if self.meaning.unclear:
-            return f"{self.printed}, which is unclear: {self.meaning.unclear}"
-        return f"{self.printed}, read as {self.meaning.said_of(self.value)}"
-
-
-@dataclass(frozen=True)
-class Cell:
-    """The place of a cell among the tables of a document."""
-
-    table: int  # counted through the document
-    row: int  # the head is row 0
-    column: int
+# A reference to a section, and one to a section of another work, such as "Lecture 9, §2".
+_SECTION = re.compile(r"⟦(?:§|(?i:sec))|⟧\s*[节節]")
+_ELSEWHERE = re.compile(
+    r"(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*⟦|⟧\s+of\b"
+)
 
 
 @dataclass(frozen=True)
@@ -70,54 +46,35 @@ def _usual_form(character: str) -> str:
     return character if is_script else unicodedata.normalize("NFKC", character)
 
 
-@dataclass(frozen=True)
-class Passage:
-    """A stretch of a block's prose: a sentence, or the label of a table's row or column."""
-
-    block: Prose
-    start: int
-    end: int
-    tokens: list[Token]
-
-    def wording(self, respelled: Mapping[Span, str]) -> str:
-        """Give what its fingerprint is made of, with other characters in the given places."""
-        characters = list(self.block.wording[self.start : self.end])
-        for (start, end), spelling in respelled.items():
-            characters[start - self.start : end - self.start] = [spelling, *[""] * (end - start - 1)]
-        for index in self.block.inserts.keys() & range(self.start, self.end) if self.block.inserts else ():
-            characters[index - self.start] = self.block.inserts[index] + characters[index - self.start]
-        return "".join(characters)
-
-    def words(self) -> list[str]:
-        """Split it into words, with "#" for a quantity and "§" for a reference, and no stray marks."""
-        characters = list(self.block.text[self.start : self.end])
-        for mark in _IDLE_MARK.finditer(self.block.text, self.start, self.end):
-            if not self.block.in_maths(at := mark.start()):
-                is_prime = mark[0] in "'‘" and self.block.wording[at] != " "
-                characters[at - self.start] = "'" if is_prime else ""
-        for token in self.tokens:
-            if token.role != "name":
-                mask = ["#" if token.role == "quantity" else "§", *[""] * (token.end - token.start - 1)]
-                characters[token.start - self.start : token.end - self.start] = mask
-        composed = unicodedata.normalize("NFC", "".join(characters))
-        return _WORD.findall("".join(map(_usual_form, composed)).translate(_PUNCTUATION).rstrip(" .:"))
+def _words(prose: Prose, start: int, end: int, masks: Mapping[Span, str]) -> list[str]:
+    """Split a stretch of prose into words, without stray marks, and with masks in the given places."""
+    characters = list(prose.text[start:end])
+    for mark in _IDLE_MARK.finditer(prose.text, start, end):
+        if not prose.formulas[at := mark.start()]:
+            is_prime = mark[0] in "'‘" and prose.wording[at] != " "
+            characters[at - start] = "'" if is_prime else ""
+    for (first, last), mask in masks.items():
+        overwrite(characters, first - start, last - start, mask)
+    composed = unicodedata.normalize("NFC", "".join(characters))
+    return _WORD.findall("".join(map(_usual_form, composed)).translate(_PUNCTUATION).rstrip(" .:"))
 
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
     """A sentence of a paragraph, a heading or a table's cell. `start` and `end` are offsets in the source."""
 
-    passage: Passage = field(repr=False)
+    prose: Prose = field(repr=False)  # of its whole block
+    indices: Span  # where it stands in that
     numerals: tuple[Numeral, ...]
+    references: tuple[Span, ...]  # the indices of its references and years
     section: str  # the number of the last numbered heading
     start: int
     end: int
     heading: int  # the level of the heading that it opens, or 0
     continues: bool  # another sentence of its paragraph comes before it
     cell: Cell | None
-    labels: tuple[Passage, ...] = field(repr=False)  # of its cell's row and column
+    labels: tuple[Prose, ...] = field(repr=False)  # of its cell's row and column
     structural: int  # how many numerals are labels, years or parts of names
-    refers: tuple[str, ...]  # the text's own sections that it points to
     passed_over: str = ""  # a hash of the code, options and images that stand before it
 
     @cached_property
@@ -127,73 +84,62 @@ class Sentence:
 
     def fingerprint_with(self, printed: Mapping[Numeral, str]) -> str:
         """Give the fingerprint that it would have if those of its numerals were spelled as given."""
-        own = self.passage.wording({numeral.indices: spelling for numeral, spelling in printed.items()})
-        return fingerprints.fingerprint([*(label.wording({}) for label in self.labels), own])
+        start, end = self.indices
+        own = self.prose.wording[start:end]
+        for numeral, spelling in printed.items():
+            overwrite(own, numeral.indices[0] - start, numeral.indices[1] - start, spelling)
+        return fingerprints.fingerprint(map("".join, [*(label.wording for label in self.labels), own]))
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """Its words, with quantities and references masked: a hint for finding it after a rewording."""
-        return (*(word for label in self.labels for word in (*label.words(), "|")), *self.passage.words())
+        """Its words, with "#" for a numeral and "§" for a reference: a hint for finding it when reworded."""
+        masks = dict.fromkeys(self.references, "§") | {each.indices: "#" for each in self.numerals}
+        labels = (word for label in self.labels for word in (*_words(label, 0, len(label.text), {}), "|"))
+        return (*labels, *_words(self.prose, *self.indices, masks))
+
+    @property
+    def refers(self) -> tuple[str, ...]:
+        """The numbers of the text's own sections that it points to."""
+        snippets = {span: snippet(self.prose.text, *span) for span in self.references}
+        own = (
+            span for span, each in snippets.items() if _SECTION.search(each) and not _ELSEWHERE.search(each)
+        )
+        return tuple(
+            each for span in own for each in re.findall(fingerprints.NUMBER, self.prose.text[slice(*span)])
+        )
 
     def without_labels(self) -> "Sentence":
         """Give a cell's sentence as it would be without the labels of its row and column."""
         return replace(self, labels=()) if self.labels else self
 
 
-def _numeral(block: Prose, token: Token) -> Numeral:
-    formula = block.formulas[token.start] if block.in_maths(token.start) else None
-    start, end = block.offsets[token.start], block.offsets[token.end - 1] + 1
-    printed, indices = block.shown[token.start : token.end], (token.start, token.end)
-    return Numeral(printed, token.value, token.meaning, start, end, formula, token.notation, indices)
-
-
-def _passages(block: Prose, first: int) -> Iterator[Passage]:
-    """Give the sentences of a block from the index `first` on, each with the tokens that start in it."""
-    found = list(tokens(block, first))
-    starts = [token.start for token in found]
-    for start, end in sentence_spans(block, first):
-        inside = found[bisect_left(starts, start) : bisect_left(starts, end)]
-        if inside and inside[-1].end > end:
-            inside[-1] = replace(inside[-1], end=end, meaning=Meaning(unclear="a sentence ends inside it"))
-        yield Passage(block, start, end, with_summaries(block.text, start, end, inside))
-
-
-def _own_sections(text: str, token: Token) -> Iterator[str]:
-    if token.role == "reference":
-        before, after = text[max(0, token.start - 24) : token.start], text[token.end : token.end + 9]
-        yield from labels.own_sections(text[token.start : token.end], before, after)
-
-
 def _read(blocks: list[Block], heading_labels: set[tuple[int, ...]]) -> Iterator[Sentence]:
-    section = ""
-    cells: dict[int, Passage] = {}
-    for block in blocks:
-        content, first = prose(block.tokens), 0
-        number = paragraphs.NUMBERED.match(content.text) if block.kind == "heading" else None
+    """Give the sentences of the blocks. A heading's own number is no part of its sentence."""
+    section, proses = "", {block: prose_of(block.tokens) for block in blocks}
+    for block, prose in proses.items():
+        first, number = 0, paragraphs.NUMBERED.match(prose.text) if block.heading else None
         if number and paragraphs.numbers_a_section(number, heading_labels, marked=True):
             section, first = number["label"], number.end()
-        cell = Cell(block.table, block.row, block.column) if block.table else None
-        if cell:
-            cells[id(block)] = Passage(content, 0, len(content.text), [])
-        may_be_numbered = not first and (number or (not cell and paragraphs.looks_like_heading(content.text)))
-        for index, passage in enumerate(_passages(content, first)):
-            numerals = [_numeral(content, token) for token in passage.tokens if token.role == "quantity"]
+        may_be_numbered = number or (not block.cell and paragraphs.looks_like_heading(prose.text))
+        for index, (start, end) in enumerate(sentence_spans(prose, first)):
+            numbers = list(numbers_in(prose, start, end))
+            labels = [each for each in numbers if isinstance(each, Label)]
+            numerals = [each for each in numbers if isinstance(each, Numeral)]
             if may_be_numbered and numerals and numerals[0].indices[0] == 0:
                 numerals[0] = replace(numerals[0], meaning=Meaning(unclear="it could be a section's number"))
             yield Sentence(
-                passage,
-                tuple(numerals),
+                prose,
+                (start, end),
+                tuple(with_summaries(prose.text, start, end, numerals)) if numerals else (),
+                tuple(each.indices for each in labels if each.kind == REFERENCE),
                 section,
-                content.offsets[passage.start],
-                content.offsets[passage.end - 1] + 1,
-                heading=0 if index else block.level,
+                prose.offsets[start],
+                prose.offsets[end - 1] + 1,
+                heading=0 if index else block.heading,
                 continues=index > 0,
-                cell=cell,
-                labels=tuple(cells[id(label)] for label in block.labels),
-                structural=len(passage.tokens)
-                - len(numerals)
-                + bool(not index and (first or block.numbered)),
-                refers=tuple(each for token in passage.tokens for each in _own_sections(content.text, token)),
+                cell=block.cell,
+                labels=tuple(proses[label] for label in block.labels),
+                structural=len(labels) + bool(not index and (first or block.numbered)),
             )
 
 
@@ -255,10 +201,10 @@ class Text:
         unclosed = len(re.findall(r"(?<!\\)\$\$?|\\[()\[\]]", self.visible[start:end])) % 2
         return start, end + len(closing[0]) if closing and unclosed else end
 
-    def quote(self, sentence: Sentence) -> str:
-        """Give a sentence on one line, for the terminal, cut short after 600 characters."""
+    def quote(self, sentence: Sentence, whole: bool = False) -> str:
+        """Give a sentence on one line, for the terminal. It is cut after 600 characters, unless `whole`."""
         if sentence not in self._quotes:
             words = " ".join(self.visible[slice(*self.span(sentence))].split())
-            words = "".join(each for each in words if each.isprintable())
-            self._quotes[sentence] = words if len(words) <= 600 else f"{words[:600]}…"
-        return self._quotes[sentence]
+            self._quotes[sentence] = "".join(each for each in words if each.isprintable())
+        words = self._quotes[sentence]
+        return words if whole or len(words) <= 600 else f"{words[:600]}…"

@@ -1,13 +1,35 @@
-"""Changing parts of a text's file, and no other byte of it."""
+"""Writing into a text's file: finding the cells of a table's row, and changing no other byte."""
 
 import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text.files import decode
+from lecture_audit.text.fingerprints import Span
+from lecture_audit.text.markdown import BLANK, shield_bars
+from lecture_audit.text.sentences import Text
+
+
+class Row(NamedTuple):
+    cells: list[Span]  # between the bars, with their spaces and comments; none if the line is no row
+
+
+def row_at(text: Text, line: int) -> Row:
+    """Give the places in the source of the cells of a Markdown table's row."""
+    if line > text.lines:
+        return Row([])
+    start = text.line_start(line)
+    row = shield_bars(text.visible[start : text.line_end(line)]).rstrip()
+    lead = len(row) - len(row.lstrip(f"> \t{BLANK}"))
+    bars = [each.start() for each in re.finditer(r"\|", row)]
+    if not bars:
+        return Row([])
+    edges = ([] if bars[0] == lead else [lead - 1]) + bars + ([] if row.endswith("|") else [len(row)])
+    return Row([(start + left + 1, start + right) for left, right in pairwise(edges)])
 
 
 class Splice(NamedTuple):

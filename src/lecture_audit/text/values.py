@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from lecture_audit.text import english, han
+from lecture_audit.text import han
 from lecture_audit.text.fingerprints import plain_signs
 
 MAGNITUDES = {  # the power of ten that each stands for
@@ -32,6 +32,15 @@ _GAP = r"(?:\s|\\[,;:! ]|~(?=\\))*"
 _LONGEST_FIRST = sorted(MAGNITUDES, reverse=True)
 _MAGNITUDE = re.compile(_GAP + "(?:" + "|".join(f"({MAGNITUDES[each]})" for each in _LONGEST_FIRST) + ")")
 
+_SMALL = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_WORDS = {"a": 1} | {word: value for value, word in enumerate(f"{_SMALL}|{_TEENS}".split("|"), 1)}
+_WORDS |= {word: 10 * tens for tens, word in enumerate(_TENS.split("|"), 2)}
+ENGLISH_MAGNITUDE = "hundred|thousand|[mb]illion|trillion"
+ENGLISH = rf"\b(?ai:(?:{_TENS})(?:[- ](?:{_SMALL}))?|{_TEENS}|{_SMALL}|a(?= (?:{ENGLISH_MAGNITUDE})\b))\b"
+_ENGLISH = re.compile(ENGLISH)
+
 VULGAR = "¼-¾⅐-⅞"
 SUPERSCRIPT = "⁰¹²³⁴-⁹"
 _GROUPED = r"[1-9][0-9]{0,2}(?:(?:,|\{,\}|\\,|[\u202f_']|[， ](?=0))[0-9]{3})+(?![0-9])"
@@ -51,13 +60,15 @@ _FRACTION = re.compile(
 _MIXED = re.compile(rf"(?P<whole>[0-9]+\s?)?(?P<part>[{VULGAR}])")
 _SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]的?|零下)|\+)" + _GAP + r"(?:\\?[$¥€£])?")
 _AND_MORE = re.compile(r"\s*[多余餘]")
-_RANGE_SIGN = re.compile(r"\s*(?:~|—|--|\\sim|\\text\{-+\}|到|至)\s*|\s+(?:-|to)\s+|-")
-_DASH_BEFORE_MINUS = re.compile(r"-(?=-[0-9.])")
-PLUS_MINUS = re.compile(rf"{_GAP}(?:±|\\pm|\+/-|\+-){_GAP}")
+_PLUS_MINUS = re.compile(rf"{_GAP}(?:±|\\pm|\+/-|\+-){_GAP}")
+_LINK = re.compile(rf"{_PLUS_MINUS.pattern}|\s*(?:~|—|--|\\sim|\\text\{{-+\}}|到|至)\s*|\s+(?:-|to)\s+|-")
+DESCENDS = "it could be a range, a subtraction or a code"
 
 
 @dataclass(frozen=True)
 class Value:
+    """What a figure stands for: one number, a range, or a number with its spread."""
+
     low: float
     high: float
     unit: float  # of the last printed digit; 0 for a fraction
@@ -89,59 +100,71 @@ class Value:
 
 @dataclass(frozen=True)
 class Term:
+    """One number as it was spelled. It is held in decimals, so that a magnitude scales it exactly."""
+
     low: Decimal
-    high: Decimal
+    high: Decimal  # above `low` if the number is vague
     unit: Decimal
     end: int  # where its spelling ends
-    magnitude: int | None = None  # the power of ten that its spelling applied, which a range may share
+    magnitude: int = 0  # the power of ten that its spelling applied, which a range may share
     is_bare: bool = False  # it is only digits, so it may take the magnitude of the range's other end
+    is_share: bool = False  # its magnitude comes first, as in 百分之五, and so may serve the next term too
 
     def scaled(self, power: int, end: int) -> "Term":
         low, high, unit = (each.scaleb(power) for each in (self.low, self.high, self.unit))
-        return Term(low, high, unit, end, (self.magnitude or 0) + power)
+        return Term(low, high, unit, end, self.magnitude + power)
+
+    @property
+    def value(self) -> Value:
+        low, high = float(self.low) + 0.0, float(self.high) + 0.0  # Adding zero turns -0.0 into 0.0.
+        return Value(low, high, float(self.unit), vague=self.low != self.high)
 
 
 def _exponent(found: re.Match[str]) -> int:
     return int(re.sub(r"[^-0-9]", "", unicodedata.normalize("NFKC", found["exponent"]).replace("−", "-")))
 
 
-def _exactly(value: Decimal, end: int) -> Term:
-    return Term(value, value, Decimal(0), end)
-
-
 def _number(text: str, at: int) -> Term | None:
+    """Read a number in digits or in English words, without its sign or any word of magnitude."""
+    unit, is_bare = Decimal(0), False
     if found := _FRACTION.match(text, at):
         above, below = (Decimal(each) for each in found.groups() if each)
-        return _exactly(above / below, found.end())
-    if found := _MIXED.match(text, at):
+        value = above / below
+    elif found := _MIXED.match(text, at):
         above, below = map(Decimal, unicodedata.normalize("NFKC", found["part"]).split("⁄"))
-        return _exactly(Decimal(found["whole"] or 0) + above / below, found.end())
-    if found := _POWER.match(text, at):
+        value = Decimal(found["whole"] or 0) + above / below
+    elif found := _POWER.match(text, at):
         value = Decimal(found["base"]) ** _exponent(found)
-        return Term(value, value, value if found["base"] == "10" else Decimal(0), found.end())
-    if word := english.number(text, at):
-        return Term(Decimal(word[0]), Decimal(word[0]), Decimal(1), word[1], is_bare=True)
-    if not (found := _DIGITS.match(text, at)):
-        return None
-    value = Decimal(re.sub(r"[^.0-9]", "", found[0]))
-    term = Term(value, value, Decimal(1).scaleb(int(value.as_tuple().exponent)), found.end(), is_bare=True)
-    if power := _E_NOTATION.match(text, term.end) or _TIMES_TEN.match(text, term.end):
-        return term.scaled(_exponent(power), power.end())
-    if (more := _AND_MORE.match(text, term.end)) and found[0].isdigit() and value % 10 == 0 < value:
-        step = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))  # 300 多 is 300 to 400
-        return Term(value, value + step, term.unit, more.end())
-    return term
+        unit = value if found["base"] == "10" else unit
+    elif found := _ENGLISH.match(text, at):
+        value = Decimal(sum(_WORDS[word] for word in re.split("[- ]", found[0].lower())))
+        unit, is_bare = Decimal(1), True
+    elif found := _DIGITS.match(text, at):
+        value = Decimal(re.sub(r"[^.0-9]", "", found[0]))
+        unit, is_bare = Decimal(1).scaleb(int(value.as_tuple().exponent)), True
+        if power := _E_NOTATION.match(text, found.end()) or _TIMES_TEN.match(text, found.end()):
+            return Term(value, value, unit, found.end()).scaled(_exponent(power), power.end())
+        if (more := _AND_MORE.match(text, found.end())) and found[0].isdigit() and value % 10 == 0 < value:
+            step = Decimal(1).scaleb(int(value.normalize().as_tuple().exponent))  # 300 多 is 300 to 400
+            return Term(value, value + step, unit, more.end())
+    return Term(value, value, unit, found.end(), is_bare=is_bare) if found else None
+
+
+def term_at(text: str, at: int, in_maths: bool = False) -> Term | None:
+    """Read the term that starts at an index, if one does. In a formula, 2k is twice k and not 2,000."""
+    sign = _SIGN.match(text, at)
+    term = _unsigned(text, sign.end() if sign else at, in_maths)
+    return replace(term, low=-term.high, high=-term.low) if term and sign and sign["minus"] else term
 
 
 def _unsigned(text: str, at: int, in_maths: bool) -> Term | None:
     if share := han.SHARE.match(text, at):
-        parts = _unsigned(text, share.end(), in_maths)
-        whole = han.whole_number(share["whole"])
+        parts, whole = _unsigned(text, share.end(), in_maths), han.whole_number(share["whole"])
         if not parts or not whole:
             return None
         power = Decimal(whole).log10()
         if power % 1 == 0 and power >= 2:
-            return parts.scaled(-int(power), parts.end)
+            return replace(parts.scaled(-int(power), parts.end), is_share=True)
         return Term(parts.low / whole, parts.high / whole, Decimal(0), parts.end)
     if chinese := han.number(text, at):
         return Term(*chinese, is_bare=not re.search("[万萬亿億成半]", text[at : chinese[3]]))
@@ -153,49 +176,43 @@ def _unsigned(text: str, at: int, in_maths: bool) -> Term | None:
     return term
 
 
-def term_at(text: str, at: int, in_maths: bool = False) -> Term | None:
-    """Read the term that starts at an index, if one does. In a formula, 2k is twice k and not 2,000."""
-    sign = _SIGN.match(text, at)
-    term = _unsigned(text, sign.end() if sign else at, in_maths)
-    return replace(term, low=-term.high, high=-term.low) if term and sign and sign["minus"] else term
+def linked(text: str, first: Term, in_maths: bool = False) -> tuple[str, Term | None]:
+    """Give the ± or the sign of a range that follows a term, and the term after that, if there is one."""
+    if not (link := _LINK.match(text, first.end)):
+        return "", None
+    # Two dashes are one sign in 4--19, and a dash and a minus in −3–−1.
+    sign = "-" if first.low < 0 and re.match(r"--[0-9.]", text[first.end : first.end + 3]) else link[0]
+    return sign, term_at(text, first.end + len(sign), in_maths)
 
 
-def range_sign(text: str, first: Term) -> re.Match[str] | None:
-    """Match a range's sign after a term. Two dashes are one in 4--19, and a dash and a minus in −3–−1."""
-    return (_DASH_BEFORE_MINUS.match(text, first.end) if first.low < 0 else None) or _RANGE_SIGN.match(
-        text, first.end
-    )
-
-
-def one(term: Term) -> Value:
-    return Value(float(term.low) + 0.0, float(term.high) + 0.0, float(term.unit), vague=term.low != term.high)
-
-
-def shared(first: Term, second: Term, first_is_share: bool) -> tuple[Term, Term]:
-    """Give a range's ends with the magnitude that they share, as in "4–19%" but not in "5000 到 2 万"."""
-    if first.is_bare and second.magnitude is not None:
-        scaled = first.scaled(second.magnitude, first.end)
-        if second.magnitude < 0 or abs(scaled.low) <= abs(second.high) or first.low < 0:
-            return scaled, second
-    if first_is_share and second.is_bare and first.magnitude is not None:
-        return first, second.scaled(first.magnitude, second.end)
-    return first, second
-
-
-def between(first: Term, second: Term) -> Value:
-    low, high = min(first.low, second.low), max(first.high, second.high)
-    inner = float(min(first.high, second.high)), float(max(first.low, second.low))
-    inner_ends = inner if inner != (float(low), float(high)) else None
-    return Value(float(low), float(high), float(min(first.unit, second.unit)), inner_ends=inner_ends)
-
-
-def give_or_take(first: Term, second: Term) -> Value:
-    """Give the value of a ± b. In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent sign serves both."""
-    if first.is_bare and second.magnitude is not None and second.magnitude in (-2, -3):
+def _give_or_take(first: Term, second: Term) -> tuple[Value, str]:
+    """Give the value of a ± b, and any doubt. In "92.1 ± 0.3%" and "92.1% ± 0.3" the percent serves both."""
+    is_relative = first.is_bare and second.magnitude == -2 and not second.low * 100 < first.low <= 100
+    is_mixed = second.magnitude != first.magnitude and {first.magnitude, second.magnitude} - {0, -2, -3}
+    if first.is_bare and second.magnitude in (-2, -3):
         first = first.scaled(second.magnitude, first.end)
     elif second.is_bare and first.magnitude in (-2, -3):
-        second = second.scaled(first.magnitude or 0, second.end)
-    return replace(one(first), spread=float(second.high), spread_unit=float(second.unit))
+        second = second.scaled(first.magnitude, second.end)
+    value = replace(first.value, spread=float(second.high), spread_unit=float(second.unit))
+    return value, "the magnitude could apply to one part or to both" if is_relative or is_mixed else ""
+
+
+def joined(first: Term, link: str, second: Term) -> tuple[Value, str]:
+    """Give the value of two terms and any doubt about it. `link` is the sign between them, as it was typed."""
+    if _PLUS_MINUS.fullmatch(plain_signs(link)):
+        return _give_or_take(first, second)
+    # The ends share a magnitude in "4–19%", but not in "5000 到 2 万".
+    scaled = first.scaled(second.magnitude, first.end)
+    if first.is_bare and (second.magnitude < 0 or abs(scaled.low) <= abs(second.high) or first.low < 0):
+        first = scaled
+    elif first.is_share and second.is_bare:
+        second = second.scaled(first.magnitude, second.end)
+    ends = float(min(first.low, second.low)), float(max(first.high, second.high))
+    inner = float(min(first.high, second.high)), float(max(first.low, second.low))
+    value = Value(*ends, float(min(first.unit, second.unit)), inner_ends=inner if inner != ends else None)
+    if first.low > second.high >= 0 or link == " − ":
+        return value, DESCENDS
+    return value, "only one end of it is a percentage" if first.magnitude == -2 and second.is_bare else ""
 
 
 @lru_cache(maxsize=4096)
@@ -203,11 +220,7 @@ def value_of(printed: str) -> Value:
     """Read a figure that stands alone, as it does in a ledger. Raise ValueError if it is none."""
     text = plain_signs(printed.strip())
     if first := term_at(text, 0):
-        if first.end == len(text):
-            return one(first)
-        link = PLUS_MINUS.match(text, first.end) or range_sign(text, first)
-        if link and (second := term_at(text, link.end())) and second.end == len(text):
-            if link.re is PLUS_MINUS:
-                return give_or_take(first, second)
-            return between(*shared(first, second, "分之" in text[: first.end]))
+        link, second = linked(text, first)
+        if (second or first).end == len(text):
+            return joined(first, link, second)[0] if second else first.value
     raise ValueError(f"{printed[:40]!r} is not a number")
