@@ -28,10 +28,6 @@ class Block:
     labels: tuple["Block", ...] = ()  # of a cell: its row's first cell and its column's head
 
 
-def _is_display(token: Token) -> bool:
-    return token.type == "maths" and token.markup in DISPLAYED
-
-
 class _Collector:
     """Gathers blocks from Markdown's tokens and HTML's tags alike: both open and close around text."""
 
@@ -91,7 +87,7 @@ class _Collector:
     def continues(self, first: Token) -> bool:
         """Tell whether a block goes on with the sentence before it, as a displayed formula does."""
         last = next(token for token in reversed(self.blocks[-1].tokens) if token.content.strip())
-        return _is_display(first) or (_is_display(last) and last.content.rstrip().endswith(","))
+        return first.markup in DISPLAYED or (last.markup in DISPLAYED and last.content.rstrip().endswith(","))
 
     def inline(self, children: list[Token]) -> None:
         run: list[Token] = []

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from lecture_audit.text.fingerprints import Span
-from lecture_audit.text.inline import DISPLAYED
 from lecture_audit.text.prose import HAN, TEMPLATE, Prose
 
 _END = re.compile(rf"(?P<address>https?://[!-~]*[\w/])|(?:[。!?]+|\.(?!\d))(?:\s*\)|[\"'”」』{TEMPLATE}])*")
@@ -32,16 +31,16 @@ def _cuts(block: Prose) -> Iterator[int]:
         is_punctuation = not found["address"] and not block.formulas[found.start()]
         if is_punctuation and (found[0][0] != "." or _is_full_stop(block, *found.span())):
             yield found.end()
-    for (start, end), formula in block.formula_spans.items():
-        if formula.markup in DISPLAYED and not formula.content.rstrip().endswith(","):
-            yield end
-        if text[start:end].rstrip().endswith(".") and not block.formulas[end]:
-            yield end
-    for (start, end), following in pairwise(block.formula_spans):  # two formulas with only space between
-        is_joined = text[start:end].rstrip().endswith((*_JOINING, "-"))
-        is_joined |= text[slice(*following)].lstrip().startswith(_JOINING)
-        if set(text[end : following[0]]) == {" "} and not is_joined:
-            yield end
+    formulas = list(filter(None, dict.fromkeys(block.formulas)))
+    for formula, following in zip_longest(formulas, formulas[1:]):
+        tex = text[formula.start : formula.end].rstrip()
+        has_full_stop = tex.endswith(".") and not block.formulas[formula.end]
+        if has_full_stop or (formula.is_displayed and not tex.endswith(",")):
+            yield formula.end
+        elif following and set(text[formula.end : following.start]) == {" "}:  # Only space is between them.
+            next_tex = text[following.start : following.end].lstrip()
+            if not tex.endswith((*_JOINING, "-")) and not next_tex.startswith(_JOINING):
+                yield formula.end
 
 
 def sentence_spans(block: Prose, first: int) -> Iterator[Span]:

@@ -15,7 +15,10 @@ _NUMBER = re.compile(
     rf"|(?P<more>[多余餘])(?P<more_of>[万萬亿億])?)?"
 )
 SHARE = re.compile(rf"(?P<whole>[{CHARACTERS}]{{1,8}})分之\s*")
-_NEIGHBOURS = re.compile("一两|一二|两三|二三|三四|四五|五六|六七|七八|八九")
+_PAIR = "(?:一两|一二|两三|二三|三四|四五|五六|六七|七八|八九)"  # neighbours, which make a number vague
+_LEADING = "[一二两兩三四五六七八九几幾]"
+# Digits side by side form no number, as in 二零一七 and 三五十, unless they are its only such pair.
+ILL_FORMED = rf"(?:(?!{_PAIR}){_LEADING}(?:{_LEADING}|[零〇])|{_PAIR}[^⟧]*{_PAIR})"
 
 
 def whole_number(text: str) -> int:
@@ -39,17 +42,11 @@ def _ends(whole: str) -> tuple[int, int]:
     if few := re.search("[几幾数數上]", whole):
         least = "一" if few[0] == "上" or re.match(f".*{_UNIT}.$", whole[: few.end()]) else "二"
         low, high = (re.sub("[几幾数數上]", digit, whole) for digit in (least, "九"))
-    elif pair := _NEIGHBOURS.search(whole):
+    elif pair := re.search(_PAIR, whole):
         low, high = (whole.replace(pair[0], digit, 1) for digit in pair[0])
     else:
         low = high = whole
     return whole_number(low), whole_number(high)
-
-
-def is_well_formed(spelling: str) -> bool:
-    """Tell whether Chinese digits form one number, as 二零一七 and 三五十 do not."""
-    whole = _NEIGHBOURS.sub("一", re.split("[点點]", spelling)[0], count=1)
-    return not re.search("[一二两兩三四五六七八九几幾][零〇一二两兩三四五六七八九几幾]", whole)
 
 
 def number(text: str, at: int) -> tuple[Decimal, Decimal, Decimal, int] | None:

@@ -7,10 +7,10 @@ from markdown_it.token import Token
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text.fingerprints import Span
-from lecture_audit.text.inline import TAG, parse_inline
-from lecture_audit.text.markdown import BLANK, block_tokens
+from lecture_audit.text.inline import TAG
+from lecture_audit.text.markdown import BLANK
 
-_FRONT_MATTER = re.compile(
+FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\n)*[\w\"'-]+\s*[:=])(?s:.*?)\n(?:\1|\.\.\.)[ \t]*$", re.M
 )
 _HIDING_TAG = re.compile(
@@ -34,18 +34,14 @@ _COMMENTS = [  # Each kind of block, with what is a comment in its lines.
 ]
 _MYST_COMMENT = ("inline", r"(?m)^[> \t]*(?P<comment>%.*)")
 # Only MyST has these: its name in the front matter, a target, a role, or one of its own directives.
-_MYST = re.compile(
+MYST = re.compile(
     r"format_name: myst|^\([\w:.-]+\)=$|\{(?:cite[:\w]*|\w*ref|eq|math|doc)\}`"
     r"|^[`:]{3,}\{(?:code-\w+|math|note|tip|hint|warning|important|admonition|figure|image|exercise|prf:\w+)\}",
     re.MULTILINE,
 )
-# A text with none of these hides nothing, and need not be parsed for it.
-_MAY_HIDE = re.compile(
-    r"<!--|<script|<style|<template|hidden|display:|echo|include|remove[-_]|\]:\s*(?:#|<>)\s"
-)
 
 
-def _comments(tokens: list[Token], source: str, myst: bool) -> Iterator[Span]:
+def comments(tokens: list[Token], source: str, myst: bool) -> Iterator[Span]:
     """Find the comments, and the code and words that are marked as hidden."""
     for kind, pattern in [*_COMMENTS, _MYST_COMMENT] if myst else _COMMENTS:
         for start, end in {token.meta["span"] for token in tokens if token.type == kind and token.map}:
@@ -54,22 +50,21 @@ def _comments(tokens: list[Token], source: str, myst: bool) -> Iterator[Span]:
                     yield start + found.start("comment"), start + found.end()
 
 
-def _nesting(tokens: list[Token], plain: bool) -> Iterator[tuple[str, bool, bool, Span]]:
+def _nesting(tokens: list[Token]) -> Iterator[tuple[str, bool, bool, Span]]:
     """Give each HTML tag and each ::: line: its name, whether it opens, whether it hides, and its place."""
     for token in tokens:
         if token.type == "division":
             yield ":::", bool(token.content), bool(re.match(_HIDING_CLASS, token.content)), token.meta["span"]
-        elif "<" in token.meta.get("text", "") and token.info != "maths":
-            for child in parse_inline(token.meta["text"], token.meta["offsets"], {}, plain):
-                if child.type == "html_inline" and (tag := TAG.match(child.content)):
-                    span = child.meta["offsets"][0], child.meta["offsets"][-1] + 1
-                    yield tag["name"].lower(), not tag["closes"], bool(_HIDING_TAG.match(child.content)), span
+        for child in token.children or []:
+            if child.type == "html_inline" and (tag := TAG.match(child.content)):
+                span = child.meta["offsets"][0], child.meta["offsets"][-1] + 1
+                yield tag["name"].lower(), not tag["closes"], bool(_HIDING_TAG.match(child.content)), span
 
 
-def _hidden_elements(tokens: list[Token], source: str, plain: bool) -> Iterator[Span]:
+def hidden_elements(tokens: list[Token], source: str) -> Iterator[Span]:
     """Find each element that is marked as hidden, with all that it holds."""
     hiding, first, depth = "", 0, 0
-    for name, opens, hides, (start, end) in _nesting(tokens, plain):
+    for name, opens, hides, (start, end) in _nesting(tokens):
         if opens and hides and not depth:
             hiding, first = name, start
         if name == hiding:
@@ -84,25 +79,10 @@ def _hidden_elements(tokens: list[Token], source: str, plain: bool) -> Iterator[
         )
 
 
-def _blanked(source: str, spans: list[Span]) -> str:
+def blanked(source: str, spans: list[Span]) -> str:
     """Put `BLANK` for each character of the spans, which may overlap. Line ends stay."""
     parts, position = [], 0
     for start, end in sorted(spans):
         parts += [source[position:start], re.sub(r"[^\n]", BLANK, source[max(start, position) : end])]
         position = max(position, end)
     return "".join([*parts, source[position:]])
-
-
-def hide(source: str, plain: bool, myst: bool) -> tuple[str, list[Span]]:
-    """Give the source with all that a reader never sees blanked out, and the places of its comments.
-
-    `myst` says that the file's name shows it to be MyST, in which a line that starts with % is a comment.
-    """
-    front = _FRONT_MATTER.match(source)
-    visible = _blanked(source, [front.span()]) if front else source
-    myst = bool(re.search(r"(?m)^[> \t]*%", visible) and (myst or (not plain and _MYST.search(source))))
-    if not myst and not _MAY_HIDE.search(visible.lower()):
-        return visible, []
-    tokens = block_tokens(visible, plain)[0]
-    comments = sorted(_comments(tokens, visible, myst))
-    return _blanked(visible, [*comments, *_hidden_elements(tokens, source, plain)]), comments

@@ -55,6 +55,7 @@ _EXTENSIONS = [  # Each kind of token with its pattern, whose named group is the
     ("silent", r"(?m)(?<=\$\$) ?\([A-Za-z][\w:.-]*\)(?=\s*$)"),  # the label of a formula
 ]
 _COMPILED = [(kind, re.compile(pattern, re.DOTALL)) for kind, pattern in _EXTENSIONS]
+_SPELLINGS = {"softbreak": "\n", "hardbreak": "\n", "image": "!["}  # how these tokens start in the source
 
 
 def _extension(state: StateInline, silent: bool) -> bool:
@@ -98,22 +99,19 @@ def _parser(plain: bool) -> MarkdownIt:
     return parser.disable(["emphasis", "escape"]) if plain else parser  # in copied TeX, _ * \ are themselves
 
 
-def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool) -> list[Token]:
+def parse_inline(content: str, offsets: Sequence[int], env: EnvType, is_formula: bool = False) -> list[Token]:
     """Give a block's tokens, each with the source offsets of its characters as `meta["offsets"]`.
 
     `offsets` has that place for each character of `content`. Tokens of markup have the markup's place.
     """
-    parser = _parser(plain)
+    if is_formula:
+        return [Token("maths", "", 0, content=content, markup="display", meta={"offsets": offsets[:-1]})]
+    parser = _parser(env["plain"])
     tokens = parser.inline.parse(content, parser, env, [])
     flat, cursor = content.replace("\n", " "), 0
     for token in tokens:
-        spelled = token.content
-        if token.type in ("softbreak", "hardbreak"):
-            spelled = "\n"
-        elif token.type == "text_special" or token.type.startswith(("em_", "strong_")):
-            spelled = token.markup
-        elif token.type == "image":
-            spelled = "!["
+        is_markup = token.type == "text_special" or token.tag in ("em", "strong")
+        spelled = token.markup if is_markup else _SPELLINGS.get(token.type, token.content)
         found = (flat if token.type == "code_inline" else content).find(spelled, cursor)
         start = token.meta.get("start", found if found >= 0 else cursor)
         places = offsets[start : start + len(spelled)]
@@ -127,5 +125,5 @@ def parse_inline(content: str, offsets: Sequence[int], env: EnvType, plain: bool
     if len(shown) == 1 and shown[0].type == "image":  # standing alone, its description is its caption
         caption, shown[0].content = shown[0].content, ""
         start = content.index("![") + 2
-        tokens += parse_inline(caption, offsets[start : start + len(caption)], env, plain)
+        tokens += parse_inline(caption, offsets[start : start + len(caption)], env)
     return tokens

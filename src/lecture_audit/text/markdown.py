@@ -69,17 +69,18 @@ def _without_blanks(visible: str) -> tuple[str, list[int]]:
     return _BLANKS.sub("", visible), list(chain.from_iterable(stretches))
 
 
-def block_tokens(visible: str, plain: bool) -> tuple[list[Token], EnvType]:
-    """Give the tokens of the blocks, each with the place of its lines in the source as `meta["span"]`.
+def parse(visible: str, plain: bool) -> tuple[list[Token], set[tuple[int, ...]]]:
+    """Give the tokens of a text that may have blanked parts, and the numbers that its headings could have.
 
-    A token that holds text has that as `meta["text"]`, with each character's place in `meta["offsets"]`.
+    A block has the place of its lines in the source as `meta["span"]`. One that holds text has its inline
+    tokens as `children`, and the place of each character as `meta["offsets"]`.
     """
     text, offsets = _without_blanks(visible)
     # What markdown-it is given, character for character. Any space may follow a heading's signs.
     spaced = re.sub(r"(?m)^(#{1,6})[\u00a0\u3000]", r"\1 ", text).replace("\0", "\ufffd")
     given = re.sub(r"(?m)^[^|\n]*\|.*", lambda line: shield_bars(line[0]), spaced)
     starts = [0, *(each.end() for each in re.finditer("\n", text)), len(text) + 1]  # of the lines
-    env = {"labels": paragraphs.heading_labels(text), "plain": plain}
+    env: EnvType = {"labels": paragraphs.heading_labels(text), "plain": plain}
     tokens, cursor = _parser(plain).parse(given, env), 0
     for index, token in enumerate(tokens):
         if not token.map:
@@ -96,20 +97,7 @@ def block_tokens(visible: str, plain: bool) -> tuple[list[Token], EnvType]:
                 numbered = enumerate(lines, token.map[0])
                 places = [given.rfind(line, starts[at], starts[at + 1] - 1) for at, line in numbered]
             spans = [(at, at + len(line)) for at, line in zip(places, lines, strict=True) if line and at >= 0]
-            token.meta["text"] = "\n".join(text[start:end] for start, end in spans)
+            content = "\n".join(text[start:end] for start, end in spans)
             token.meta["offsets"] = [each for start, end in spans for each in offsets[start : end + 1]]
-    return tokens, env
-
-
-def parse(visible: str, plain: bool) -> tuple[list[Token], set[tuple[int, ...]]]:
-    """Give the tokens of a text whose comments are blanked, and the numbers that its headings could have."""
-    tokens, env = block_tokens(visible, plain)
-    for token in (each for each in tokens if "text" in each.meta):
-        text, offsets = token.meta["text"], token.meta["offsets"]
-        if token.info == "maths":
-            token.children = [
-                Token("maths", "", 0, content=text, markup="display", meta={"offsets": offsets[:-1]})
-            ]
-        else:
-            token.children = parse_inline(text, offsets, env, plain)
+            token.children = parse_inline(content, token.meta["offsets"], env, token.info == "maths")
     return tokens, env["labels"]

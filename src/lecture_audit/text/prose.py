@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress, groupby
+from itertools import accumulate, compress
 
 from markdown_it.token import Token
 
 from lecture_audit.text.fingerprints import IN_FORMULA, MASK, NUMBER, REFERENCE, Span, plain_signs
-from lecture_audit.text.inline import TAG
+from lecture_audit.text.inline import DISPLAYED, TAG
 
 HAN = "\u2e80-\u9fff\uf900-\ufaff"
 POINTER = "\ufffc"  # stands for a citation or a cross-reference that the renderer fills in
@@ -25,7 +24,14 @@ _SHOWN_TAGS = {"<sup": "^{", "</sup": "}", "<sub": "_{", "</sub": "}", "<br": " 
 _SHOWN_TAGS |= dict.fromkeys(("<s", "</s", "<del", "</del"), "~~")
 _MARKS = re.compile(r"""\*+|_+|==|['‘]|["“”]|[„«»「」『』]""")
 _KINDS_OF_MARK = str.maketrans("‘“”„", '\'"""')
-_BRACES = re.compile(r"(?P<script>[_^]\s*\{?|\\sqrt\[)|\\[^a-zA-Z]|[{}]")
+
+
+@dataclass(eq=False)
+class Formula:
+    start: int  # `start` and `end` are indices in its block's prose
+    end: int
+    offset: int  # where it starts in the source
+    is_displayed: bool
 
 
 @dataclass(frozen=True)
@@ -36,42 +42,8 @@ class Prose:
     text: str  # with one spelling of each digit and sign
     wording: list[str]  # what a fingerprint takes in the character's place
     offsets: list[int]  # where it stands in the source
-    formulas: list[Token | None]  # the formula that holds it; one more None stands for beyond either end
-
-    def in_formula_of(self, index: int, start: int, end: int) -> str:
-        """Give as much of the text from `start` to `end` as stands in the same formula as an index."""
-        inside = (each is self.formulas[index] for each in self.formulas[start:end])
-        return "".join(compress(self.text[start:end], inside))
-
-    @cached_property
-    def formula_spans(self) -> dict[Span, Token]:
-        """Each formula, by where it starts and ends."""
-        spans, end = {}, 0
-        for formula, run in groupby(self.formulas):
-            start, end = end, end + len(list(run))
-            if formula:
-                spans[start, end] = formula
-        return spans
-
-    @cached_property
-    def references(self) -> list[Span]:
-        """The references that may be renumbered. None is in a formula."""
-        spans = (found.span() for found in REFERENCE.finditer(self.text))
-        return [(start, end) for start, end in spans if not any(self.formulas[start:end])]
-
-    @cached_property
-    def scripts(self) -> set[int]:
-        """The indices of the characters that stand in a subscript or a superscript of a formula."""
-        inside: set[int] = set()
-        opened: list[re.Match[str]] = []
-        for found in (each for span in self.formula_spans for each in _BRACES.finditer(self.text, *span)):
-            if found[0].endswith("{") and found[0] != "\\{":
-                opened.append(found)
-            elif found["script"]:
-                inside.add(found.end())
-            elif found[0] == "}" and opened and (opening := opened.pop())["script"]:
-                inside.update(range(opening.end(), found.start()))
-        return inside
+    formulas: list[Formula | None]  # the formula that holds it; one more None stands for beyond either end
+    references: dict[int, Span]  # by its index, the reference that holds it, if that may be renumbered
 
 
 def overwrite(pieces: list[str], start: int, end: int, new: str) -> None:
@@ -79,15 +51,10 @@ def overwrite(pieces: list[str], start: int, end: int, new: str) -> None:
     pieces[start:end] = [new, *[""] * (end - start - 1)]
 
 
-def _is_arithmetic(tokens: list[Token], index: int) -> bool:
-    """Tell whether emphasis opens between two operands, as it does in 2*3*4 and a*b + c*d."""
-    around = tokens[index - 1].content[-1:] + tokens[index + 1].content[:1] if index else ""
-    return bool(re.fullmatch(r"[A-Za-z0-9)\]][A-Za-z0-9(]", around))
-
-
 def _pieces(tokens: list[Token]) -> Iterator[tuple[Token, str, list[int]]]:
     """Give each token that shows something, with what it shows and where that stands in the source."""
-    arithmetic: list[bool] = []  # for each emphasis that is open
+    is_arithmetic: dict[int, bool] = {}  # for the emphasis that is open at each level
+    last = len(tokens) - 1
     for index, token in enumerate(tokens):
         offsets = token.meta.get("offsets", [])
         if token.type in ("text", "text_special", "code_inline", "maths"):
@@ -99,10 +66,13 @@ def _pieces(tokens: list[Token]) -> Iterator[tuple[Token, str, list[int]]]:
         elif token.type == "html_inline" and (tag := TAG.match(token.content)):
             shown = _SHOWN_TAGS.get(tag[0].lower(), "")
             yield token, shown, [offsets[-1] if tag["closes"] else offsets[0]] * len(shown)
-        elif token.type.startswith(("em_", "strong_")):
-            if token.nesting > 0:
-                arithmetic.append(index + 1 < len(tokens) and _is_arithmetic(tokens, index))
-            if arithmetic and (arithmetic[-1] if token.nesting > 0 else arithmetic.pop()):
+        elif token.tag in ("em", "strong"):
+            if token.nesting > 0:  # If it opens between two operands, as in 2*3*4, its marks are shown.
+                around = (
+                    tokens[index - 1].content[-1:] + tokens[index + 1].content[:1] if 0 < index < last else ""
+                )
+                is_arithmetic[token.level] = bool(re.fullmatch(r"[A-Za-z0-9)\]][A-Za-z0-9(]", around))
+            if is_arithmetic.get(token.level):
                 yield token, token.markup, offsets
 
 
@@ -115,7 +85,7 @@ def _closes_up(text: str, gap: re.Match[str], chinese: bool) -> bool:
     return chinese and bool(_SPLIT_NUMBER.search(seam))
 
 
-def _markup(text: str, formulas: list[Token | None]) -> Iterator[int]:
+def _markup(text: str, formulas: list[Formula | None]) -> Iterator[int]:
     """Find the quotes, stars, underscores and == that stand in pairs around words, outside any formula.
 
     Any other such mark is mathematics, as in f'(x), T*, x_1 and a==b, and stays part of the wording.
@@ -142,15 +112,18 @@ def _markup(text: str, formulas: list[Token | None]) -> Iterator[int]:
 def prose_of(tokens: list[Token]) -> Prose:
     """Join the inline tokens of one block, and take out its line breaks and what is left of its markup."""
     text, wording, offsets = "", [], []
-    formulas: list[Token | None] = []
+    formulas: list[Formula | None] = []
     for token, shown, places in _pieces(tokens):
+        formula = None
+        if token.type == "maths" and shown:
+            formula = Formula(len(text), len(text) + len(shown), places[0], token.markup in DISPLAYED)
         text += shown
         offsets += places
-        formulas += [token if token.type == "maths" else None] * len(shown)
+        formulas += [formula] * len(shown)
         if token.type in _STAND_INS:
             wording.append(" ".join(token.content.split()) + shown)
         else:
-            wording += shown.translate(IN_FORMULA) if token.type == "maths" else shown.replace("\n", " ")
+            wording += shown.translate(IN_FORMULA) if formula else shown.replace("\n", " ")
     formulas.append(None)
 
     keep, chinese = [True] * len(formulas), bool(_WIDE.search(text))
@@ -164,11 +137,17 @@ def prose_of(tokens: list[Token]) -> Prose:
         keep[stray.start()] &= bool(formulas[stray.start()])
     shown = "".join(compress(text, keep)).replace("\n", " ")
     wording, offsets = list(compress(wording, keep)), list(compress(offsets, keep))
-    prose = Prose(shown, plain_signs(shown), wording, offsets, list(compress(formulas, keep)))
+    prose = Prose(shown, plain_signs(shown), wording, offsets, list(compress(formulas, keep)), {})
 
-    for number in (each for span in prose.references for each in re.compile(NUMBER).finditer(shown, *span)):
-        overwrite(wording, *number.span(), MASK)
-    for edge in {edge for span in prose.formula_spans for edge in span if edge}:
-        if re.fullmatch("[A-Za-z]{2}", shown[edge - 1 : edge + 1]):  # $\alpha$x holds no command \alphax
-            wording[edge] = " " + wording[edge]
+    new_index = list(accumulate(keep, initial=0))
+    for formula in filter(None, set(formulas)):
+        formula.start, formula.end = new_index[formula.start], new_index[formula.end]
+        for edge in (formula.start, formula.end):  # $\alpha$x holds no command \alphax
+            if re.fullmatch("[A-Za-z]{2}", shown[edge - 1 : edge + 1]):
+                wording[edge] = " " + shown[edge]
+    for start, end in (found.span() for found in REFERENCE.finditer(prose.text)):
+        if not any(prose.formulas[start:end]):
+            prose.references.update(dict.fromkeys(range(start, end), (start, end)))
+            for number in re.compile(NUMBER).finditer(shown, start, end):
+                overwrite(wording, *number.span(), MASK)
     return prose

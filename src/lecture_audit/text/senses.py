@@ -103,17 +103,14 @@ _EXTENT = (
 )
 _RUNS = r" (?:\w+ )?(?:seeds|runs)\b"
 # "Over" and "under" bound a figure in "is over 90", and mean "across" in "averaged over 5 seeds".
-_OVER_OR_UNDER = [
-    ("across", rf"(?:{_EXTENT}|[\d%)],?)\s*over⟦.*⟧{_RUNS}|over⟦.*⟧{_RUNS}(?:,| the\b)"),
-    ("unclear", rf"over⟦.*⟧{_RUNS}"),
-    ("bound", r"%⟧|⟦.*[^\d,].*\d⟧|⟦[^\d,]\d+⟧"),  # a share, or any number that is no count
-    (
-        "bound",
-        r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had"
-        r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|took|fell|rose)|^|\()\s*(?:over|under)⟦",
-    ),
-    ("across", rf"{_EXTENT}\s*(?:over|under)⟦"),
-]
+_OVER_OR_UNDER = {
+    rf"(?:{_EXTENT}|[\d%)],?)\s*over⟦.*⟧{_RUNS}|over⟦.*⟧{_RUNS}(?:,| the\b)": "across",
+    rf"over⟦.*⟧{_RUNS}": "unclear",
+    r"%⟧|⟦.*[^\d,].*\d⟧": "bound",  # A share or a decimal counts nothing.
+    r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had|took"
+    r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|fell|rose)|^|\()\s*(?:over|under)⟦": "bound",
+    rf"{_EXTENT}\s*(?:over|under)⟦": "across",
+}
 
 
 def _bound(meaning: Meaning, lead: str, words: str) -> Meaning:

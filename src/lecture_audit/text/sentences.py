@@ -12,7 +12,7 @@ from lecture_audit.text import fingerprints, hiding, markdown, paragraphs
 from lecture_audit.text.blocks import Block, Cell, blocks_of
 from lecture_audit.text.cutting import sentence_spans
 from lecture_audit.text.fingerprints import Span
-from lecture_audit.text.numerals import Label, Numeral, numbers_in
+from lecture_audit.text.numerals import Numeral, numbers_in
 from lecture_audit.text.over_runs import with_summaries
 from lecture_audit.text.prose import TEMPLATE, Prose, overwrite, prose_of
 from lecture_audit.text.senses import Meaning
@@ -22,10 +22,9 @@ _IDLE_MARK = re.compile(r"""["'“”‘„«»「」『』]|\\(?=\|)|(?<![A-Za-
 _PUNCTUATION = str.maketrans("。、—′", ".,-'", TEMPLATE)
 _WORD = re.compile(r"\\?[A-Za-z]+|\S")
 _MARK = re.compile(r"<!--\s*(?P<kind>audit(?:-[a-z]+)?):\s*(?P<id>[\w.-]+)\s*-->")
-# A reference to a section, and one to a section of another work, such as "Lecture 9, §2".
-_SECTION = re.compile(r"⟦(?:§|(?i:sec))|⟧\s*[节節]")
-_ELSEWHERE = re.compile(
-    r"(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*⟦|⟧\s+of\b"
+_OWN_SECTION = re.compile(  # fits the snippet of a reference to a section, unless it is "Lecture 9, §2"
+    r"(?!.*(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*⟦|.*⟧\s+of\b)"
+    r".*(?:⟦(?:§|(?i:sec))|⟧\s*[节節])"
 )
 
 
@@ -100,13 +99,9 @@ class Sentence:
     @property
     def refers(self) -> tuple[str, ...]:
         """The numbers of the text's own sections that it points to."""
-        snippets = {span: snippet(self.prose.text, *span) for span in self.references}
-        own = (
-            span for span, each in snippets.items() if _SECTION.search(each) and not _ELSEWHERE.search(each)
-        )
-        return tuple(
-            each for span in own for each in re.findall(fingerprints.NUMBER, self.prose.text[slice(*span)])
-        )
+        text = self.prose.text
+        own = (text[slice(*span)] for span in self.references if _OWN_SECTION.match(snippet(text, *span)))
+        return tuple(re.findall(fingerprints.NUMBER, " ".join(own)))
 
     def without_labels(self) -> "Sentence":
         """Give a cell's sentence as it would be without the labels of its row and column."""
@@ -122,16 +117,14 @@ def _read(blocks: list[Block], heading_labels: set[tuple[int, ...]]) -> Iterator
             section, first = number["label"], number.end()
         may_be_numbered = number or (not block.cell and paragraphs.looks_like_heading(prose.text))
         for index, (start, end) in enumerate(sentence_spans(prose, first)):
-            numbers = list(numbers_in(prose, start, end))
-            labels = [each for each in numbers if isinstance(each, Label)]
-            numerals = [each for each in numbers if isinstance(each, Numeral)]
+            numerals, labels = numbers_in(prose, start, end)
             if may_be_numbered and numerals and numerals[0].indices[0] == 0:
                 numerals[0] = replace(numerals[0], meaning=Meaning(unclear="it could be a section's number"))
             yield Sentence(
                 prose,
                 (start, end),
                 tuple(with_summaries(prose.text, start, end, numerals)) if numerals else (),
-                tuple(each.indices for each in labels if each.kind == REFERENCE),
+                tuple(span for span, kind in labels.items() if kind == REFERENCE),
                 section,
                 prose.offsets[start],
                 prose.offsets[end - 1] + 1,
@@ -163,8 +156,14 @@ class Text:
         self.plain = plain
         self.is_gb18030 = False  # It was decoded so, and other encodings can pass for that one.
         # What may be published: all that a reader never sees is blanked out, and offsets stay put.
-        self.visible, comments = hiding.hide(source, markdown.is_plain(source, plain), myst)
-        tokens, heading_labels = markdown.parse(self.visible, markdown.is_plain(self.visible, plain))
+        self.visible = hiding.blanked(source, [each.span() for each in hiding.FRONT_MATTER.finditer(source)])
+        is_plain = markdown.is_plain(self.visible, plain)
+        tokens, heading_labels = markdown.parse(self.visible, is_plain)
+        myst = myst or (not is_plain and bool(hiding.MYST.search(source)))
+        comments = sorted(hiding.comments(tokens, self.visible, myst))
+        if hidden := [*comments, *hiding.hidden_elements(tokens, source)]:
+            self.visible = hiding.blanked(self.visible, hidden)
+            tokens, heading_labels = markdown.parse(self.visible, markdown.is_plain(self.visible, plain))
         blocks, unread = blocks_of(tokens)
         self.sentences = _with_passed_over(list(_read(blocks, heading_labels)), unread)
         found = (_MARK.fullmatch(source, *span) for span in comments)

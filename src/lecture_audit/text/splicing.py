@@ -4,7 +4,6 @@ import codecs
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import NamedTuple
 
 from lecture_audit.model.errors import Unusable
@@ -12,6 +11,8 @@ from lecture_audit.text.files import decode
 from lecture_audit.text.fingerprints import Span
 from lecture_audit.text.markdown import BLANK, shield_bars
 from lecture_audit.text.sentences import Text
+
+_CELL = re.compile(r"[^|]+|(?<=\|)(?=\|)")  # It may be empty only between two bars.
 
 
 class Row(NamedTuple):
@@ -25,11 +26,8 @@ def row_at(text: Text, line: int) -> Row:
     start = text.line_start(line)
     row = shield_bars(text.visible[start : text.line_end(line)]).rstrip()
     lead = len(row) - len(row.lstrip(f"> \t{BLANK}"))
-    bars = [each.start() for each in re.finditer(r"\|", row)]
-    if not bars:
-        return Row([])
-    edges = ([] if bars[0] == lead else [lead - 1]) + bars + ([] if row.endswith("|") else [len(row)])
-    return Row([(start + left + 1, start + right) for left, right in pairwise(edges)])
+    cells = _CELL.finditer(row, lead) if "|" in row else ()
+    return Row([(start + cell.start(), start + cell.end()) for cell in cells])
 
 
 class Splice(NamedTuple):

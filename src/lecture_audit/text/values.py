@@ -62,7 +62,7 @@ _SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]的?|零下
 _AND_MORE = re.compile(r"\s*[多余餘]")
 _PLUS_MINUS = re.compile(rf"{_GAP}(?:±|\\pm|\+/-|\+-){_GAP}")
 _LINK = re.compile(rf"{_PLUS_MINUS.pattern}|\s*(?:~|—|--|\\sim|\\text\{{-+\}}|到|至)\s*|\s+(?:-|to)\s+|-")
-DESCENDS = "it could be a range, a subtraction or a code"
+UNRANGED = "it could be a range, a subtraction or a code"
 
 
 @dataclass(frozen=True)
@@ -198,8 +198,8 @@ def _give_or_take(first: Term, second: Term) -> tuple[Value, str]:
 
 
 def joined(first: Term, link: str, second: Term) -> tuple[Value, str]:
-    """Give the value of two terms and any doubt about it. `link` is the sign between them, as it was typed."""
-    if _PLUS_MINUS.fullmatch(plain_signs(link)):
+    """Give the value of two terms and any doubt about it. `link` is the sign between them."""
+    if _PLUS_MINUS.fullmatch(link):
         return _give_or_take(first, second)
     # The ends share a magnitude in "4–19%", but not in "5000 到 2 万".
     scaled = first.scaled(second.magnitude, first.end)
@@ -210,8 +210,8 @@ def joined(first: Term, link: str, second: Term) -> tuple[Value, str]:
     ends = float(min(first.low, second.low)), float(max(first.high, second.high))
     inner = float(min(first.high, second.high)), float(max(first.low, second.low))
     value = Value(*ends, float(min(first.unit, second.unit)), inner_ends=inner if inner != ends else None)
-    if first.low > second.high >= 0 or link == " − ":
-        return value, DESCENDS
+    if first.low > second.high >= 0:
+        return value, UNRANGED
     return value, "only one end of it is a percentage" if first.magnitude == -2 and second.is_bare else ""
 
 
