@@ -72,7 +72,7 @@ def test_the_table_of_synonyms_never_changes():
 
 
 def test_fingerprints_and_cuts_need_no_reading_of_numerals():
-    code = "import sys, lecture_audit.text.cutting, lecture_audit.text.hiding, lecture_audit.text.blocks"
+    code = "import sys, lecture_audit.text.prose, lecture_audit.text.hiding, lecture_audit.text.blocks"
     command = [sys.executable, "-c", f"{code}; print(*sys.modules)"]
     loaded = {
         name.rpartition("lecture_audit.text.")[2]

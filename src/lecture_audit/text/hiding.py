@@ -81,8 +81,7 @@ def hidden_elements(tokens: list[Token], source: str) -> Iterator[Span]:
 
 def blanked(source: str, spans: list[Span]) -> str:
     """Put `BLANK` for each character of the spans, which may overlap. Line ends stay."""
-    parts, position = [], 0
-    for start, end in sorted(spans):
-        parts += [source[position:start], re.sub(r"[^\n]", BLANK, source[max(start, position) : end])]
-        position = max(position, end)
-    return "".join([*parts, source[position:]])
+    characters = list(source)
+    for start, end in spans:
+        characters[start:end] = re.sub(r"[^\n]", BLANK, source[start:end])
+    return "".join(characters)

@@ -113,14 +113,13 @@ def parse_inline(content: str, offsets: Sequence[int], env: EnvType, is_formula:
         is_markup = token.type == "text_special" or token.tag in ("em", "strong")
         spelled = token.markup if is_markup else _SPELLINGS.get(token.type, token.content)
         found = (flat if token.type == "code_inline" else content).find(spelled, cursor)
-        start = token.meta.get("start", found if found >= 0 else cursor)
+        start = token.meta.get(
+            "start", max(found, cursor)
+        )  # The decoded address of an autolink is not found.
         places = offsets[start : start + len(spelled)]
         if token.type == "text_special":  # \% is one character, and so is &minus;
             places = [places[-1 if spelled[0] == "\\" else 0]] * len(token.content)
-        elif found < 0:  # the address of an autolink is shown decoded
-            places = [offsets[cursor]] * len(spelled)
-        token.meta["offsets"] = places
-        cursor = token.meta.get("end", start + len(spelled) if found >= 0 else cursor)
+        token.meta["offsets"], cursor = places, token.meta.get("end", start + len(spelled))
     shown = [each for each in tokens if each.type not in ("silent", "softbreak")]
     if len(shown) == 1 and shown[0].type == "image":  # standing alone, its description is its caption
         caption, shown[0].content = shown[0].content, ""

@@ -14,18 +14,16 @@ NUMBERED = re.compile(r"[*_]{0,2}§?(?P<label>\d{1,2}(?:[.．]\d{1,2})*)(?:(?P<d
 PLAIN_BULLET = re.compile(r"^[ \t]*[•◦▪]", re.MULTILINE)
 _BULLET = re.compile(r"[•◦▪]\s*|(?P<number>\d{1,2})(?:[）、]\s*|．(?!\d)\s*|\.(?=[一-鿿]))")
 _AT_REST = re.compile(r"(?:[。！？!?：:]|(?<!\d)\.|\$)[）)”\"*_]*\s*$")
-_UNDERLINE = re.compile(r"(=+|-+)\s*$")
 _COUNTS = re.compile(rf"{COUNTED}|[a-z]{{2,}}\s|[是为]")
+_SYMBOL = re.compile(r"[^$。）一-鿿]{1,4}")
 _LONGEST_FORMULA = 60  # lines
 
 
 def line_at(state: StateBlock, line: int) -> str:
     """Give a line without its indent, and without the marks of the quotes and lists around it."""
-    return (
-        state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
-        if line < state.lineMax
-        else ""
-    )
+    if line >= state.lineMax:
+        return ""
+    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
 
 
 def _label(number: re.Match[str]) -> tuple[int, ...]:
@@ -62,9 +60,7 @@ def numbers_a_section(number: re.Match[str], labels: set[tuple[int, ...]], marke
     """
     *parent, last = label = _label(number)
     counts = _COUNTS.match(number.string, number.end())
-    if number["dot"]:
-        return True
-    if marked and not counts and (parent or last == 1):
+    if number["dot"] or (marked and not counts and (parent or last == 1)):
         return True
     kin = {(*parent, last - 1), (*parent, last + 1), (*label, 1)}
     if not counts:
@@ -72,20 +68,8 @@ def numbers_a_section(number: re.Match[str], labels: set[tuple[int, ...]], marke
     return bool(kin & labels)
 
 
-def _is_plain_heading(state: StateBlock, line: int) -> bool:
-    number = _could_be_heading(line_at(state, line))
-    if not number or state.level or state.sCount[line]:
-        return False
-    if len(_label(number)) > 1:
-        return numbers_a_section(number, state.env["labels"], marked=False)
-    # "1. Title" stands alone, unlike an item that is followed by the next or by its own indented text.
-    after = min(state.skipEmptyLines(line + 1), state.lineMax)
-    following = NUMBERED.match(line_at(state, after))
-    in_list = following and _label(following) == (_label(number)[0] + 1,)
-    return not line_at(state, line + 1).strip() and not in_list and not state.sCount[after]
-
-
 def push_leaf(state: StateBlock, kind: str, tag: str, lines: tuple[int, int], content: str) -> None:
+    """Add the tokens of a paragraph or heading that stands on the given lines."""
     state.push(f"{kind}_open", tag, 1).map = [*lines]
     inline = state.push("inline", "", 0)
     inline.content, inline.map = content, [*lines]
@@ -94,11 +78,20 @@ def push_leaf(state: StateBlock, kind: str, tag: str, lines: tuple[int, int], co
 
 
 def plain_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if not _is_plain_heading(state, start):
+    """Take a bare numbered line as a heading. If `silent`, only tell whether it is one."""
+    number = _could_be_heading(line := line_at(state, start))
+    if not number or state.level or state.sCount[start]:
         return False
-    line = line_at(state, start)
-    push_leaf(state, "heading", "h3" if re.match(r"\d+[.．]\d", line) else "h2", (start, start + 1), line)
-    return True
+    if is_subsection := len(_label(number)) > 1:
+        is_heading = numbers_a_section(number, state.env["labels"], marked=False)
+    else:  # "1. Title" stands alone, unlike an item that is followed by the next or by its own indented text.
+        after = min(state.skipEmptyLines(start + 1), state.lineMax)
+        following = NUMBERED.match(line_at(state, after))
+        in_list = following and _label(following) == (_label(number)[0] + 1,)
+        is_heading = not (line_at(state, start + 1).strip() or in_list or state.sCount[after])
+    if is_heading and not silent:
+        push_leaf(state, "heading", "h3" if is_subsection else "h2", (start, start + 1), line)
+    return is_heading
 
 
 def _formula_end(state: StateBlock, line: int) -> int:
@@ -122,12 +115,6 @@ def _formula_end(state: StateBlock, line: int) -> int:
     return line + 1 + ahead.count("\n", 0, reach)
 
 
-def _starts_debris(last: str, line: str, after: str) -> bool:
-    """Tell whether a formula starts here that copying from a page has broken up, a symbol to a line."""
-    short = all(re.fullmatch(r"[^$。）一-鿿]{1,4}", each.strip()) for each in (line, after))
-    return short and len(last.rstrip()) > 4 and line.strip() not in "+-*"
-
-
 def _starts_anew(state: StateBlock, start: int, line: int, numbered: bool) -> bool:
     """Tell whether plain text's own layout ends a paragraph here."""
     last, text = line_at(state, line - 1), line_at(state, line)
@@ -139,25 +126,22 @@ def _starts_anew(state: StateBlock, start: int, line: int, numbered: bool) -> bo
         so_far = "".join(line_at(state, each) for each in range(max(start, line - 20), line))
         unclosed = len(re.findall("[(（]", so_far)) > len(re.findall("[)）]", so_far))
         return not unclosed and (numbered or (bullet["number"] == "1" and "、" not in bullet[0]))
-    return (at_rest and _is_plain_heading(state, line)) or _starts_debris(
-        last, text, line_at(state, line + 1)
-    )
+    # Copying from a page breaks a formula up, a symbol to a line. Such debris is kept apart from the prose.
+    is_debris = all(_SYMBOL.fullmatch(each.strip()) for each in (text, line_at(state, line + 1)))
+    starts_debris = is_debris and len(last.rstrip()) > 4 and text.strip() not in "+-*"
+    return starts_debris or (at_rest and plain_heading(state, line, line + 1, silent=True))
 
 
 def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Take a paragraph or an underlined heading as CommonMark does, but never end one inside a formula."""
     bullet = _BULLET.match(line_at(state, start))
     terminators, outer = state.md.block.ruler.getRules("paragraph"), state.parentType
-    state.parentType, underline = "paragraph", None
-    line = _formula_end(state, start)
+    rule = r"==+\s*|--+\s*" if state.env["plain"] else r"=+\s*|-+\s*"  # In plain text, one sign is debris.
+    state.parentType, line, underline = "paragraph", _formula_end(state, start), None
     while line < state.lineMax and not state.isEmpty(line):
         if state.sCount[line] >= 0 and not state.is_code_block(line):
-            underline = (
-                _UNDERLINE.match(line_at(state, line)) if state.sCount[line] >= state.blkIndent else None
-            )
-            if underline and len(underline[1]) == 1 and state.env["plain"]:  # a sign of a formula in bits
-                underline = None
-            if underline or any(rule(state, line, state.lineMax, True) for rule in terminators):
+            underline = state.sCount[line] >= state.blkIndent and re.fullmatch(rule, line_at(state, line))
+            if underline or any(each(state, line, state.lineMax, True) for each in terminators):
                 break
             if _starts_anew(state, start, line, numbered=bool(bullet and bullet["number"])):
                 break
@@ -165,7 +149,7 @@ def paragraph(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     state.parentType = outer
     content = "\n".join(line_at(state, each) for each in range(start, line))
     if underline:
-        push_leaf(state, "heading", "h1" if underline[1][0] == "=" else "h2", (start, line), content)
+        push_leaf(state, "heading", "h1" if "=" in underline[0] else "h2", (start, line), content)
         state.line += 1
     else:
         push_leaf(state, "paragraph", "p", (start, line), content[bullet.end() if bullet else 0 :])

@@ -1,9 +1,12 @@
-"""A block as one unwrapped line without markup, with the source offset of every character."""
+"""A block as one line without markup, and where its sentences end.
+
+Fingerprints depend on all of this, so none of it depends on how numerals are read.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise, zip_longest
 
 from markdown_it.token import Token
 
@@ -24,6 +27,11 @@ _SHOWN_TAGS = {"<sup": "^{", "</sup": "}", "<sub": "_{", "</sub": "}", "<br": " 
 _SHOWN_TAGS |= dict.fromkeys(("<s", "</s", "<del", "</del"), "~~")
 _MARKS = re.compile(r"""\*+|_+|==|['‘]|["“”]|[„«»「」『』]""")
 _KINDS_OF_MARK = str.maketrans("‘“”„", '\'"""')
+_END = re.compile(rf"(?P<address>https?://[!-~]*[\w/])|(?:[。!?]+|\.(?!\d))(?:\s*\)|[\"'”」』{TEMPLATE}])*")
+_HAN = re.compile(f"[{HAN}]")
+_ABBREVIATION = re.compile(r"(?<![A-Za-z])(?:al|vs|e\.g|i\.e|cf|etc|(?i:figs?|eqn?s?|secs?|ch))$")
+_JOINING = (r"\pm", r"\times", r"\cdot", r"\sim", r"\%", "±", "×")  # $3$ $\pm 1$ is one value
+_SAYS_SOMETHING = re.compile(r"[^\s.。:\"'“”‘„«»「」『』]")
 
 
 @dataclass(eq=False)
@@ -151,3 +159,41 @@ def prose_of(tokens: list[Token]) -> Prose:
             for number in re.compile(NUMBER).finditer(shown, start, end):
                 overwrite(wording, *number.span(), MASK)
     return prose
+
+
+def _is_full_stop(prose: Prose, start: int, end: int) -> bool:
+    """Tell a full stop from the dot of an abbreviation or a file's name."""
+    before, after = prose.text[max(0, start - 5) : start], prose.text[end : end + 9]
+    following = after.lstrip()[:1]
+    if _ABBREVIATION.search(before) or not following:
+        return False
+    fresh_start = not following.islower() or bool(prose.formulas[end + after.index(following)])
+    return bool(_HAN.search(before.rstrip(") ")[-1:] + following)) or (after[0].isspace() and fresh_start)
+
+
+def _cuts(prose: Prose) -> Iterator[int]:
+    """Find where sentences end: at their punctuation, or with a formula. Never merely at a line break."""
+    text = prose.text
+    for found in _END.finditer(text):
+        is_punctuation = not found["address"] and not prose.formulas[found.start()]
+        if is_punctuation and (found[0][0] != "." or _is_full_stop(prose, *found.span())):
+            yield found.end()
+    formulas = list(filter(None, dict.fromkeys(prose.formulas)))
+    for formula, following in zip_longest(formulas, formulas[1:]):
+        tex = text[formula.start : formula.end].rstrip()
+        has_full_stop = tex.endswith(".") and not prose.formulas[formula.end]
+        if has_full_stop or (formula.is_displayed and not tex.endswith(",")):
+            yield formula.end
+        elif following and set(text[formula.end : following.start]) == {" "}:  # Only space is between them.
+            next_tex = text[following.start : following.end].lstrip()
+            if not tex.endswith((*_JOINING, "-")) and not next_tex.startswith(_JOINING):
+                yield formula.end
+
+
+def sentence_spans(prose: Prose, first: int) -> Iterator[Span]:
+    """Give each sentence of a block from the index `first` on, without the spaces around it."""
+    cuts = {cut for cut in _cuts(prose) if cut > first}
+    for start, end in pairwise(sorted({first, *cuts, len(prose.text)})):
+        piece = prose.text[start:end]
+        if _SAYS_SOMETHING.search(piece):
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())

@@ -10,11 +10,10 @@ from functools import cache, cached_property
 
 from lecture_audit.text import fingerprints, hiding, markdown, paragraphs
 from lecture_audit.text.blocks import Block, Cell, blocks_of
-from lecture_audit.text.cutting import sentence_spans
 from lecture_audit.text.fingerprints import Span
 from lecture_audit.text.numerals import Numeral, numbers_in
 from lecture_audit.text.over_runs import with_summaries
-from lecture_audit.text.prose import TEMPLATE, Prose, overwrite, prose_of
+from lecture_audit.text.prose import TEMPLATE, Prose, overwrite, prose_of, sentence_spans
 from lecture_audit.text.senses import Meaning
 from lecture_audit.text.surroundings import REFERENCE, snippet
 
