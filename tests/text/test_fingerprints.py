@@ -79,7 +79,7 @@ def test_fingerprints_and_cuts_need_no_reading_of_numerals():
         for name in subprocess.check_output(command, text=True).split()
     }
     assert "fingerprints" in loaded
-    assert not loaded & {"numerals", "values", "senses", "surroundings", "han"}
+    assert not loaded & {"numerals", "values", "senses", "surroundings"}
 
 
 @pairs(r"""

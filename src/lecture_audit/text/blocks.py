@@ -45,7 +45,7 @@ class _Collector:
             self.tables, self.rows, self.cell = self.tables + opens, [], None
         elif name == "tr" and opens:
             self.rows.append([])
-        elif name in ("td", "th"):
+        elif name in ("td", "th") and self.tables:
             self.cell = self.new_cell() if opens else None
         elif re.fullmatch("h[1-6]", name):
             self.level = int(name[1]) if opens else 0
@@ -58,12 +58,9 @@ class _Collector:
         self.rows = self.rows or [[]]
         head, row = self.rows[0], self.rows[-1]
         labels = (*row[:1], *head[len(row) : len(row) + 1]) if row is not head else ()
-        cell = Block(
-            [], cell=Cell(self.tables, len(self.rows) - 1, len(row)) if self.tables else None, labels=labels
-        )
-        row.append(cell)
-        self.blocks.append(cell)
-        return cell
+        row.append(Block([], cell=Cell(self.tables, len(self.rows) - 1, len(row)), labels=labels))
+        self.blocks.append(row[-1])
+        return row[-1]
 
     def text(self, tokens: list[Token]) -> None:
         shown = [token for token in tokens if token.content.strip() and token.type != "html_inline"]

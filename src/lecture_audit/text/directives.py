@@ -17,30 +17,22 @@ _CODE = {
     *("bibliography", "contents", "index", "tableofcontents", "include", "youtube", "doctest", "testcode"),
 }
 _UNTITLED = re.compile(r"figure|image|solution.*|only|grid.*|glue.*|tab-set")  # the argument is no prose
-_OPTION = re.compile(r":[\w-]+:(?:\s|$)")
+_OPTIONS = re.compile(r"---\n(?:.*\n)*?---\n|(?::[\w-]+:(?:[ \t].*)?\n)*")  # as YAML, or each as :name: value
 _DIVISION = re.compile(r":{3,}(?:\s*\{[^{}]*\}|\s*[\w-]+)?\s*:*$|\([\w:.-]+\)=$|\+\+\+(?: \{.*\})?$")
 
 
 def _closing(state: StateBlock, start: int, end: int, fence: str) -> int:
+    """Give the line that closes a fence, or the first line that is outside the item which holds it."""
     for line in range(start + 1, end):
         text = line_at(state, line).rstrip()
-        if text and state.sCount[line] < state.blkIndent:
-            return line
-        if text.startswith(fence) and not text.strip(fence[0]):
+        is_outside = text and state.sCount[line] < state.blkIndent
+        if is_outside or (text.startswith(fence) and not text.strip(fence[0])):
             return line
     return end
 
 
-def _after_options(state: StateBlock, line: int, end: int) -> int:
-    if line_at(state, line).rstrip() == "---":
-        rules = (each for each in range(line + 1, end) if line_at(state, each).rstrip() == "---")
-        return next(rules, line - 1) + 1
-    while line < end and _OPTION.match(line_at(state, line)):
-        line += 1
-    return line
-
-
 def directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Take a directive, or a line that only labels what follows, if one starts here."""
     text = line_at(state, start).rstrip()
     opening = _OPENING.match(text)
     if state.is_code_block(start) or not (opening or _DIVISION.match(text)):
@@ -56,22 +48,23 @@ def directive(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return True
     name, title = (opening["name"] or "math").lower(), text[opening.end() :]
     closing = _closing(state, start, end, opening["fence"])
-    first = _after_options(state, start + 1, closing)
     after = closing + (closing < end and line_at(state, closing).startswith(opening["fence"]))
-    options = [line_at(state, each).strip() for each in range(start + 1, first)]
+    body = "".join(f"{line_at(state, each).rstrip()}\n" for each in range(start + 1, closing))
+    options = found[0] if (found := _OPTIONS.match(body)) else ""
+    first = start + 1 + options.count("\n")  # the first line after the options
     if name in _CODE:
         token = state.push("fence", "code", 0)
-        token.map, token.meta["options"] = [start, after], "\n".join([title, *options, ""])
+        token.map, token.meta["options"] = [start, after], f"{title}\n{options}"
         token.content = state.getLines(first, closing, state.sCount[start], True)
     elif name == "math":
-        lines = [line_at(state, each) if each >= first else "" for each in range(start + 1, closing)]
-        push_leaf(state, "paragraph", "p", (start, closing), "\n".join([title, *lines]))
+        formula = title + "\n" * (first - start) + body.removeprefix(options)  # Each line keeps its place.
+        push_leaf(state, "paragraph", "p", (start, closing), formula)
         state.tokens[-2].info = "maths"
     else:
         token = state.push("directive_open", "blockquote", 1)
         token.info, token.map = name, [start, after]
         argument = title if _UNTITLED.fullmatch(name) else ""
-        token.meta["options"] = "\n".join([argument, *options])
+        token.meta["options"] = f"{argument}\n{options}"
         if title and not argument:
             push_leaf(state, "paragraph", "p", (start, start + 1), title)
         outer, state.lineMax = state.lineMax, closing

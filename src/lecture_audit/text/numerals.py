@@ -2,13 +2,15 @@
 
 import math
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from lecture_audit.text import han, surroundings, values
+from lecture_audit.text import surroundings, values
 from lecture_audit.text.fingerprints import Span
 from lecture_audit.text.prose import POINTER, Formula, Prose
-from lecture_audit.text.senses import Meaning, meaning_of
+from lecture_audit.text.senses import Meaning, Statistic, meaning_of
 from lecture_audit.text.surroundings import (
     APART,
     NAME,
@@ -20,7 +22,7 @@ from lecture_audit.text.surroundings import (
     outcome,
     snippet,
 )
-from lecture_audit.text.values import ENGLISH, VULGAR, Term, Value, term_at
+from lecture_audit.text.values import CHINESE, ENGLISH, VULGAR, Term, Value, term_at
 
 LONGEST = 80  # characters of one figure
 
@@ -34,17 +36,30 @@ _REFERENCE = (
 )
 _VERSION_OR_HASH = r"(?<![\d.])(?![1-9]\d{0,2}(?:\.\d{3})+(?![\d.]\d))\d+(?:\.\d+){2,}|\d{41,}"
 _NEXT = re.compile(
-    rf"(?![^ -~\d{POINTER}{VULGAR}{han.CHARACTERS}几幾数數上])(?!(?<=[A-Za-z])[A-Za-z]| )(?:"  # only for speed
+    rf"(?![^ -~\d{POINTER}{VULGAR}{CHINESE}几幾数數上])(?!(?<=[A-Za-z])[A-Za-z]| )(?:"  # for speed
     rf"(?P<reference>{_REFERENCE})|(?P<name>{_VERSION_OR_HASH})"
     r"|(?P<exponent>(?<=\^)[0-9]+(?:\.[0-9]+)?)"  # It joins nothing: x^2/2 has no fraction 2/2.
     rf"|(?P<digits>[0-9]+|(?<![\w.])\.[0-9]|(?<=[一-鿿])\.[0-9]|[{VULGAR}]|\\[td]?frac)|(?P<foreign>\d+)"
-    rf"|(?P<chinese>(?<![第同每另这這那{han.CHARACTERS}])[{han.CHARACTERS}几幾数數上])|(?P<english>{ENGLISH}))"
+    rf"|(?P<chinese>(?<![第同每另这這那{CHINESE}])[{CHINESE}几幾数數上])|(?P<english>{ENGLISH}))"
 )
-_SIGN = re.compile(
-    r"(?:(?<![A-Za-z])(?:[Mm]inus|[Nn]egative)\s|(?<![正胜非])[负負]的?\s*|零下\s*|[-+](?:\s|\\[,;! ]|\\?[$¥€£])*)$"
-)
+_SIGN = re.compile(rf"{values.SIGN.pattern}$")
 _AND = re.compile(r"\s*(?:and|or|vs\.?|to|[和或与、到至])\s*")
 _OPERATION = re.compile(r"\s*(?:[-+*/^(A-Za-z]|\\(?!q?quad|text|[lg]eq?|[lg]t|right|end|\W))")
+
+# A figure may summarise several runs: it is a median, a mean, a ± b or a range over some seeds.
+_RUNS = (
+    r"(?:(?:random|independent|different) )?(?:seeds|runs)\b|[个個](?:不同的?|随机)*[种種]子|次(?:独立)?运行"
+)
+_COUNTS_RUNS = re.compile(rf"\s*(?:{_RUNS})")
+_MEDIAN = re.compile(r"(?i:\bmedian\b)|中位[数數]|中值(?!定理)")
+_MEAN = re.compile(r"(?i:\b(?:mean|averaged?)\b)|平均|均值")
+# "The Gaussian's mean is −0.8 on five seeds" is no mean over seeds, so the two words must belong together.
+_MEAN_OF_RUNS = re.compile(
+    rf"(?i:\b(?:mean|averaged?)\b(?: \w+)? (?:over|across|of) (?:[\w-]+ ){{0,2}}(?:seeds|runs)\b)"
+    rf"|[Oo]n average\b|(?:{_RUNS})[上中间]?[的取，,]?\s*(?:平均|均值)"
+)
+_IN_BRACKETS = re.compile(r"\s*\((?:the )?\w+\)")  # as in 0.3 (the median)
+_CLAUSE_END = re.compile(r"[;，。、]|,\s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +91,7 @@ def _is_enumerator(text: str, start: int, end: int) -> bool:
 
 
 def _kind(prose: Prose, found: re.Match[str]) -> tuple[str, Span]:
-    """Tell what `_NEXT` has found, as an outcome of the tables in `surroundings.py`, and where that stands."""
+    """Tell what `_NEXT` has found, as an outcome of `surroundings.py`, and where that stands."""
     text, start, formula = prose.text, found.start(), prose.formulas[found.start()]
     if start in prose.references:
         return REFERENCE, prose.references[start]
@@ -89,12 +104,13 @@ def _kind(prose: Prose, found: re.Match[str]) -> tuple[str, Span]:
         return WORD, found.span()
     if term.end - start > LONGEST:
         return NAME, (start, term.end)
-    if not found["digits"]:  # In "three to five seeds", the unit follows the whole range.
-        table = surroundings.ENGLISH_WORDS if found["english"] else surroundings.CHINESE_WORDS
-        return outcome(
-            table, snippet(text, start, (values.linked(text, term)[1] or term).end), WORD
-        ), found.span()
     around = snippet(text, start, term.end)
+    if not found["digits"]:  # In "three to five seeds", only the last number has the unit.
+        table = surroundings.ENGLISH_WORDS if found["english"] else surroundings.CHINESE_WORDS
+        link, last = values.linked(text, term)
+        if last and text[start] not in "数數上" and outcome(table, around) != QUANTITY:
+            around = text[max(0, start - 24) : start] + snippet(text, term.end + len(link), last.end, 0)
+        return outcome(table, around, WORD), found.span()
     if formula:  # A name ends with its digits: the subscript of x_1^2 is not 1^2.
         return outcome(surroundings.DIGITS_IN_FORMULA, around, QUANTITY), found.span()
     years = surroundings.YEARS if re.search(r"⟦(?:1[6-9]\d\d|20[0-3]\d)⟧", around) else {}
@@ -107,7 +123,7 @@ def _signed(prose: Prose, start: int, earliest: int) -> tuple[int, str]:
     if not (sign := _SIGN.search(prose.text, max(earliest, start - 24), start)):
         return start, ""
     at, lead, table = sign.start(), max(0, sign.start() - 24), surroundings.SIGNS_IN_PROSE
-    if prose.formulas[start] and (formula := prose.formulas[at]):
+    if sign[0][0] in "-+" and prose.formulas[start] and (formula := prose.formulas[at]):
         lead, table = max(lead, formula.start), surroundings.SIGNS_IN_FORMULA
     kind = outcome(table, f"{prose.text[lead:at]}⟦{prose.shown[at:start]}⟧")
     return at if kind == SIGN else start, "" if kind in (SIGN, NO_SIGN) else kind
@@ -180,15 +196,49 @@ def _numeral(prose: Prose, found: re.Match[str], earliest: int, doubt: str) -> N
     )
 
 
+def _meant_by(word: re.Match[str], figures: list[Numeral]) -> Numeral | None:
+    """Find the figure that a word such as "median" is said of: its clause's next, or the only one."""
+    text, index = word.string, bisect_left(figures, word.start(), key=lambda each: each.indices[0])
+    if index and _IN_BRACKETS.fullmatch(text, figures[index - 1].indices[1], word.end() + 1):
+        return figures[index - 1]
+    if index < len(figures) and not _CLAUSE_END.search(text, word.end(), figures[index].indices[0]):
+        return figures[index]
+    return figures[0] if len(figures) == 1 else None
+
+
+def _with_summaries(text: str, start: int, end: int, numerals: list[Numeral]) -> Iterator[Numeral]:
+    """Give the numerals of the sentence between `start` and `end`, with what its words say of runs."""
+    counts = {each for each in numerals if _COUNTS_RUNS.match(text, each.indices[1])}
+    figures = [each for each in numerals if each not in counts]
+    words: dict[Statistic, re.Pattern[str]] = {"median": _MEDIAN}
+    if any(each.value.spread is not None for each in figures):
+        words["mean"] = _MEAN
+    elif re.search(_RUNS, text[start:end]):
+        words["mean"] = _MEAN_OF_RUNS
+    statistics = {
+        _meant_by(word, figures): name for name in words for word in words[name].finditer(text, start, end)
+    }
+    stated = [each.value.low for each in counts if each.value.low == each.value.high >= 2]
+    seeds = int(stated[0]) if figures and len(stated) == len(counts) == 1 and stated[0] % 1 == 0 else None
+    for each in numerals:
+        if each in counts:
+            yield replace(each, meaning=replace(each.meaning, counts_seeds=seeds is not None))
+        elif each in statistics or (each.value.parts and not each.value.vague):
+            yield replace(each, meaning=replace(each.meaning, statistic=statistics.get(each), seeds=seeds))
+        else:
+            yield each
+
+
 def numbers_in(prose: Prose, start: int, end: int) -> tuple[list[Numeral], dict[Span, str]]:
     """Give the numerals between two indices of a block, and the places of its references and names."""
-    numerals, labels, position = [], {}, start
+    numerals, labels = [], {}
+    position = taken = start  # where to search on, and where the last number ended
     while found := _NEXT.search(prose.text, position, end):
         kind, span = _kind(prose, found)
         if kind in (REFERENCE, NAME):
-            labels[span], start = kind, span[1]
+            labels[span], taken = kind, span[1]
         elif kind != WORD:
-            numerals.append(_numeral(prose, found, start, doubt="" if kind == QUANTITY else kind))
-            start = numerals[-1].indices[1]
-        position = max(start, found.end())
-    return numerals, labels
+            numerals.append(_numeral(prose, found, taken, doubt="" if kind == QUANTITY else kind))
+            taken = numerals[-1].indices[1]
+        position = max(taken, found.end())
+    return list(_with_summaries(prose.text, start, end, numerals)) if numerals else [], labels

@@ -36,7 +36,9 @@ _SAYS_SOMETHING = re.compile(r"[^\s.。:\"'“”‘„«»「」『』]")
 
 @dataclass(eq=False)
 class Formula:
-    start: int  # `start` and `end` are indices in its block's prose
+    """A formula without its delimiters. `start` and `end` are indices in its block's prose."""
+
+    start: int
     end: int
     offset: int  # where it starts in the source
     is_displayed: bool

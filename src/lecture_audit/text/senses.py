@@ -17,7 +17,7 @@ class Meaning:
     sense: Sense = "equal"
     strict: bool = False  # the bound itself is ruled out, as by "less than"
     unclear: str = ""  # why the words do not settle it
-    statistic: Statistic | None = None  # over runs; see `over_runs.py`
+    statistic: Statistic | None = None  # over several runs
     seeds: int | None = None  # over how many, if it is such a statistic, a range or a ± b
     counts_seeds: bool = False  # it is that number of seeds
 
@@ -72,8 +72,8 @@ _FILLER = re.compile(
 )
 _UNIT = rf"(?:{UNIT}|\s*[a-z]{{1,10}})?\s*(?:\([^()]*\)\s*)?"  # a unit and a remark may come before "or more"
 _AFTER = {
-    AT_LEAST: rf"{_UNIT}(?:[及或]?以上|或更[多高大]|or (?:more|above|higher|greater|larger|longer)\b|at least\W*$)"
-    r"|\+(?=\s+[a-z]{3}|\s*[^\x00-\x7f]|$)",
+    AT_LEAST: rf"{_UNIT}(?:[及或]?以上|或更[多高大]|or (?:more|above|higher|greater|larger|longer)\b"
+    r"|at least\W*$)|\+(?=\s+[a-z]{3}|\s*[^\x00-\x7f]|$)",
     AT_MOST: rf"{_UNIT}(?:[及或]?以[内下]|之内|或更[少低小]|or (?:less|fewer|below|lower|smaller|shorter)\b"
     r"|at most\W*$)",
     BELOW: rf"{_UNIT}(?:之下|不到(?=[，。,.;)]|$))",
@@ -98,17 +98,17 @@ _MAYBE_BOUND = re.compile(
     r"|[优劣好差快慢强弱][于於]|最[高低大小][可能]?[达到]?|[高多长][达達]|(?<![降减])[低少]至)\s*$"
 )
 _CLAUSE_END = re.compile(r"[,;:，。、(]|\.\s|\b(?:and|but|while|whereas|because|if|when|that)\b|但|而")
-_EXTENT = (
-    r"\b(?:(?:averag\w+|means?|medians?)(?: (?!is|was|of)\w+)?|sum\w*|pooled|taken|spread|computed|measured)"
-)
+_SUMMARY = r"(?:averag\w+|means?|medians?)(?: (?!is|was|of)\w+)?"
+_EXTENT = rf"\b(?:{_SUMMARY}|sum\w*|pooled|taken|spread|computed|measured)"
 _RUNS = r" (?:\w+ )?(?:seeds|runs)\b"
 # "Over" and "under" bound a figure in "is over 90", and mean "across" in "averaged over 5 seeds".
 _OVER_OR_UNDER = {
     rf"(?:{_EXTENT}|[\d%)],?)\s*over⟦.*⟧{_RUNS}|over⟦.*⟧{_RUNS}(?:,| the\b)": "across",
     rf"over⟦.*⟧{_RUNS}": "unclear",
     r"%⟧|⟦.*[^\d,].*\d⟧": "bound",  # A share or a decimal counts nothing.
-    r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had|took"
-    r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|fell|rose)|^|\()\s*(?:over|under)⟦": "bound",
+    r"(?:\b(?:is|are|was|were|be|been|well|just|slightly|not|never|of|to|by|at|for|in|with|has|have|had"
+    r"|(?:stay|remain|take|need|cost|reach|goe|fall|drop|rise|keep)\w*|took|fell|rose)"
+    r"|^|\()\s*(?:over|under)⟦": "bound",
     rf"{_EXTENT}\s*(?:over|under)⟦": "across",
 }
 

@@ -12,7 +12,6 @@ from lecture_audit.text import fingerprints, hiding, markdown, paragraphs
 from lecture_audit.text.blocks import Block, Cell, blocks_of
 from lecture_audit.text.fingerprints import Span
 from lecture_audit.text.numerals import Numeral, numbers_in
-from lecture_audit.text.over_runs import with_summaries
 from lecture_audit.text.prose import TEMPLATE, Prose, overwrite, prose_of, sentence_spans
 from lecture_audit.text.senses import Meaning
 from lecture_audit.text.surroundings import REFERENCE, snippet
@@ -122,7 +121,7 @@ def _read(blocks: list[Block], heading_labels: set[tuple[int, ...]]) -> Iterator
             yield Sentence(
                 prose,
                 (start, end),
-                tuple(with_summaries(prose.text, start, end, numerals)) if numerals else (),
+                tuple(numerals),
                 tuple(span for span, kind in labels.items() if kind == REFERENCE),
                 section,
                 prose.offsets[start],

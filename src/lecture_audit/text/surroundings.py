@@ -6,9 +6,8 @@ The first pattern that fits gives the outcome. An outcome that is a sentence say
 
 import re
 
-from lecture_audit.text import han
 from lecture_audit.text.fingerprints import COUNTED
-from lecture_audit.text.values import ENGLISH, ENGLISH_MAGNITUDE, SUPERSCRIPT, UNRANGED
+from lecture_audit.text.values import CHINESE, ENGLISH, ENGLISH_MAGNITUDE, NEIGHBOURS, SUPERSCRIPT, UNRANGED
 
 QUANTITY, REFERENCE, NAME, WORD = "quantity", "reference", "name", "word"  # what a number can be
 SIGN, NO_SIGN = "sign", "no sign"  # what a dash or a word before a number can be
@@ -30,7 +29,8 @@ DIGITS_IN_PROSE = {
 }
 _DATED = r"\b(?:[Ii]n|[Ss]ince|[Uu]ntil|year)\s+"
 YEARS = {
-    rf"⟧{UNIT}|(?i:width|depth|size|length|batch|steps|epochs|samples|count|total|dim\w*)[\s,，(]+⟦": QUANTITY,
+    rf"⟧{UNIT}": QUANTITY,
+    r"(?i:width|depth|size|length|batch|steps|epochs|samples|count|total|dim\w*)[\s,，(]+⟦": QUANTITY,
     r"(?:al\.|(?:&|\band) [A-Z]\w+|©|\b(?:ICLR|ICML|NIPS|NeurIPS|CVPR|ICCV|ECCV|AAAI|ACL|JMLR|AISTATS|UAI)"
     r"|\b(?:January|February|March|April|May|June|July|August|September|October|November|December"
     r"|Spring|Summer|Fall|Autumn|Winter)(?: \d\d?)?)[\s,，(]+⟦": REFERENCE,
@@ -40,16 +40,14 @@ YEARS = {
     rf"{_DATED}⟦|[A-Z]\w+[\s,，(]+⟦.*⟧(?!\s*[点样a-z])": "it could be a year or a quantity",
 }
 # Most numbers in words are grammar or idiom. Only one that measures something is a quantity.
-ENGLISH_WORDS = {
-    rf"⟦.*(?:{ENGLISH_MAGNITUDE}|per ?cent).*⟧|⟧(?=\s(?!points|pairs|units)[a-z]){UNIT}": QUANTITY
-}
+ENGLISH_WORDS = {rf"(?:{ENGLISH_MAGNITUDE}|per ?cent)⟧|⟧(?=\s(?!points|pairs|units)[a-z]){UNIT}": QUANTITY}
 CHINESE_WORDS = {
     r"⟦零下": WORD,  # a sign, which the number after it will claim
     r"⟦一点一⟧点|成.?⟧[不本功为為员立果绩]|[参函系整次以加]⟦[数數上]": WORD,  # 一点一点, 三成员, 参数十分多
     r"⟦.*(?:分之|[点點半成]).*⟧": QUANTITY,  # a fraction or a decimal
     rf"⟦[数數上].*(?:[万萬亿億].*⟧|⟧{UNIT})": QUANTITY,  # 数十亿, 上百个
     r"⟦(?![数數上]|.多?⟧).*[十百千万萬亿億].*⟧": QUANTITY,  # 三百
-    r"⟦(?![几幾]).*⟧\s*(?:[个個]\s*(?:种子|初值|小时|数量级|半)|倍|小时|分钟)": QUANTITY,
+    r"⟦[一二两兩零].*⟧\s*(?:[个個]\s*(?:种子|初值|小时|数量级|半)|倍|小时|分钟)": QUANTITY,
     r"⟦(?:[一二两兩零]|一[一二])多?⟧|⟦[几幾数數上]|⟧[维維]": WORD,  # "a", "both", "some" and 三维
     rf"⟧{UNIT}|(?:[是为為有负負]|[等大小][于於]|零下)⟦.*⟧(?:[，。,.;)]|$)": QUANTITY,  # 三个, 等于三。
 }
@@ -60,7 +58,7 @@ _OPENING = r"^|\\(?:approx|[lg]eq?|[lg]t|neq?|to|sim|in|times|cdot|q?quad|[,;])|
 _VERB = r"\b(?:is|are|was|were|of|be|about|equals)|[是为為约]"
 SIGNS_IN_FORMULA = {rf"(?:{_OPENING})\s*⟦": SIGN, rf"\+/?⟦|{_OPERAND}\s*⟦": NO_SIGN, "⟦": SIGN}
 SIGNS_IN_PROSE = {
-    r"(?:plus or|non-)\s*⟦\w|\+/?⟦\W": NO_SIGN,
+    r"(?:plus or|non-)\s*⟦\w|\+/?⟦\W|[A-Za-z]⟦[A-Za-z]|[正胜非]⟦[负負]": NO_SIGN,
     rf"(?:^|{_VERB}|[=:,(])\s*⟦[Mm]inus|⟦[Nn负負零]": SIGN,
     r"⟦[Mm]inus": "“minus” could be a sign or a subtraction",
     r"[\d%] ⟦-\\?[$¥€£]?⟧": "the dash could be a sign or a range",  # 3 -5
@@ -70,13 +68,14 @@ SIGNS_IN_PROSE = {
     r"⟦": "the dash before it could be a minus sign",
 }
 PAIRS = {  # for a would-be range or a ± b, with its dashes as they were typed
-    rf"⟦.*\d.*(?:{ENGLISH}.*|(?<![{han.CHARACTERS}点點之])[一二两兩])⟧": APART,  # 3 to one side
+    rf"⟦.*[\d{CHINESE}].*{ENGLISH}.*⟧|⟦.*[\da-z].*(?<![{CHINESE}点點之])[一二两兩]⟧": APART,  # 3 to one side
+    # A change is no range: "It rose from 3 to 5."
     r"(?i)(?:\b(?:r[io]ses?|gr[oe]ws?|f[ae]lls?|shr[ia]nks?|goes|went|up|down"
     r"|(?:[id][ne]creas|improv|rais|chang|mov|jump|climb|drop|reduc|lower)\w*)\b[^,.;]*\bfrom|\bby"
-    r"|(?:提[高升]|增[加长]|上[升涨]|下降|降低|减[少小])了?)\s*⟦.*(?:to|到|至).*⟧": APART,  # It rose from 3 to 5.
+    r"|(?:提[高升]|增[加长]|上[升涨]|下降|降低|减[少小])了?)\s*⟦.*(?:to|到|至).*⟧": APART,
     r"⟧[-–−‐‑‒－]\d|⟦.* − .*⟧": UNRANGED,
     r"⟦[^\d.+].*--.*⟧": "the two hyphens could be one dash, or a dash and a minus sign",
-    r"⟦\D?[\d.,]+[^\d.,eE±]+[\d.]+[eE].*⟧": "the exponent could apply to one end or to both",
+    r"⟦(?!\D?[\d.]+[eE]).*\d[eE].*⟧": "the exponent could apply to one end or to both",
 }
 
 _IN_WORDS = rf"(?:{ENGLISH}|{ENGLISH_MAGNITUDE})"
@@ -89,7 +88,9 @@ DOUBTS = {
     r"(?:(?:^|[\s(=是为為])[—―⁻₋˗➖]|\{-\}\s?|\\textminus\W{0,3})⟦"
     r"|-(?<![\d)}\]] -)(?<!\b[A-Za-z] -)(?<![A-Za-z\d)}\]]-)\s*"  # A dash that follows no operand opens -(2).
     r"(?:\(|(?:\\(?:math|text|bold)[a-z]*)?\{)⟦.*⟧\s*[)}]": "the dash before it could be a minus sign",
-    rf"⟦(?:零下)?+[^点點⟧]*{han.ILL_FORMED}": "its Chinese digits do not form one number",
+    # Digits stand side by side, as in 二零一七 and 三五十, and are not the number's one pair of neighbours.
+    rf"⟦[^点點⟧]*(?:(?!{NEIGHBOURS})[一二两兩三四五六七八九几幾][零〇一二两兩三四五六七八九几幾].*⟧"
+    rf"|{NEIGHBOURS}.*{NEIGHBOURS}.*⟧)": "its Chinese digits do not form one number",
 }
 DOUBTS_IN_PROSE = {
     r"⟧(?!(?:st|nd|rd|th|[mnμµ]?s|sec|min|h|hr|px|pt|em|[ckmn]m|[km]?g|[KMGT]i?B|[kMG]?Hz|dB|nats?|bits?|fps"
@@ -109,7 +110,7 @@ DOUBTS_IN_PROSE = {
     r".*(?:\d,⟦|⟧,\d)": "the comma could be a decimal point or separate values",
     r"\d[:/'·]⟦|⟧[:/'·.]\d|⟧\(\d+\)": "the mark between it and other digits is not understood",  # 12:30
     r"分之\s*⟦|⟧\s*分之|\d\s*[万萬亿億千百]\s*⟦"
-    rf"|[万萬亿億千百]⟧(?:\s*\d|[{han.CHARACTERS}])": "digits and Chinese numbers are mixed",
+    rf"|[万萬亿億千百]⟧(?:\s*\d|[{CHINESE}])": "digits and Chinese numbers are mixed",
     r"⟦-?\d{1,3}⟧ (?:\d{3}(?![\d,])|\d/\d)"
     r"|(?<![\d.])\d{1,3} ⟦(?:\d{3}(?![\d,])|\d/\d)": "the space could stand inside one number or between two",
 }

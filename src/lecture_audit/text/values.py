@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from lecture_audit.text import han
 from lecture_audit.text.fingerprints import plain_signs
 
-MAGNITUDES = {  # the power of ten that each stands for
+_MAGNITUDES = {  # the power of ten that each stands for
     -2: r"\\?%|per ?cent(?![a-z])|\\text\{\s*\\?%\}",
     -3: r"‰|per mille",
     -4: r"‱",
@@ -29,8 +28,8 @@ MAGNITUDES = {  # the power of ten that each stands for
     12: r"[万萬][亿億]|[Tt]rillion(?![A-Za-z])",
 }
 _GAP = r"(?:\s|\\[,;:! ]|~(?=\\))*"
-_LONGEST_FIRST = sorted(MAGNITUDES, reverse=True)
-_MAGNITUDE = re.compile(_GAP + "(?:" + "|".join(f"({MAGNITUDES[each]})" for each in _LONGEST_FIRST) + ")")
+_LONGEST_FIRST = sorted(_MAGNITUDES, reverse=True)
+_MAGNITUDE = re.compile(_GAP + "(?:" + "|".join(f"({_MAGNITUDES[each]})" for each in _LONGEST_FIRST) + ")")
 
 _SMALL = "one|two|three|four|five|six|seven|eight|nine"
 _TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
@@ -40,6 +39,19 @@ _WORDS |= {word: 10 * tens for tens, word in enumerate(_TENS.split("|"), 2)}
 ENGLISH_MAGNITUDE = "hundred|thousand|[mb]illion|trillion"
 ENGLISH = rf"\b(?ai:(?:{_TENS})(?:[- ](?:{_SMALL}))?|{_TEENS}|{_SMALL}|a(?= (?:{ENGLISH_MAGNITUDE})\b))\b"
 _ENGLISH = re.compile(ENGLISH)
+
+_HAN_DIGITS = dict(zip("零一二三四五六七八九两兩〇", [*range(10), 2, 2, 0], strict=True))
+_HAN_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
+CHINESE = "".join([*_HAN_DIGITS, *_HAN_UNITS])
+NEIGHBOURS = (
+    "(?:一两|一二|两三|二三|三四|四五|五六|六七|七八|八九)"  # They make a number vague, as in 三四十.
+)
+_CHINESE = re.compile(
+    rf"(?P<whole>[零一二两兩三四五六七八九十几幾][{CHINESE}几幾]{{0,20}}|[数數上][十百千万萬亿億]{{1,2}}|(?<=分之)百)"
+    r"(?:(?:[点點](?P<decimals>[零〇一二三四五六七八九]{1,12})|(?P<more>[多余餘]))(?P<scale>[万萬亿億])?"
+    r"|(?P<tenths>成)(?P<hundredths>[一二三四五六七八九半])?|(?<=一)(?P<half>半))?"
+)
+_SHARE = re.compile(rf"(?P<whole>[{CHINESE}]{{1,8}})分之\s*")
 
 VULGAR = "¼-¾⅐-⅞"
 SUPERSCRIPT = "⁰¹²³⁴-⁹"
@@ -58,7 +70,7 @@ _FRACTION = re.compile(
     rf"|([0-9]+)[/⁄]([1-9][0-9]*)(?![0-9^{SUPERSCRIPT}]|[.,][0-9])"
 )
 _MIXED = re.compile(rf"(?P<whole>[0-9]+\s?)?(?P<part>[{VULGAR}])")
-_SIGN = re.compile(r"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]的?|零下)|\+)" + _GAP + r"(?:\\?[$¥€£])?")
+SIGN = re.compile(rf"(?:(?P<minus>-|[Mm]inus\s|[Nn]egative\s|[负負]的?|零下)|\+){_GAP}(?:\\?[$¥€£])?")
 _AND_MORE = re.compile(r"\s*[多余餘]")
 _PLUS_MINUS = re.compile(rf"{_GAP}(?:±|\\pm|\+/-|\+-){_GAP}")
 _LINK = re.compile(rf"{_PLUS_MINUS.pattern}|\s*(?:~|—|--|\\sim|\\text\{{-+\}}|到|至)\s*|\s+(?:-|to)\s+|-")
@@ -124,6 +136,47 @@ def _exponent(found: re.Match[str]) -> int:
     return int(re.sub(r"[^-0-9]", "", unicodedata.normalize("NFKC", found["exponent"]).replace("−", "-")))
 
 
+def _whole_number(text: str) -> int:
+    """Give the value of a whole number in Chinese characters."""
+    total = group = digit = 0
+    for character in text:
+        if character in _HAN_DIGITS:
+            digit = _HAN_DIGITS[character]
+        elif (unit := _HAN_UNITS[character]) == 10**8:
+            total, group, digit = ((total + group + digit) or 1) * unit, 0, 0
+        elif unit == 10**4:
+            total, group, digit = total + ((group + digit) or 1) * unit, 0, 0
+        else:
+            group, digit = group + (digit or 1) * unit, 0
+    if digit and len(text) > 2 and text[-2] in _HAN_UNITS:  # 两万五 is 25,000
+        digit *= _HAN_UNITS[text[-2]] // 10
+    return total + group + digit
+
+
+def _chinese(found: re.Match[str]) -> Term:
+    """Read a number in Chinese characters. 几 and 数 stand for any digit from 2 to 9, or from 1 in 十几."""
+    spellings = [whole := found["whole"]] * 2  # of its least and its greatest value
+    if few := re.search("[几幾数數上]", whole):
+        least = "一" if few[0] == "上" or whole[: few.start()][-1:] in _HAN_UNITS else "二"
+        spellings = [re.sub("[几幾数數上]", digit, whole) for digit in (least, "九")]
+    elif pair := re.search(NEIGHBOURS, whole):
+        spellings = [whole.replace(pair[0], digit, 1) for digit in pair[0]]
+    low, high = (Decimal(_whole_number(each)) for each in spellings)
+    unit, decimals = Decimal(1), found["decimals"]
+    if found["half"]:
+        low, high, unit = Decimal("0.5"), Decimal("0.5"), Decimal(0)
+    elif decimals:
+        unit = unit.scaleb(-len(decimals))
+        low = high = low + unit * int("".join(str(_HAN_DIGITS[each]) for each in decimals))
+    elif found["tenths"]:
+        extra = Decimal(_HAN_DIGITS.get(found["hundredths"], 5) if found["hundredths"] else 0) / 100
+        low, high, unit = low / 10 + extra, high / 10 + extra, Decimal("0.01" if extra else "0.1")
+    elif found["more"]:  # "and some more": up to the next step of the last unit
+        high += _HAN_UNITS.get(whole[-1], 1)
+    scale, is_bare = _HAN_UNITS.get(found["scale"], 1), not re.search("[万萬亿億成半]", found[0])
+    return Term(low * scale, high * scale, unit * scale if decimals else unit, found.end(), is_bare=is_bare)
+
+
 def _number(text: str, at: int) -> Term | None:
     """Read a number in digits or in English words, without its sign or any word of magnitude."""
     unit, is_bare = Decimal(0), False
@@ -152,22 +205,22 @@ def _number(text: str, at: int) -> Term | None:
 
 def term_at(text: str, at: int, in_maths: bool = False) -> Term | None:
     """Read the term that starts at an index, if one does. In a formula, 2k is twice k and not 2,000."""
-    sign = _SIGN.match(text, at)
+    sign = SIGN.match(text, at)
     term = _unsigned(text, sign.end() if sign else at, in_maths)
     return replace(term, low=-term.high, high=-term.low) if term and sign and sign["minus"] else term
 
 
 def _unsigned(text: str, at: int, in_maths: bool) -> Term | None:
-    if share := han.SHARE.match(text, at):
-        parts, whole = _unsigned(text, share.end(), in_maths), han.whole_number(share["whole"])
+    if share := _SHARE.match(text, at):
+        parts, whole = _unsigned(text, share.end(), in_maths), _whole_number(share["whole"])
         if not parts or not whole:
             return None
         power = Decimal(whole).log10()
         if power % 1 == 0 and power >= 2:
             return replace(parts.scaled(-int(power), parts.end), is_share=True)
         return Term(parts.low / whole, parts.high / whole, Decimal(0), parts.end)
-    if chinese := han.number(text, at):
-        return Term(*chinese, is_bare=not re.search("[万萬亿億成半]", text[at : chinese[3]]))
+    if chinese := _CHINESE.match(text, at):
+        return _chinese(chinese)
     term = _number(text, at)
     if term and (word := _MAGNITUDE.match(text, term.end)) and not (in_maths and word[0] in ("k", "M")):
         term = term.scaled(_LONGEST_FIRST[(word.lastindex or 1) - 1], word.end())
