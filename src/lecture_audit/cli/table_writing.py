@@ -16,8 +16,8 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.model.suite import find_suite
 from lecture_audit.text import files
+from lecture_audit.text.files import Splice, spliced
 from lecture_audit.text.sentences import Text
-from lecture_audit.text.splicing import Splice, spliced
 
 if TYPE_CHECKING:
     from lecture_audit.plugin.case import Case

@@ -11,8 +11,7 @@ A cell's key is "table/row/column". The row of the head is "head".
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from lecture_audit.text.sentences import AuditMark, Sentence, Text
-from lecture_audit.text.splicing import Row, row_at
+from lecture_audit.text.sentences import AuditMark, Row, Sentence, Text, row_at
 
 HEAD = "head"
 

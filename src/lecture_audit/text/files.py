@@ -1,7 +1,12 @@
-"""Reading a file as a text, or saying why it cannot be read."""
+"""A text's file: reading it or saying why it cannot be read, and changing parts of it."""
 
+import codecs
+import re
 import shlex
+from bisect import bisect_left
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
@@ -75,3 +80,30 @@ def read_text(path: Path) -> Text:
 def files_in(folder: Path) -> list[Path]:
     """List a folder's files, without hidden ones and without what is in its subfolders."""
     return sorted(path for path in folder.iterdir() if path.name[0] != "." and not path.is_dir())
+
+
+class Splice(NamedTuple):
+    """A replacement of part of a text. Its offsets are those of `Text.source`, whose lines end with "\\n"."""
+
+    start: int
+    end: int
+    new: str
+
+
+def spliced(content: bytes, splices: Iterable[Splice], name: object) -> bytes:
+    """Give a file's bytes with only the splices changed. New lines end as the file's first line does."""
+    raw, encoding = decode(content, name)
+    if encoding == "utf_16":
+        encoding = "utf_16_be" if content.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
+    opening, body = content[: len(content) - len(raw.encode(encoding))], raw.encode(encoding)
+    if opening + body != content:
+        raise Unusable(f"{name}: it cannot be written back unchanged in {encoding}: save it as UTF-8")
+    doubled = [found.start() - count for count, found in enumerate(re.finditer("\r\n", raw))]
+    line_end = (re.findall("\r\n?|\n", raw) or ["\n"])[0]
+    for start, end, new in sorted(splices, reverse=True):
+        start, end = (offset + bisect_left(doubled, offset) for offset in (start, end))
+        raw = raw[:start] + new.replace("\n", line_end) + raw[end:]
+    try:
+        return opening + raw.encode(encoding)
+    except UnicodeError:
+        raise Unusable(f"{name}: {encoding} lacks a character of the tables: save it as UTF-8") from None

@@ -11,17 +11,7 @@ from lecture_audit.text import surroundings, values
 from lecture_audit.text.fingerprints import Span
 from lecture_audit.text.prose import POINTER, Formula, Prose
 from lecture_audit.text.senses import Meaning, Statistic, meaning_of
-from lecture_audit.text.surroundings import (
-    APART,
-    NAME,
-    NO_SIGN,
-    QUANTITY,
-    REFERENCE,
-    SIGN,
-    WORD,
-    outcome,
-    snippet,
-)
+from lecture_audit.text.surroundings import NAME, QUANTITY, REFERENCE, WORD, outcome, snippet
 from lecture_audit.text.values import CHINESE, ENGLISH, VULGAR, Term, Value, term_at
 
 LONGEST = 80  # characters of one figure
@@ -126,7 +116,7 @@ def _signed(prose: Prose, start: int, earliest: int) -> tuple[int, str]:
     if sign[0][0] in "-+" and prose.formulas[start] and (formula := prose.formulas[at]):
         lead, table = max(lead, formula.start), surroundings.SIGNS_IN_FORMULA
     kind = outcome(table, f"{prose.text[lead:at]}⟦{prose.shown[at:start]}⟧")
-    return at if kind == SIGN else start, "" if kind in (SIGN, NO_SIGN) else kind
+    return (at, "") if kind == surroundings.SIGN else (start, kind)
 
 
 def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
@@ -139,7 +129,7 @@ def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
         value, doubt = values.joined(first, link, second)
         kind = outcome(surroundings.PAIRS, snippet(prose.shown, start, second.end, 60), doubt)
         descends = doubt == values.UNRANGED and link.strip() in ("to", "到", "至")  # as in "from 0.9 to 0.1"
-        if kind != APART and not descends:
+        if kind != surroundings.APART and not descends:
             return value, second.end, kind
     # In "between 4 and 19%" the first figure may be a percentage too. In "1 and 1e-3" it stands as it is.
     joint = _AND.match(text, first.end) if first.is_bare and abs(first.low) < 1000 and not in_maths else None
@@ -150,8 +140,8 @@ def _figure(prose: Prose, start: int, first: Term) -> tuple[Value, int, str]:
 
 def _doubt(prose: Prose, start: int, end: int) -> str:
     """Say why a figure is unclear from its spelling or from what touches it. Give "" if it is clear."""
-    text, offsets, table = prose.text, prose.offsets, surroundings.DOUBTS
-    why = outcome(table, snippet(text, start, end, 14))
+    text, offsets = prose.text, prose.offsets
+    why = outcome(surroundings.DOUBTS, snippet(text, start, end, 14))
     if why or (prose.formulas[start] and prose.formulas[end]):
         return why
     if any(text[a : b + 1].isdigit() and offsets[b] > offsets[a] + 1 for a, b in pairwise(range(start, end))):
@@ -161,39 +151,37 @@ def _doubt(prose: Prose, start: int, end: int) -> str:
 
 
 def _is_notation(text: str, formula: Formula, start: int) -> bool:
-    """Tell whether an index is in a subscript or superscript: one is open once all closed groups are gone."""
+    """Tell whether an index is in a subscript or superscript. Groups that have closed are taken out first."""
     before, closed = re.sub(r"\\[^A-Za-z]", "x", text[max(formula.start, start - 400) : start]), 1
     while closed:
         before, closed = re.subn(r"\{[^{}]*\}", "x", before)
     return bool(re.search(r"[_^]\s*(?:\{|$)|\\sqrt\[$", before))
 
 
-def _numeral(prose: Prose, found: re.Match[str], earliest: int, doubt: str) -> Numeral:
+def _quantity(prose: Prose, found: re.Match[str], earliest: int, doubt: str) -> tuple[Span, Value, Meaning]:
     """Read the quantity that `_NEXT` has found. Its sign may stand no earlier than the index `earliest`."""
-    text, (start, end) = prose.text, found.span()
-    value, meaning = values.value_of(found["exponent"] or "0"), Meaning()
-    signed, sign_doubt = _signed(prose, start, earliest)
-    if not found["exponent"] and (term := term_at(text, signed, bool(prose.formulas[start]))):
-        start, (value, end, link_doubt) = signed, _figure(prose, signed, term)
-        if not math.isfinite(value.high - value.low) or (term.low and not value.low and not value.high):
-            value, doubt = Value(0, 0, 0), "it is too large or too small to compute with"
-        if end > found.endpos or end - 1 in prose.references:
-            end, doubt = found.end(), "it runs into a label or past the end of its sentence"
-        doubt = doubt or sign_doubt or link_doubt or _doubt(prose, start, end)
-        formula = prose.formulas[start]
-        if not formula or not _OPERATION.match(text, end, formula.end):  # x < 2y puts no bound on the 2
-            meaning = meaning_of(text, start, end)
+    start, sign_doubt = _signed(prose, found.start(), earliest)
     formula = prose.formulas[start]
-    return Numeral(
-        prose.shown[start:end],
-        value,
-        replace(meaning, unclear=doubt) if doubt else meaning,
-        prose.offsets[start],
-        prose.offsets[end - 1] + 1,
-        formula.offset if formula else None,
-        formula is not None and _is_notation(text, formula, start),
-        (start, end),
-    )
+    term = term_at(prose.text, start, bool(prose.formulas[found.start()]))
+    if found["exponent"] or not term:  # Digits of another script are unclear, and get no value.
+        return found.span(), values.value_of(found["exponent"] or "0"), Meaning(unclear=doubt)
+    value, end, link_doubt = _figure(prose, start, term)
+    if not math.isfinite(value.high - value.low) or (term.low and not value.low and not value.high):
+        value, doubt = Value(0, 0, 0), "it is too large or too small to compute with"
+    if end > found.endpos or end - 1 in prose.references:
+        end, doubt = found.end(), "it runs into a label or past the end of its sentence"
+    is_operand = formula and _OPERATION.match(prose.text, end, formula.end)  # x < 2y puts no bound on the 2.
+    meaning = Meaning() if is_operand else meaning_of(prose.text, start, end)
+    doubt = doubt or sign_doubt or link_doubt or _doubt(prose, start, end)
+    return (start, end), value, replace(meaning, unclear=doubt) if doubt else meaning
+
+
+def _numeral(prose: Prose, indices: Span, value: Value, meaning: Meaning) -> Numeral:
+    """Give the numeral that stands at the indices, with its place in the source."""
+    (start, end), formula = indices, prose.formulas[indices[0]]
+    place = prose.offsets[start], prose.offsets[end - 1] + 1, formula.offset if formula else None
+    notation = formula is not None and _is_notation(prose.text, formula, start)
+    return Numeral(prose.shown[start:end], value, meaning, *place, notation, indices)
 
 
 def _meant_by(word: re.Match[str], figures: list[Numeral]) -> Numeral | None:
@@ -238,7 +226,8 @@ def numbers_in(prose: Prose, start: int, end: int) -> tuple[list[Numeral], dict[
         if kind in (REFERENCE, NAME):
             labels[span], taken = kind, span[1]
         elif kind != WORD:
-            numerals.append(_numeral(prose, found, taken, doubt="" if kind == QUANTITY else kind))
-            taken = numerals[-1].indices[1]
+            span, value, meaning = _quantity(prose, found, taken, doubt="" if kind == QUANTITY else kind)
+            numerals.append(_numeral(prose, span, value, meaning))
+            taken = span[1]
         position = max(taken, found.end())
     return list(_with_summaries(prose.text, start, end, numerals)) if numerals else [], labels

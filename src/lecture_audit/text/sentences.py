@@ -19,6 +19,7 @@ from lecture_audit.text.surroundings import REFERENCE, snippet
 _IDLE_MARK = re.compile(r"""["'“”‘„«»「」『』]|\\(?=\|)|(?<![A-Za-z0-9}])_|_(?![A-Za-z0-9{\\])""")
 _PUNCTUATION = str.maketrans("。、—′", ".,-'", TEMPLATE)
 _WORD = re.compile(r"\\?[A-Za-z]+|\S")
+_CELL = re.compile(r"[^|]+|(?<=\|)(?=\|)")  # It may be empty only between two bars.
 _MARK = re.compile(r"<!--\s*(?P<kind>audit(?:-[a-z]+)?):\s*(?P<id>[\w.-]+)\s*-->")
 _OWN_SECTION = re.compile(  # fits the snippet of a reference to a section, unless it is "Lecture 9, §2"
     r"(?!.*(?:(?<!本)[讲講章书文]|[Ll]ecture \d+|[Cc]hapter \d+|paper|book|al\.)(?:'s|的|,)?\s*⟦|.*⟧\s+of\b)"
@@ -205,3 +206,19 @@ class Text:
             self._quotes[sentence] = "".join(each for each in words if each.isprintable())
         words = self._quotes[sentence]
         return words if whole or len(words) <= 600 else f"{words[:600]}…"
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: list[Span]  # between the bars, with their spaces and comments; none if the line is no row
+
+
+def row_at(text: Text, line: int) -> Row:
+    """Give the places in the source of the cells of a Markdown table's row."""
+    if line > text.lines:
+        return Row([])
+    start = text.line_start(line)
+    row = markdown.shield_bars(text.visible[start : text.line_end(line)]).rstrip()
+    lead = len(row) - len(row.lstrip(f"> \t{markdown.BLANK}"))
+    cells = _CELL.finditer(row, lead) if "|" in row else ()
+    return Row([(start + cell.start(), start + cell.end()) for cell in cells])

@@ -10,7 +10,7 @@ from lecture_audit.text.fingerprints import COUNTED
 from lecture_audit.text.values import CHINESE, ENGLISH, ENGLISH_MAGNITUDE, NEIGHBOURS, SUPERSCRIPT, UNRANGED
 
 QUANTITY, REFERENCE, NAME, WORD = "quantity", "reference", "name", "word"  # what a number can be
-SIGN, NO_SIGN = "sign", "no sign"  # what a dash or a word before a number can be
+SIGN, NO_SIGN = "sign", ""  # what a dash or a word before a number can be
 APART = "apart"  # Two numbers look like a range, and are none.
 
 # The words that a quantity may count. Add new ones here: `COUNTED` is fixed, as fingerprints depend on it.
