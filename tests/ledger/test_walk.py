@@ -120,3 +120,9 @@ def test_dropping_a_figure_does_not_confirm_the_rest_of_its_sentence(project, ty
     project.edit("has mean 3.5 and variance", "has no variance of")
     assert typing("d", "s")[0] == 1
     assert project.differences() == [("reworded", "variance")]
+
+
+def test_the_end_of_a_long_sentence_is_shown_before_it_is_confirmed(project, typing):
+    project.edit("off by 0.08.", f"off by 0.08, <!-- audit: error -->{'and on ' * 100}or so nobody thinks.")
+    assert "or so nobody thinks" in typing("q")[1]
+    assert "or so nobody thinks" in project.command("check")[1]

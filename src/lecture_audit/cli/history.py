@@ -64,14 +64,14 @@ class OldWords:
             for each in (
                 each for each in then.matches if each.earlier and each.now and each not in differing
             ):
-                self.known.setdefault(
-                    (each.earlier[0].sketch, each.earlier[0].ids), version.quote(each.sentences[0])
-                )
+                words = version.quote(each.sentences[0], whole=True)
+                self.known.setdefault((each.earlier[0].sketch, each.earlier[0].ids), words)
         return " ".join(self.known.get(each, "") for each in wanted).strip()
 
     def marked(self, found: Match, text: Text, kept: Marker, cut: Marker, added: Marker) -> str:
         """A match's sentences on one line, with each run of words marked as kept, cut or added."""
-        old, new = self.of(found), " ".join(map(text.quote, found.sentences or found.instead))
+        old = self.of(found)
+        new = " ".join(text.quote(each, whole=True) for each in found.sentences or found.instead)
         if not old:
             return kept(new)
         before, after = _WORD.findall(old), _WORD.findall(new)

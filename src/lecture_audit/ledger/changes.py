@@ -143,7 +143,9 @@ class Change:
         """The sentence as it reads now, what we test of it, and what to do."""
         text, is_wording = self.comparison.text, self.differences[0].state not in ("new", "changed")
         sentences = [each for found in self.matches[:1] for each in found.sentences or found.instead]
-        quotes = [f"text now: {text.quote(each)}" for each in sentences[:3]] if text and is_wording else []
+        quotes = [
+            f"text now: {text.quote(each, whole=True)}" for each in sentences[:5] if text and is_wording
+        ]
         return [*quotes, *map(str, self.uses if self.ids("reworded", "lost") else []), *self.steps()]
 
     def __str__(self) -> str:
