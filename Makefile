@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: audit survey test lint bench gpu mutate falsify docs
 
 audit: .venv/installed
-	$(BIN)/pytest -n auto claims/ $(ARGS)
+	$(BIN)/pytest -n auto --dist=worksteal --assert=plain claims/ $(ARGS)
 
 survey: .venv/installed
 	$(BIN)/pytest -q -n auto claims/ --survey $(ARGS)
