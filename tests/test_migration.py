@@ -131,3 +131,11 @@ def test_a_text_that_release_0_1_0_stored_is_marked_and_keeps_its_comments_priva
     assert "It holds from 50% up." in page
     stored = (FIRST / "with-text/page.json").read_text(encoding="utf-8")
     assert ("secret" in stored, "secret" in page) == (True, False)
+
+
+def test_what_sensitivity_found_is_kept_as_plain_data(tmp_path):
+    stored = json.loads((SECOND / "results.json").read_bytes())
+    found = [{"setting": "rate", "value": 0.5, "verdict": "not-reproduced", "measured": "0.6"}]
+    stored["claims"][0]["sensitivity"] = found
+    (tmp_path / "results.json").write_text(json.dumps(stored))
+    assert results.load(tmp_path).claims[0].sensitivity == found
