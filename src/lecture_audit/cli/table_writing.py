@@ -120,9 +120,8 @@ def tables(options: argparse.Namespace) -> int:
         raise Unusable(
             f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
         )
-    with storage.writing_to(
-        suite.claims
-    ):  # The text and the ledger may have changed while the tables were made.
+    # The text and the ledger may have changed while the tables were made.
+    with storage.writing_to(suite.claims):
         content, comparison = files.read_bytes(path), texts.one_comparison(suite, str(path))
         if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")

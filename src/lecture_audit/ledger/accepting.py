@@ -40,11 +40,8 @@ def routine(comparison: Comparison, cut: bool = False) -> list[Match]:
 def _refuse_doubts(comparison: Comparison, chosen: Collection[Match]) -> None:
     ids = {id for each in chosen for id in each.ids}
     for each in comparison.differences:
-        if (
-            each.id in ids
-            if each.state == "inconsistent"
-            else each.state == "ambiguous" and each.match in chosen
-        ):
+        is_inconsistent = each.state == "inconsistent" and each.id in ids
+        if is_inconsistent or (each.state == "ambiguous" and each.match in chosen):
             raise Unusable(f"{comparison.locate(each)}: {each.state}: {each.message}; nothing was recorded")
 
 

@@ -50,10 +50,8 @@ def _kinship(ledger: Ledger, text: Text) -> float:
     """The share of sentences that the two have in common, of whichever has fewer. It is 0 for too few."""
     wordings = upgraded(ledger, text).wordings
     present = {sentence.fingerprint for sentence in text.sentences}
-    shared, size = (
-        len(present & {each.fingerprint for each in wordings}),
-        sum(not each.removed for each in wordings),
-    )
+    shared = len(present & {each.fingerprint for each in wordings})
+    size = sum(not each.removed for each in wordings)
     return min(1, shared / max(1, min(size, len(present)))) if shared >= min(FEWEST, (size + 1) // 2) else 0
 
 

@@ -28,9 +28,7 @@ class Match:
     is_reworded: bool = False  # More has changed than figures and harmless spellings.
     slots: Mapping[Numeral, Slot] = field(default_factory=dict)  # the earlier slot of each numeral
     lost: tuple[Slot, ...] = ()  # earlier slots whose numeral is no longer printed
-    unsure: Mapping[Slot, Numeral | None] = field(
-        default_factory=dict
-    )  # Its numeral is unclear, or has rivals.
+    unsure: Mapping[Slot, Numeral | None] = field(default_factory=dict)  # unclear, or with rivals
     instead: tuple[Sentence, ...] = ()  # the new sentences that stand where a wording that is gone stood
 
     @property
@@ -177,9 +175,8 @@ class _Matcher:
             )
         if is_same and sentence not in self.moved:
             return new
-        has_words = any(
-            word.isalpha() for word in sentence.words
-        )  # A cell of numbers alone is simply judged.
+        # A cell of numbers alone is simply judged.
+        has_words = any(word.isalpha() for word in sentence.words)
         return replace(
             new, to_confirm=tuple(id for id in new.ids if has_words or id != table_entry(new.table))
         )

@@ -8,6 +8,7 @@ stands for a measured value becomes a figure, which the correction judges. Any o
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import dropwhile, takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -51,15 +52,8 @@ def offered_numerals(repair: Repair) -> list[Printed]:
 def _says(theirs: Printed, ours: Printed) -> bool:
     """Whether a numeral of the author's sentence is this one of the offered wording."""
     one, other = theirs.numeral, ours.numeral
-    if (
-        len(
-            {
-                (n.meaning.sense, n.meaning.strict, n.meaning.statistic, n.meaning.unclear)
-                for n in (one, other)
-            }
-        )
-        > 1
-    ):
+    sense_of = attrgetter("sense", "strict", "statistic", "unclear")
+    if sense_of(one.meaning) != sense_of(other.meaning):
         return False
     if ours.figure:
         return theirs.lead == ours.lead and not one.value.parts

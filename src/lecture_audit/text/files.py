@@ -5,6 +5,7 @@ import re
 import shlex
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ def read_bytes(path: Path) -> bytes:
         raise Unusable(f"{path}: {error.strerror}") from None
 
 
+@lru_cache(maxsize=8)  # A command may read its text again, to see that it has not changed meanwhile.
 def text_of(content: bytes, path: Path) -> Text:
     source, encoding = decode(content, path)
     if not source.strip():
