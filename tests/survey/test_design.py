@@ -3,14 +3,22 @@
 import numpy as np
 import pytest
 
-from lecture_audit.plugin.survey.design import balanced, fit
+from lecture_audit.model.survey_record import OpenSetting
+from lecture_audit.plugin.survey.design import balanced, choose, is_confirmed
 
 COUNTS, BY_ROW = [3, 2, 3, 3, 2], [False, False, True, True, False]
 ROWS = np.array(balanced(COUNTS, BY_ROW, 36))
 
 
-def reading(agreement):
-    return fit(COUNTS, ROWS.tolist(), list(agreement)).best
+def fitted(agreement, counts=COUNTS, rows=ROWS):
+    """The settings with their best choices, and what the declared ones score."""
+    columns = zip(counts, np.transpose(rows).tolist(), strict=True)
+    settings = [OpenSetting("", "", list(range(count)), runs=runs) for count, runs in columns]
+    return settings, choose(settings, list(agreement))
+
+
+def reading(agreement, **design):
+    return [each.chosen for each in fitted(agreement, **design)[0]]
 
 
 def test_every_choice_is_tried_equally_often_and_beside_every_other():
@@ -45,10 +53,10 @@ def test_chance_alone_seldom_moves_a_setting():
 
 
 def test_fresh_seeds_must_beat_the_declared_choices():
-    moved = fit(COUNTS, ROWS.tolist(), list(1.0 + (ROWS[:, 1] == 1)))
-    assert (moved.is_confirmed_by([1, 2]), moved.is_confirmed_by([1, 1])) == (True, False)
-    assert fit(COUNTS, ROWS.tolist(), [1] * 36).is_confirmed_by([0, 0])
+    moved = fitted(1.0 + (ROWS[:, 1] == 1))
+    assert (is_confirmed(*moved, [1, 2]), is_confirmed(*moved, [1, 1])) == (True, False)
+    assert is_confirmed(*fitted([1] * 36), [0, 0])
 
 
 def test_too_few_runs_move_nothing():
-    assert fit([3, 3], [[0, 0], [1, 1], [2, 2]], [0, 5, 9]).best == [0, 0]
+    assert reading([0, 5, 9], counts=[3, 3], rows=[[0, 0], [1, 1], [2, 2]]) == [0, 0]

@@ -1,5 +1,6 @@
 """The lecture's own record."""
 
+import copy
 import os
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 
 from lecture_audit.judge.pooling import COMPARISONS, FALSE_ALARMS, OWN_SEEDS, chance_of_such_a_gap
 from lecture_audit.model.survey_record import records_in
-from lecture_audit.plugin.survey.design import fit
+from lecture_audit.plugin.survey.design import choose, is_confirmed
 from tests.conftest import COMMAND, ROOT
 
 RECORDS = records_in(ROOT / "claims")
@@ -19,10 +20,12 @@ each_record = pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
 
 @each_record
 def test_the_choices_are_those_that_the_rule_gives(record):
-    rows = np.transpose([each.runs for each in record.settings]).tolist()
-    fitted = fit([len(each.choices) for each in record.settings], rows, record.design_agreement)
-    confirmed = fitted.is_confirmed_by(record.unconfirmed_agreement or record.confirming_agreement)
-    assert [each.chosen for each in record.settings] == (fitted.best if confirmed else [0] * len(fitted.best))
+    settings = copy.deepcopy(record.settings)
+    declared = choose(settings, record.design_agreement)
+    if not is_confirmed(settings, declared, record.unconfirmed_agreement or record.confirming_agreement):
+        for each in settings:
+            each.chosen = 0
+    assert (settings, declared) == (record.settings, record.declared_agreement)
 
 
 def test_a_clean_audit_seldom_raises_a_false_alarm():

@@ -83,10 +83,8 @@ def _register_phases(config: pytest.Config, suite: Suite) -> None:
     from lecture_audit.train import link
 
     options.check_options(config.option)
-    audit, register = (
-        Audit.read(suite, config.option, options.given_text(config)),
-        config.pluginmanager.register,
-    )
+    audit = Audit.read(suite, config.option, options.given_text(config))
+    register = config.pluginmanager.register
     register(plan := Plan(audit))
     register(judging_hooks)
     if worker := getattr(config, "workerinput", None):

@@ -28,6 +28,8 @@ def statement_of(test: Callable[..., object]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One claim or exhibit, with what its texts and ledgers say of the entries that it rests on."""
+
     audit: Audit
     id: str  # as in "claims/test_x.py::test_y[parameters]", wherever pytest was started
     test: Callable[..., object]

@@ -14,6 +14,7 @@ from lecture_audit.ledger.contents import table_entry
 from lecture_audit.ledger.repairs import repair_entry
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
+from lecture_audit.model.verdicts import Kind
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import CASE, Case, statement_of
 
@@ -44,10 +45,8 @@ def _judging_its_table(case: Case) -> Case:
     if not judging.tables_in_text:
         return case
     entries = tuple(map(table_entry, judging.tables_in_text))
-    declared = replace(
-        case.declared, kind="trained" if case.declared.experiments else "exact", statements=entries
-    )
-    return replace(judging, declared=declared)
+    kind: Kind = "trained" if case.declared.experiments else "exact"
+    return replace(judging, declared=replace(case.declared, kind=kind, statements=entries))
 
 
 def _judging_its_repairs(case: Case, faulting: list[Case], comparison: Comparison) -> Case:
@@ -65,18 +64,17 @@ def _judging_its_repairs(case: Case, faulting: list[Case], comparison: Compariso
 def linked(cases: Sequence[Case]) -> dict[str, Case]:
     """Give the cases by id, with each correction tied to its repairs, and each exhibit to its table."""
     result, makers = {}, dict[tuple[str, str], str]()
+    with_findings = [(case, case.recorded) for case in cases if case.recorded]
     for case in cases:
         comparison = case.audit.comparisons.get(case.declared.document)
-        faulting = [each for each in cases if each.recorded and case.id in each.recorded.corrected_by]
+        faulting = [each for each, finding in with_findings if case.id in finding.corrected_by]
         if comparison and faulting:
             case = _judging_its_repairs(case, faulting, comparison)
         elif comparison and not case.declared.kind:
             case = _judging_its_table(case)
-        if (
-            case.table
-            and (other := makers.setdefault((case.declared.document, case.table), case.id)) != case.id
-        ):
-            raise Unusable(f"{other} and {case.id} both make the table {case.table}: rename one of them")
+        maker = makers.setdefault((case.declared.document, case.table), case.id)
+        if case.table and maker != case.id:
+            raise Unusable(f"{maker} and {case.id} both make the table {case.table}: rename one of them")
         result[case.id] = replace(case, corrects=bool(faulting))
     return result
 
@@ -86,11 +84,9 @@ def all_cases(
 ) -> tuple[dict[str, Case], list[str]]:
     """Give the suite's cases by id, and the files that could not be read. Each item is given its case."""
     suite, modules = audit.suite, {item.path: item.getparent(pytest.Module) for item in collected}
-    paths = {
-        path for pattern in session.config.getini("python_files") for path in suite.claims.rglob(pattern)
-    }
+    patterns = session.config.getini("python_files")
     found, unreadable = [], []
-    for path in sorted(paths):
+    for path in sorted({path for pattern in patterns for path in suite.claims.rglob(pattern)}):
         try:
             found += list(_items_under(modules.get(path) or pytest.Module.from_parent(session, path=path)))
         except (Exception, pytest.skip.Exception):  # If the file is selected, pytest reports the cause.

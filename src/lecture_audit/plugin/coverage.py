@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from lecture_audit.ledger.comparison import Comparison, Row
+from lecture_audit.ledger.comparison import Comparison, Difference, Row
 from lecture_audit.ledger.contents import table_entry
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.ledger.repairs import faulted_entry
@@ -77,6 +77,10 @@ def sentence_coverage(plan: Plan, comparison: Comparison) -> SentenceCoverage:
     )
 
 
+def _stored(document: str, each: Difference) -> schema.StoredDifference:
+    return schema.StoredDifference(document, each.state, each.line, each.column, each.id, each.message)
+
+
 def add_document(plan: Plan, comparison: Comparison, results: schema.Results, page: schema.Page) -> None:
     """Put all that is stored about a document in the results, and its text in the page."""
     name, wordings = comparison.ledger.name, [row.wording for row in comparison.rows]
@@ -98,10 +102,7 @@ def add_document(plan: Plan, comparison: Comparison, results: schema.Results, pa
     )
     results.coverage[name] = numeral_coverage(plan, comparison)
     results.sentences[name] = sentence_coverage(plan, comparison)
-    for stored, found in (results.differences, plan.differences), (results.notes, plan.notes):
-        for each in found(comparison):
-            stored.append(
-                schema.StoredDifference(name, each.state, each.line, each.column, each.id, each.message)
-            )
+    results.differences += [_stored(name, each) for each in plan.differences(comparison)]
+    results.notes += [_stored(name, each) for each in plan.notes(comparison)]
     if comparison.text:
         page.texts[name] = schema.MarkedText(comparison.text.visible, marks_of(plan, comparison))

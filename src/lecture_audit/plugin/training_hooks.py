@@ -36,11 +36,12 @@ class Training:
         node.workerinput["audit_executor"] = self.address
 
     def _trials(self) -> list[Trial]:
+        """Give the training that the selected cases are known to need."""
         trials = []
         for case in (case for case in self.plan.to_train() if not case.troubles):
             with suppress(Exception):  # The case meets the same fault when it runs, and fails alone.
-                each = [case.audit.trials(it, case.seeds(it)) for it in case.declared.experiments]
-                trials += [trial for some in each for trial in some if trial.id]
+                for experiment in case.declared.experiments:
+                    trials += [it for it in case.audit.trials(experiment, case.seeds(experiment)) if it.id]
         return trials
 
     @pytest.hookimpl(wrapper=True)

@@ -1,11 +1,12 @@
 """Which runs a survey makes, and the one rule by which it then chooses among the settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
 from scipy.special import stdtrit
+
+from lecture_audit.model.survey_record import OpenSetting
 
 MOST_STACKS = 18  # Runs that differ in more than their optimiser cannot be trained side by side.
 
@@ -30,41 +31,28 @@ def balanced(counts: Sequence[int], by_row: Sequence[bool], runs: int) -> list[l
     return [row.tolist() for row in rows]
 
 
-@dataclass(frozen=True)
-class Fit:
-    """How the printed figures that runs agree with are shared out among the choices."""
+def choose(settings: Sequence[OpenSetting], agreement: Sequence[float]) -> float:
+    """Fill in each setting's gains and margins, and take its best choice. Give what the declared ones score.
 
-    declared: float  # how many a run agrees with under the declared choices
-    gains: list[list[float]]  # for each setting, how many more under each of its choices
-    margins: list[list[float]]  # A gain within its margin has a 90% interval that reaches zero.
-
-    @property
-    def best(self) -> list[int]:
-        """The choice, for each setting, with the largest clear gain. A tie goes to the declared one."""
-        best = []
-        for gains, margins in zip(self.gains, self.margins, strict=True):
-            clear = [choice for choice, gain in enumerate(gains) if gain > margins[choice]]
-            best.append(max(clear, key=gains.__getitem__, default=0))
-        return best
-
-    def is_confirmed_by(self, agreement: Sequence[float]) -> bool:
-        """Say whether fresh seeds at the best choices beat the declared ones too, as luck would not."""
-        return not any(self.best) or float(np.mean(agreement)) > self.declared
-
-
-def fit(counts: Sequence[int], rows: Sequence[Sequence[int]], agreement: Sequence[float]) -> Fit:
-    """Give the least-squares fit. `agreement` is the number of printed figures that each run agrees with."""
-    others = [(setting, choice) for setting, count in enumerate(counts) for choice in range(1, count)]
-    table = np.array([[1, *(row[setting] == choice for setting, choice in others)] for row in rows], float)
-    unknowns = 1 + len(others)
-    gains, margins, freedom = np.zeros(unknowns), np.zeros(unknowns), len(rows) - unknowns
+    `agreement` is the number of printed figures that each run agrees with. A least-squares fit shares it out
+    among the choices. A gain whose 90% interval reaches zero is a tie, which goes to the declared choice.
+    """
+    had = [np.equal(each.runs, choice) for each in settings for choice in range(1, len(each.choices))]
+    table, unknowns = np.column_stack([np.ones(len(agreement)), *had]), 1 + len(had)
+    gains, margins, freedom = np.zeros(unknowns), np.zeros(unknowns), len(agreement) - unknowns
     if freedom > 0 and np.linalg.matrix_rank(table) == unknowns:  # Too few runs tell nothing apart.
         gains = np.linalg.lstsq(table, np.array(agreement))[0]
         variance = np.square(agreement - table @ gains).sum() / freedom
         margins = stdtrit(freedom, 0.95) * np.sqrt(variance * np.linalg.inv(table.T @ table).diagonal())
+    gains, margins, start = gains.round(3) + 0.0, margins.round(3), 1  # Adding zero turns −0.0 into 0.0.
+    for each in settings:
+        own = slice(start, start + len(each.choices) - 1)
+        each.gains, each.margins = [0.0, *gains[own].tolist()], [0.0, *margins[own].tolist()]
+        clear = [choice for choice, gain in enumerate(each.gains) if gain > each.margins[choice]]
+        each.chosen, start = max(clear, key=each.gains.__getitem__, default=0), own.stop
+    return float(gains[0])
 
-    def by_setting(values: np.ndarray) -> list[list[float]]:
-        listed = iter((values[1:].round(3) + 0.0).tolist())  # Adding zero turns −0.0 into 0.0.
-        return [[0.0, *(next(listed) for _ in range(1, count))] for count in counts]
 
-    return Fit(round(float(gains[0]), 3), by_setting(gains), by_setting(margins))
+def is_confirmed(settings: Sequence[OpenSetting], declared: float, agreement: Sequence[float]) -> bool:
+    """Say whether fresh seeds at the chosen settings beat the declared ones too, as luck would not."""
+    return not any(each.chosen for each in settings) or float(np.mean(agreement)) > declared

@@ -93,10 +93,13 @@ class Study:
     def start(self) -> None:
         """Lay out the design, and start to train it."""
         self.settings, by_row = _open_settings(self.arms)
-        self.counts = [len(each.choices) for each in self.settings]
         runs, self.fresh_seeds = self._sizes()
-        self.rows = design.balanced(self.counts, by_row, runs if self.settings else 0)
-        seeded = enumerate(self.rows, record.FIRST_DESIGN_SEED)
+        rows = design.balanced(
+            [len(it.choices) for it in self.settings], by_row, runs if self.settings else 0
+        )
+        for index, each in enumerate(self.settings):
+            each.runs = [row[index] for row in rows]
+        seeded = enumerate(rows, record.FIRST_DESIGN_SEED)
         self.over_design = self._train({range(seed, seed + 1): row for seed, row in seeded})
 
     def _sizes(self) -> Sequence[int]:
@@ -117,24 +120,20 @@ class Study:
         self.executor.submit(trials)
         return batches
 
-    def _confirm(self, chosen: Sequence[int]) -> tuple[Batch, list[str], list[float]]:
-        """Run fresh seeds at these choices. Give the batch, its figures, and each run's agreement."""
-        first = record.FIRST_CONFIRMING_SEED
+    def _confirm(self) -> tuple[Batch, list[str], list[float]]:
+        """Run fresh seeds at the chosen settings. Give the batch, its figures, and each run's agreement."""
+        first, chosen = record.FIRST_CONFIRMING_SEED, [each.chosen for each in self.settings]
         (batch,) = self._train({range(first, first + self.fresh_seeds): chosen})
         return batch, *_measure(batch, self.fresh_seeds)
 
     def finish(self, software: Environment) -> StudyRecord:
         """Choose the settings, confirm them on fresh seeds, and give the record."""
         agreement = [each for batch in self.over_design for each in _measure(batch, runs=1)[1]]
-        fit = design.fit(self.counts, self.rows, agreement)
-        chosen, unconfirmed = fit.best, list[float]()
-        fresh, figures, confirming = self._confirm(chosen)
-        if not fit.is_confirmed_by(confirming):
-            chosen, unconfirmed = [0] * len(chosen), confirming
-            fresh, figures, confirming = self._confirm(chosen)
-        for index, each in enumerate(self.settings):
-            each.chosen, each.gains, each.margins = chosen[index], fit.gains[index], fit.margins[index]
-            each.runs = [row[index] for row in self.rows]
+        declared, unconfirmed = design.choose(self.settings, agreement), list[float]()
+        fresh, figures, confirming = self._confirm()
+        if not design.is_confirmed(self.settings, declared, confirming):
+            self.settings, unconfirmed = [replace(each, chosen=0) for each in self.settings], confirming
+            fresh, figures, confirming = self._confirm()
         return StudyRecord(
             format=record.FORMAT,
             study=self.arms[0].study,
@@ -144,7 +143,7 @@ class Study:
             figures=figures,
             settings=self.settings,
             design_agreement=agreement,
-            declared_agreement=fit.declared,
+            declared_agreement=declared,
             unconfirmed_agreement=unconfirmed,
             confirming_agreement=confirming,
             claims={
