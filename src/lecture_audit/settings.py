@@ -128,6 +128,11 @@ class Experiment:
     seeds: int = 5  # in the default audit
     stack: int = 6  # the most seeds that one call of `run` gets on a CPU
     cost: float = 1.0  # rough CPU seconds per seed: orders the work and estimates the time left
+    # Whether `run` may share a card with other runs, each in a thread. It must then leave global state
+    # alone, as `torch.manual_seed` does not, and never wait for the whole card.
+    shares_card: bool = False
+    # If `run` chooses among ways to compute on a CPU, this names the one taken here, for the cache's key.
+    cpu_path: Callable[[], str] = str
 
     @property
     def study(self) -> str:

@@ -9,10 +9,11 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from filelock import Timeout
 
 from lecture_audit import Experiment, assumed
 from lecture_audit.train import cache as cache_module
-from lecture_audit.train import code
+from lecture_audit.train import code, trainer
 from lecture_audit.train.cache import Cache
 from lecture_audit.train.executor import Executor
 from lecture_audit.train.processes import Processes
@@ -36,8 +37,8 @@ def run(s, seeds, device):
     return {"value": s.scale * np.array(seeds) + s.rate}
 
 
-def trials(seeds=(0, 1, 2), scale=2.0, device="cpu", rate=0.0):
-    recipe = Recipe(Experiment("toy", run, Settings), Settings(rate, scale), device)
+def trials(seeds=(0, 1, 2), scale=2.0, device="cpu", rate=0.0, name="toy", card="", **declared):
+    recipe = Recipe(Experiment(name, run, Settings, **declared), Settings(rate, scale), device, card)
     return [Trial(recipe, seed) for seed in seeds]
 
 
@@ -80,14 +81,25 @@ def test_trials_that_differ_only_by_row_share_a_stack(cache):
     assert (CALLS, cache.load(mixed)["value"].tolist()) == ([[3, 4, 5]], [6.5, 8.5, 10.25])
 
 
+def test_the_arms_of_one_study_share_a_stack(cache):
+    arms = [*trials([3], rate=0.5, name="toy/a", cost=2), *trials([4], name="toy/b", cost=3)]
+    others = [*trials([5], scale=3.0, name="toy/c"), *trials([6], name="other/a")]
+    assert [(sorted(stack.names), stack.cost) for stack in stacks_of(arms)] == [(["toy/a", "toy/b"], 5)]
+    fill(cache, arms + others)
+    assert (sorted(CALLS), cache.load(arms + others)["value"].tolist()) == (
+        [[3, 4], [5], [6]],
+        [6.5, 8, 15, 12],
+    )
+
+
 @pytest.mark.parametrize(("device", "seeds", "rows"), [("cpu", 1, 2), ("cpu", 5, 5), ("cuda", 5, 64)])
 def test_a_stack_is_padded_where_its_size_would_matter(device, seeds, rows):
     (stack,) = stacks_of(trials(range(seeds), device=device))
     assert (len(stack.rows), tuple(stack.rows[:seeds])) == (rows, stack.trials)
 
 
-@pytest.mark.parametrize("change", [{"scale": 3.0}, {"device": "cuda"}])
-def test_another_setting_or_device_is_another_trial(cache, change):
+@pytest.mark.parametrize("change", [{"scale": 3.0}, {"device": "cuda"}, {"cpu_path": lambda: "oneDNN"}])
+def test_another_setting_device_or_path_is_another_trial(cache, change):
     assert not any(map(cache.holds, trials(**change)))
 
 
@@ -147,6 +159,29 @@ def test_stacks_are_even_and_never_grow(seeds):
 def test_one_trainer_does_all_the_training_on_a_card(cache):
     fill(cache, [trial for scale in range(6) for trial in trials(scale=scale, device="cuda")], processes=3)
     assert (len(THREADS), len(CALLS)) == (1, 6)
+
+
+def test_stacks_that_may_share_a_card_are_trained_at_once_and_lock_it(cache, monkeypatch):
+    all_begun = threading.Barrier(3, timeout=30)
+
+    def train(self, order):
+        all_begun.wait()
+        with pytest.raises(Timeout):
+            cache.card_lock().acquire(timeout=0)
+        return carry_out(order)
+
+    monkeypatch.setattr(Processes, "train", train)
+    wanted = [trial for scale in range(3) for trial in trials([1], scale, "cuda", shares_card=True)]
+    assert not fill(cache, wanted).failure
+    assert cache.load(wanted)["value"].tolist() == [0, 1, 2]
+    cache.card_lock().acquire(timeout=0)
+
+
+def test_a_trainer_with_another_card_refuses(cache, monkeypatch):
+    monkeypatch.setattr(trainer, "describe_card", lambda: "an A100")
+    assert not fill(cache, trials(device="cuda", card="an A100")).failure
+    failure = fill(cache, trials(device="cuda", card="an H100")).failure
+    assert "has other hardware (an A100) than this audit (an H100)" in str(failure)
 
 
 def test_listing_and_pruning_leave_other_files_alone(project, cache):

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from lecture_audit.model.survey_record import OpenSetting, StudyRecord, records_
 from lecture_audit.plugin.options import asks_for_sweep
 from lecture_audit.settings import Experiment, Origin, fill
 from lecture_audit.train.cache import Cache, cache_folder
+from lecture_audit.train.cluster import Cluster
 from lecture_audit.train.device import describe_card, why_no_cuda
 from lecture_audit.train.executor import Receipt
 from lecture_audit.train.trial import Recipe, Trial, TrialId
@@ -68,7 +70,10 @@ class Audit:
     def card(self) -> str:
         if self.device != "cuda":
             return ""
-        return "of a Dask worker" if self.options.scheduler else describe_card()
+        if self.options.scheduler:
+            with closing(Cluster(self.options.scheduler)) as cluster:
+                return cluster.describe_card()
+        return describe_card()
 
     def covers(self, document: str) -> bool:
         return self.options.document in (None, document)

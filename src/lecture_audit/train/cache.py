@@ -31,6 +31,8 @@ def cache_folder() -> Path:
 
 @dataclass(frozen=True)
 class Listing:
+    """What the cache holds of one recipe."""
+
     folder: Path
     experiment: str
     seeds: int
@@ -51,7 +53,7 @@ class Cache:
         return self.folder / trial.recipe.key / f"{trial.seed}.run"
 
     def _read(self, trial: Trial) -> bytes | None:
-        """None for an entry that is absent, cut short, altered, another trial's, or made from other data."""
+        """A trial's .npz. None if its entry is absent, damaged, another trial's, or made from other data."""
         with suppress(OSError):
             content = self._path(trial).read_bytes()
             if content[:32] == _checksum(trial, content[32:]):
@@ -81,11 +83,12 @@ class Cache:
             write_whole(path, _checksum(trial, content) + content)
 
     def lock(self, trial: Trial) -> BaseFileLock:
-        """Audits that share the cache hold this while they train. A card is locked as a whole."""
-        on_card = trial.recipe.device == "cuda"
-        path = self.folder / "cuda.lock" if on_card else self._path(trial).with_suffix(".lock")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return FileLock(path)
+        """The lock that an audit holds while it trains this trial on a CPU."""
+        return FileLock(self._path(trial).with_suffix(".lock"))
+
+    def card_lock(self) -> BaseFileLock:
+        """The lock that an audit holds, for all of its threads, while it uses the card."""
+        return FileLock(self.folder / "cuda.lock", thread_local=False)
 
     def load(self, trials: Sequence[Trial]) -> dict[str, NDArray[np.float64]]:
         """The arrays of these trials, with a row for each."""
@@ -100,7 +103,7 @@ class Cache:
         return {name: np.stack([row[name] for row in rows]).astype(float) for name in rows[0]}
 
     def listing(self) -> list[Listing]:
-        """Only folders that the cache made: the user may have pointed it at a folder of their own."""
+        """The folders that the cache made. There may be others, if the user chose a folder of their own."""
         found = []
         for folder in self.folder.glob("*/"):
             if re.fullmatch(r"[0-9a-f]{24}", folder.name) and {".run", ".lock"} & {

@@ -28,6 +28,8 @@ _ALWAYS, _EVERYTHING = "<always>", "*"
 
 
 class _Bare(ast.NodeTransformer):
+    """Strips code of its docstrings and its declarations of settings."""
+
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) else node
 
@@ -36,14 +38,14 @@ class _Bare(ast.NodeTransformer):
         return None if declares else node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        """Which sentence states a setting has no bearing on a run."""
+        """Drop the name of the sentence that states a setting, which has no bearing on a run."""
         if ast.unparse(node.func) == "in_words":
             node.keywords = [each for each in node.keywords if each.arg != "sentence"]
         return self.generic_visit(node)
 
 
 def _file_of(module: str) -> Path | None:
-    """A module need not be loaded yet: a function may import it when it runs."""
+    """A module's file. The module need not be loaded yet: a function may import it when it runs."""
     file = getattr(sys.modules.get(module), "__file__", None)
     with suppress(ImportError, AttributeError, ValueError):
         spec = None if file else find_spec(module)
@@ -71,7 +73,7 @@ def _installed(package: str) -> str:
 
 
 def _names_bound(node: ast.stmt) -> list[str]:
-    """A statement that may do more than bind names, as a decorator that registers does, always counts."""
+    """The names that a statement binds, and `_ALWAYS` if it may do more, as a decorator may."""
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         decorators = [ast.unparse(each) for each in node.decorator_list]
         harmless = node.name.startswith("test") or all(

@@ -4,6 +4,8 @@ import hashlib
 import os
 import sys
 import sysconfig
+import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,6 +17,7 @@ _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", sysconfig.get_path("stdlib"))
 
 
 def is_installed(path: Path) -> bool:
+    """Whether a file belongs to an installed package."""
     return not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
@@ -34,39 +37,52 @@ def fingerprint(path: Path) -> str:
 
 
 def changed(files: dict[str, str], root: Path) -> list[str]:
-    """Those of a trial's files that now differ, for the suite in `root`."""
+    """The names of a trial's data files that now differ, for the suite in `root`."""
     return [name for name, was in files.items() if fingerprint(Path(name.replace(_SUITE, str(root)))) != was]
 
 
 class FileWatch:
-    """Notes what this process reads. It forgets nothing, since a module may keep what it once loaded."""
+    """Notes what this process reads. It forgets no data file, since a module may keep what it once loaded."""
 
     def __init__(self) -> None:
-        self.read: dict[str, str] = {}
-        self.written: set[str] = set()
-        self.root: Path | None = None  # the suite's folder, while the watch is on
+        self._read: dict[str, str] = {}
+        self._written: set[str] = set()
+        self._roots: list[Path] = []  # the suite's folder, once for each stack that is being trained
+        self._thread = threading.local()
         sys.addaudithook(self._hear)
 
     @contextmanager
     def watching(self, root: Path) -> Iterator[None]:
-        self.root = root
+        self._roots.append(root)
         try:
             yield
         finally:
-            self.root = None
+            self._roots.remove(root)
 
     def _hear(self, event: str, details: tuple[Any, ...]) -> None:
-        if event == "open" and self.root and not isinstance(details[0], int):
+        if event == "open" and self._roots and not isinstance(details[0], int):
             name = os.fsdecode(details[0])
             if details[2] & (os.O_WRONLY | os.O_RDWR):
-                self.written.add(name)
+                self._written.add(name)
             elif not name.endswith((".py", ".pyc")):  # Code has a digest of its own.
                 self.note(name)
 
     def note(self, name: str) -> None:
-        path, root = Path(name), self.root
-        if root and name not in self.written and not name.startswith(_SYSTEM) and not is_installed(path):
-            self.root = None  # Our own reading of the file is not to be heard.
+        """Count this file as read, unless it is the system's or this process wrote it."""
+        path, root = Path(name), next(iter(self._roots), None)
+        is_data = name not in self._written and not name.startswith(_SYSTEM) and not is_installed(path)
+        if root and is_data and not getattr(self._thread, "noting", False):
+            self._thread.noting = True  # Our own reading of the file is not to be heard.
             name = str(_SUITE / path.relative_to(root)) if path.is_relative_to(root) else name
-            self.read[name] = fingerprint(path)
-            self.root = root
+            self._read[name] = fingerprint(path)
+            self._thread.noting = False
+
+    def data_files(self) -> dict[str, str]:
+        """The fingerprints of the files read so far.
+
+        A temporary file that has been deleted again was scratch, such as the output of a compiler.
+        """
+        for name, content in self._read.copy().items():
+            if content and Path(name).is_relative_to(tempfile.gettempdir()) and not Path(name).exists():
+                self._read.pop(name, None)
+        return self._read.copy()

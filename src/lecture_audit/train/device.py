@@ -1,9 +1,17 @@
-"""Choosing between the CPU and a CUDA card."""
+"""Whether there is a CUDA card to train on, and which it is."""
 
 import os
 from collections.abc import Sequence
 
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train.trial import CUDA_STACK
+
+MOST_AT_ONCE = 8  # CUDA has this many queues of work for a card, unless it is told otherwise.
+MEMORY_OF_A_STACK = 2 << 30  # in bytes: about what the largest of the lecture's experiments takes
+
+# From 2.13, torch writes some CUDA kernels with Triton when they are first used, which needs a C compiler.
+# It reads this when it is imported, and then keeps to its ready-made kernels.
+os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
 
 
 def has_kernels(built_for: Sequence[str], capability: tuple[int, int]) -> bool:
@@ -36,5 +44,13 @@ def describe_card() -> str:
     """What a seed's values depend on under CUDA, besides the settings and the code."""
     import torch
 
-    mode = "graphs" if os.environ.get("LECTURE_AUDIT_CUDA_GRAPHS") else "no graphs"
-    return f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}, stacks of {CUDA_STACK}, {mode}"
+    if reason := why_no_cuda():
+        raise Unusable(f"cannot train on CUDA: {reason}")
+    return f"{torch.cuda.get_device_name()}, CUDA {torch.version.cuda}, stacks of {CUDA_STACK}, no TF32"
+
+
+def stacks_at_once() -> int:
+    """How many stacks the card has room to train at the same time."""
+    import torch
+
+    return max(1, min(MOST_AT_ONCE, torch.cuda.get_device_properties().total_memory // MEMORY_OF_A_STACK))

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
-from filelock import Timeout
+from filelock import BaseFileLock, Timeout
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.train.cache import Cache
 from lecture_audit.train.cluster import Cluster
+from lecture_audit.train.device import MOST_AT_ONCE
 from lecture_audit.train.processes import Processes
 from lecture_audit.train.progress import Progress
 from lecture_audit.train.trainer import Order
@@ -29,11 +31,13 @@ class Receipt:
 
 
 class Executor:
-    """A thread sees to each stack that is being trained: it locks it, hands it to a trainer and stores it."""
+    """Fills the cache. A thread sees to each stack: it locks it, hands it to a trainer and stores it."""
 
     def __init__(self, cache: Cache, scheduler: str | None, progress: Progress) -> None:
         self._cache, self._scheduler, self._progress = cache, scheduler, progress
         self._threads = ThreadPoolExecutor(1)
+        self._sharing_card = ThreadPoolExecutor(MOST_AT_ONCE)  # for the stacks that may do so
+        self._card_lock, self._locking_card = cache.card_lock(), threading.Lock()
         self._trainers: Processes | Cluster | None = None
         self._recipes: dict[str, Recipe] = {}
         self._queued: dict[TrialId, Future[None] | None] = {}  # None for a trial that was in the cache
@@ -48,7 +52,7 @@ class Executor:
     def open(self, device: str, processes: int) -> None:
         """Say how many stacks may be trained at once."""
         if self._scheduler:
-            self._threads = ThreadPoolExecutor(CLUSTER_STACKS)
+            self._threads = self._sharing_card = ThreadPoolExecutor(CLUSTER_STACKS)
         elif device == "cpu":  # A card has one process, as each would keep a context on it.
             self._threads = ThreadPoolExecutor(processes)
 
@@ -64,7 +68,8 @@ class Executor:
                 )
                 self._progress.add(stacks, "the cluster" if self._scheduler else stacks[0].recipe.device)
                 for stack in stacks:
-                    future = self._threads.submit(self._fill, stack)
+                    threads = self._sharing_card if stack.shares_card else self._threads
+                    future = threads.submit(self._fill, stack)
                     self._queued |= {trial.id: future for trial in stack.trials}
             self._queued = dict.fromkeys(fresh) | self._queued
 
@@ -95,21 +100,34 @@ class Executor:
                     self._cache.store(trial, archive, delivery.files)
 
     def _take_locks(self, stack: Stack, held: ExitStack) -> None:
-        """The system frees a lock when its holder dies. Taking them in one order rules out a deadlock."""
+        """Keep other audits from training these trials, or from using the card until this audit ends.
+
+        The system frees a lock when its holder dies. Taking them in one order rules out a deadlock.
+        """
         with self._cache.writing():
-            locks = {lock.lock_file: lock for lock in map(self._cache.lock, stack.trials)}
-            for _, lock in sorted(locks.items()):
-                while not lock.is_locked:
-                    if self._stopped:
-                        raise CancelledError
-                    with suppress(Timeout):
-                        held.enter_context(lock.acquire(timeout=0.2))
+            if stack.recipe.device == "cuda":
+                with self._locking_card:
+                    self._acquire(self._card_lock)
+            else:
+                for trial in sorted(stack.trials, key=lambda each: each.id):
+                    held.callback(self._acquire(self._cache.lock(trial)).release)
+
+    def _acquire(self, lock: BaseFileLock) -> BaseFileLock:
+        Path(lock.lock_file).parent.mkdir(parents=True, exist_ok=True)
+        while not lock.is_locked:
+            if self._stopped:
+                raise CancelledError
+            with suppress(Timeout):
+                lock.acquire(timeout=0.2)
+        return lock
 
     def stop(self) -> None:
         """Give up what is not finished. What is finished stays in the cache."""
         with self._queueing:
             self._stopped = True
         self._progress.close()
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._threads, self._sharing_card):
+            threads.shutdown(wait=False, cancel_futures=True)
         if self._trainers:
             self._trainers.close()
+        self._card_lock.release(force=True)

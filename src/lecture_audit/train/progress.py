@@ -17,7 +17,7 @@ def time_left(
     finished: Sequence[tuple[float, float]],
     trainers: int = 1,
 ) -> float:
-    """In seconds, from the stacks' costs, each paired with the time that it has taken if it has started.
+    """The seconds left, from the stacks' costs, each paired with the time it has taken if it has started.
 
     Costs are seconds on an ordinary core. Finished stacks show how this machine compares, and so does
     a running one that is overdue. Of the `trainers`, one may be between two stacks just now.
@@ -33,6 +33,8 @@ def time_left(
 
 
 class Progress:
+    """Keeps count of the stacks that are waiting, running and finished, and shows it."""
+
     def __init__(self, stream: TextIO, *, as_bar: bool) -> None:
         self._stream, self._where, self._as_bar = stream, "", as_bar
         self._waiting: list[Stack] = []
@@ -44,7 +46,7 @@ class Progress:
         self.bar: Any = None
 
     def add(self, stacks: Sequence[Stack], where: str) -> None:
-        names = list(dict.fromkeys(stack.recipe.experiment.name for stack in stacks))
+        names = list(dict.fromkeys(name for stack in stacks for name in stack.names))
         listed = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
         with self._lock:
             self._waiting += stacks

@@ -29,10 +29,12 @@ class Recipe:
 
     @cached_property
     def identity(self) -> dict[str, Any]:
+        """What the cache's key is made from."""
+        details = self.experiment.cpu_path() if self.device == "cpu" else self.card
         return {
             "experiment": self.experiment.name,
             "settings": dataclasses.asdict(self.settings),
-            "device": f"{self.device} {self.card}".strip(),
+            "device": f"{self.device} {details}".strip(),
             "software": software(self.experiment.run, self.experiment.settings),
         }
 
@@ -42,14 +44,20 @@ class Recipe:
 
     @cached_property
     def family(self) -> str:
-        """Recipes of one family may share a stack. They differ only in the settings named in `BY_ROW`."""
-        by_row = getattr(self.settings, "BY_ROW", ())
+        """What recipes must have in common to share a stack.
+
+        They are arms of one study with the same code, and differ only in the settings named in `BY_ROW`.
+        """
+        by_row, experiment = getattr(self.settings, "BY_ROW", ()), self.experiment
+        code = [experiment.study, experiment.run.__name__, experiment.settings.__name__]
         shared = {name: value for name, value in self.identity["settings"].items() if name not in by_row}
-        return json.dumps(self.identity | {"settings": shared}, sort_keys=True)
+        return json.dumps(self.identity | {"experiment": code, "settings": shared}, sort_keys=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One recipe on one seed."""
+
     recipe: Recipe
     seed: int
 
@@ -60,6 +68,8 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Stack:
+    """Trials of one family, which one call of their experiment's function trains."""
+
     trials: tuple[Trial, ...]
 
     @property
@@ -67,8 +77,17 @@ class Stack:
         return self.trials[0].recipe
 
     @property
+    def names(self) -> list[str]:
+        """The names of its experiments."""
+        return list(dict.fromkeys(trial.recipe.experiment.name for trial in self.trials))
+
+    @property
+    def shares_card(self) -> bool:
+        return self.recipe.device == "cuda" and self.recipe.experiment.shares_card
+
+    @property
     def cost(self) -> float:
-        return self.recipe.experiment.cost * len(self.trials)
+        return sum(trial.recipe.experiment.cost for trial in self.trials)
 
     @property
     def rows(self) -> list[Trial]:
@@ -88,8 +107,8 @@ def stacks_of(trials: Iterable[Trial]) -> list[Stack]:
         groups[trial.recipe.family].append(trial)
     stacks = []
     for group in groups.values():
-        recipe = group[0].recipe
-        most = CUDA_STACK if recipe.device == "cuda" else recipe.experiment.stack
+        on_card = group[0].recipe.device == "cuda"
+        most = CUDA_STACK if on_card else min(trial.recipe.experiment.stack for trial in group)
         pieces = -(-len(group) // most)
         edges = [len(group) * piece // pieces for piece in range(pieces + 1)]
         stacks += [Stack(tuple(group[start:end])) for start, end in pairwise(edges)]
