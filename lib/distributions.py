@@ -73,7 +73,7 @@ class Ring:
         return nearness - math.log(2 * math.pi * self.sd**2 * self.modes)
 
     def mode(self, x: Tensor) -> Tensor:
-        """One-hot: the centre nearest to each point. All NaN for a point that is NaN."""
+        """The centre nearest to each point, as a one-hot vector. All NaN for a point that is NaN."""
         distances = self._squared_distances(x)
         return torch.zeros_like(distances).scatter(-2, distances.argmin(-2, keepdim=True), 1) + 0 * distances
 
@@ -103,7 +103,7 @@ class Moons:
         return self.place(side * upper + self.noise * normal(2)(n, generator))
 
     def distances(self, x: Tensor) -> Tensor:
-        """From each point to the upper and to the lower arc, as (..., arc, point)."""
+        """The distance from each point to the upper and to the lower arc, as (..., arc, point)."""
         moved = torch.stack([x[..., 0, :] - self.shift[0], x[..., 1, :] - self.shift[1]], -2)
         a, b = _turn(moved / self.scale, -self.degrees)
         a, b = torch.stack([a, -a], -2) + 0.5, torch.stack([b, -b], -2) + 0.25

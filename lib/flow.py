@@ -10,7 +10,7 @@ from .stack import Stack
 
 
 class Flow:
-    """Each coupling maps (a, b) to (b·exp(tanh s(a)) + t(a), a). It starts as the identity."""
+    """A chain of couplings, each mapping (a, b) to (b·exp(tanh s(a)) + t(a), a), with s = t = 0 at first."""
 
     def __init__(self, stack: Stack, couplings: int, hidden: list[int], activation: Activation) -> None:
         self.nets = [MLP(stack, [1, *hidden, 2], activation) for _ in range(couplings)]
@@ -20,7 +20,7 @@ class Flow:
             net.biases[-1].zero_()
 
     def __call__(self, z: Tensor) -> Tensor:
-        """From the latent to the data."""
+        """The data points that these latent points map to."""
         a, b = z.split(1, 1)
         for net in self.nets:
             s, t = net(a).split(1, 1)
@@ -28,7 +28,7 @@ class Flow:
         return torch.cat([a, b], 1)
 
     def inverse(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """From the data to the latent, with the log-determinant of that map."""
+        """The latent points that these data points come from, with the log-determinant of that map."""
         a, b = x.split(1, 1)
         log_det = torch.zeros_like(a)
         for net in reversed(self.nets):

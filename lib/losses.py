@@ -8,7 +8,7 @@ from torch.nn.functional import softplus
 
 from .divergences import Divergence
 from .networks import MLP
-from .stack import mean
+from .stack import by_row, mean
 
 
 def on_both(critic: Callable[[Tensor], Tensor], real: Tensor, fake: Tensor) -> tuple[Tensor, ...]:
@@ -41,18 +41,19 @@ def mean_gap(on_real: Tensor, on_fake: Tensor) -> Tensor:
     return mean(on_real - on_fake)
 
 
-def norm_penalty(slope: Tensor, one_sided: bool) -> Tensor:
+def norm_penalty(slope: Tensor, one_sided: bool | list[bool]) -> Tensor:
     """E[(‖slope‖ − 1)²], or only its part above 1. The floor keeps the gradient finite at 0."""
     excess = slope.square().sum(1, keepdim=True).clamp(min=1e-24).sqrt() - 1
-    return mean((excess.relu() if one_sided else excess).square())
+    counted = by_row(one_sided, lambda above_only, each: each.relu() if above_only else each, excess)
+    return mean(counted.square())
 
 
 def penalised_loss(
-    critic: MLP, real: Tensor, fake: Tensor, mix: Tensor, weight: float, one_sided: bool
+    critic: MLP, real: Tensor, fake: Tensor, mix: Tensor, weight: float, one_sided: bool | list[bool]
 ) -> Tensor:
     """WGAN-GP's critic loss. `mix` holds one uniform weight per pair of points."""
-    penalty = norm_penalty(critic.slope(fake + mix * (real - fake)), one_sided)
-    return weight * penalty - mean_gap(*on_both(critic, real, fake))
+    scores, slope = critic.output_and_slope(torch.cat([real, fake], 2), fake + mix * (real - fake))
+    return weight * norm_penalty(slope, one_sided) - mean_gap(*scores.chunk(2, 2))
 
 
 def cycle_loss(x: Tensor, back: Tensor) -> Tensor:

@@ -28,7 +28,7 @@ def maximise(function: Callable[[Tensor], Tensor], low: float, high: float) -> t
 
 
 def gradient(function: Callable[[Tensor], Tensor], point: Sequence[float] | Tensor) -> Tensor:
-    """Of the sum of the function's values."""
+    """The gradient at a point of the sum of the function's values."""
     x = torch.as_tensor(point, dtype=torch.float64).clone().requires_grad_()
     return torch.autograd.grad(function(x).sum(), x)[0]
 

@@ -5,6 +5,8 @@ A sampler draws n points from a stream, as (coordinate, point). It takes all its
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,7 +29,7 @@ class CountedStream:
         self.states = torch.tensor(keys, dtype=torch.int64, device=device)[:, None]
 
     def bits(self, rows: int, n: int) -> Tensor:
-        """23 random bits each, as (row, point). The n points are shared out equally, seed after seed."""
+        """Numbers of 23 random bits, as (row, point). The seeds take equal shares of the points in turn."""
         count = rows * n // len(self.states)
         steps = torch.arange(1, count + 1, device=self.states.device) * _GAMMA
         x = self.states + steps
@@ -42,7 +44,7 @@ Sampler = Callable[[int, Stream], Tensor]
 
 
 def counts_noise(device: str) -> bool:
-    """A CPU is quickest with one of torch's generators for each seed, and a card with one stream for all."""
+    """Whether a device uses one `CountedStream`, as suits a card, or a torch generator for each seed."""
     return device != "cpu"
 
 
@@ -56,6 +58,7 @@ class Stack:
         self.generators = [] if self.counted else [torch.Generator(device).manual_seed(key) for key in keys]
 
     def draw(self, sampler: Sampler, n: int) -> Tensor:
+        """n points for each seed."""
         if self.counted:
             return (
                 sampler(self.size * n, self.counted).unflatten(1, (self.size, n)).movedim(1, 0).contiguous()
@@ -68,11 +71,12 @@ class Stack:
             if self.counted:
                 yield self.draw(sampler, size)
             else:
-                yield from self.draw(sampler, BLOCK * size).unflatten(2, (BLOCK, size)).unbind(2)
+                blocks = [sampler(BLOCK * size, each).unflatten(1, (BLOCK, size)) for each in self.generators]
+                yield from torch.stack([block.transpose(0, 1) for block in blocks], 1).unbind()
 
 
 def _inside_unit_interval(bits: Tensor) -> Tensor:
-    return (bits.float() + 0.5) / 2**23
+    return (bits + 0.5) / 2**23
 
 
 def normal(dimensions: int) -> Sampler:
@@ -107,6 +111,15 @@ def one_hot(classes: int) -> Sampler:
         return (labels == torch.arange(classes, device=labels.device)[:, None]).float()
 
     return sample
+
+
+def by_row(setting: Any, function: Callable[..., Tensor], *tensors: Tensor) -> Tensor:
+    """`function(setting, *tensors)`, where the setting may be a list with a value for each seed."""
+    if not isinstance(setting, list):
+        return function(setting, *tensors)
+    runs = [(value, len(list(alike))) for value, alike in groupby(setting)]
+    parts = [each.split([length for _, length in runs]) for each in tensors]
+    return torch.cat([function(value, *rows) for (value, _), *rows in zip(runs, *parts, strict=True)])
 
 
 def mean(values: Tensor) -> Tensor:

@@ -1,23 +1,30 @@
 """The one training loop: players take turns, each descending its own loss with Adam."""
 
-import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
+
+_RECORDING = threading.Lock()  # A process records one CUDA graph at a time.
 
 
 @dataclass(frozen=True)
 class Player:
+    """Some parameters, and the loss that they descend."""
+
     parameters: list[Tensor]
     loss: Callable[[], Tensor]  # one value per seed, on a fresh batch
     lr: float | list[float]  # A list has a value for each seed.
     betas: tuple[float, float] | list[tuple[float, float]]
     turns: int = 1  # updates per step
     clip: float | None = None  # after each update, parameters are clipped to ±clip
+    # Whether `loss` is the same work on tensors at every call: it keeps no count in Python, and takes its
+    # batches from a `Stack`. A card then records one round and replays it, which is several times as fast.
+    replayable: bool = False
 
 
 def train(
@@ -29,18 +36,17 @@ def train(
     gradients, so no loss needs a `detach`. Seeds share nothing: the gradient of the summed loss is
     each seed's own, and Adam works element by element.
     """
-    play_round = one_round(players)
-    if players[0].parameters[0].is_cuda and os.environ.get("LECTURE_AUDIT_CUDA_GRAPHS"):
-        play_round = _as_cuda_graph(play_round)
+    can_replay = players[0].parameters[0].is_cuda and all(player.replayable for player in players)
     # Once glibc has freed one large block it keeps smaller ones for reuse, instead of paying the
     # kernel for fresh pages at every step.
     torch.empty(31 << 20, dtype=torch.uint8, device="cpu")
     seen, times = [watch()], [0]
-    for step in range(1, steps + 1):
-        play_round()
-        if step == steps or (every and step % every == 0):
-            seen.append(watch())
-            times.append(step)
+    with closing((_replayed if can_replay else _played)(one_round(players))) as rounds:
+        for step in range(1, steps + 1):
+            next(rounds)
+            if step == steps or (every and step % every == 0):
+                seen.append(watch())
+                times.append(step)
     history = {name: torch.stack([each[name] for each in seen], 1) for name in seen[0]}
     return history | {"step": torch.tensor(times).expand(len(players[0].parameters[0]), -1)}
 
@@ -54,63 +60,86 @@ def one_round(players: Sequence[Player]) -> Callable[[], None]:
     optimisers = [_Optimiser(player) for player in players]
 
     def play() -> None:
-        for optimiser in optimisers:
-            optimiser.take_turns()
+        with torch.autograd.set_multithreading_enabled(False):  # Gradients are taken in this thread.
+            for optimiser in optimisers:
+                optimiser.take_turns()
 
     return play
 
 
-def _as_cuda_graph(play_round: Callable[[], None]) -> Callable[[], None]:
-    """The first three rounds warm up on a side stream, as capture requires. Later ones are replays."""
-    graph, side, played = torch.cuda.CUDAGraph(), torch.cuda.Stream(), 0
+def _played(play_round: Callable[[], None]) -> Generator[None, None, None]:
+    """Play a round each time that the generator is advanced."""
+    while True:
+        play_round()
+        yield
 
-    def play() -> None:
-        nonlocal played
-        played += 1
-        if played <= 3:
-            side.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(side):
-                play_round()
-            torch.cuda.current_stream().wait_stream(side)
-            return
-        if played == 4:
-            with torch.cuda.graph(graph):  # This records a round without running it.
-                play_round()
-        graph.replay()
 
-    return play
+def _replayed(play_round: Callable[[], None]) -> Generator[None, None, None]:
+    """As `_played`, but every round after the first is the replay of a CUDA graph: a record of kernels."""
+    play_round()  # This loads the kernels, which cannot be done while they are recorded.
+    yield
+    graph, finished = torch.cuda.CUDAGraph(), torch.cuda.Event(blocking=True)
+    try:
+        _record(play_round, graph)
+        while True:
+            for _ in range(10):
+                graph.replay()
+                yield
+            finished.record()
+            finished.synchronize()  # A long queue of rounds would hold up other threads that use the card.
+    finally:
+        with _RECORDING:  # A graph that is left to the garbage collector may end in another's recording.
+            graph.reset()
+            del graph
+
+
+def _record(play_round: Callable[[], None], graph: torch.cuda.CUDAGraph) -> None:
+    """Record a round without running it.
+
+    Other threads may be using the card, each on its own stream. `torch.cuda.graph` would wait for them all.
+    """
+    stream = torch.cuda.current_stream()
+    if stream == torch.cuda.default_stream():  # That one cannot be recorded.
+        stream = torch.cuda.Stream()
+    with _RECORDING, torch.cuda.stream(stream):
+        torch.cuda.empty_cache()  # Nothing else frees the memory of earlier graphs.
+        graph.capture_begin(capture_error_mode="thread_local")
+        try:
+            play_round()
+        finally:
+            graph.capture_end()
 
 
 class _Adam:
-    """torch's fused Adam on some rows. The `Optimizer` class would cost more than the update."""
+    """torch's fused Adam on some rows. Its `Optimizer` class would cost more than the update."""
 
     def __init__(self, parameters: list[Tensor], rows: slice, lr: float, betas: tuple[float, float]) -> None:
         self.rows, self.lr, self.betas = rows, lr, betas
         self.parameters = [each.detach()[rows] for each in parameters]
         self.first, self.second = ([torch.zeros_like(each) for each in self.parameters] for _ in range(2))
-        self.counts = [torch.zeros((), device=each.device, dtype=torch.float32) for each in parameters]
+        self.count = torch.zeros((), device=parameters[0].device, dtype=torch.float32)
 
     def update(self, gradients: Sequence[Tensor]) -> None:
-        adam(
+        self.count += 1
+        torch._fused_adam_(
             self.parameters,
             [each[self.rows] for each in gradients],
             self.first,
             self.second,
             [],
-            self.counts,
+            [self.count] * len(gradients),
             lr=self.lr,
             beta1=self.betas[0],
             beta2=self.betas[1],
             eps=1e-8,
-            weight_decay=0,
+            weight_decay=0.0,
             amsgrad=False,
             maximize=False,
-            fused=True,
         )
 
 
 class _Optimiser:
-    """Neighbouring seeds with the same rate and betas are updated together."""
+    """Takes a player's turns. Neighbouring seeds with the same rate and betas are updated together."""
 
     def __init__(self, player: Player) -> None:
         self.player, self.adams, start = player, [], 0

@@ -12,7 +12,7 @@ Array = NDArray[np.float64]
 
 
 def w1_sorted(x: Tensor, y: Tensor) -> Tensor:
-    """Between equally many points on a line, along the last axis."""
+    """The W1 between equally many points on a line, along the last axis."""
     return (x.sort().values - y.sort().values).abs().mean(-1)
 
 

@@ -63,6 +63,23 @@ def test_output_and_its_gradients_match_autograd(sizes, activation):
     assert_row(rows.grad, 1, [each.grad for each in twin.parameters()])
 
 
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("sizes", [[2, 1], [2, 5, 1], [1, 8, 8, 1], [3, 4, 6, 5, 1]])
+@pytest.mark.parametrize("together", [False, True])
+def test_output_and_slope_have_the_gradient_of_double_backward(sizes, activation, together):
+    stack = Stack(SEEDS)
+    net = stacked(stack, sizes, activation)
+    x, elsewhere = (stack.draw(normal(sizes[0]), n).double() for n in (9, 7))
+    rows = net.parameters[0].requires_grad_()
+    output, slope = net.output_and_slope(x, elsewhere) if together else (net(x), net.slope(elsewhere))
+    (output.sin().sum() + slope.exp().sum()).backward()
+    twin, points = plain(net, 1), elsewhere[1].T.requires_grad_()
+    (twin_slope,) = torch.autograd.grad(twin(points).sum(), points, create_graph=True)
+    (twin(x[1].T).sin().sum() + twin_slope.exp().sum()).backward()
+    assert_close((output[1].T, slope[1].T), (twin(x[1].T), twin_slope))
+    assert_row(rows.grad, 1, [each.grad for each in twin.parameters()])
+
+
 @pytest.mark.parametrize("objective", ["gan", "two-sided", "one-sided", "clipped"])
 @pytest.mark.parametrize("activation", ["leaky", "silu"])
 def test_a_stacked_seed_trains_like_a_plain_network(objective, activation):
@@ -142,6 +159,18 @@ def test_a_seed_that_diverges_leaves_the_others_alone():
 
     assert final(torch.nan)[1].isnan().any()
     assert torch.equal(final(torch.nan)[::2], final(1.0)[::2])
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+@pytest.mark.parametrize("replayable", [False, True])
+def test_adam_on_cuda_agrees_with_the_cpu(replayable):
+    def final(device):
+        rows = torch.linspace(-2, 2, 3 * 64).view(3, 64).to(device)
+        rates = [1e-2, 3e-2, 3e-2]
+        train([Player([rows], lambda: rows.exp().sum(1), rates, (0.5, 0.99), 2, 1.9, replayable)], 25)
+        return rows.cpu()
+
+    assert_close(final("cuda"), final("cpu"), atol=1e-4, rtol=0)
 
 
 def test_history_holds_the_start_each_interval_and_the_end():

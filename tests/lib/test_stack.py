@@ -6,7 +6,7 @@ from scipy.stats import kstest
 from torch.testing import assert_close
 
 from lib import stack
-from lib.stack import CountedStream, Stack, normal, one_hot, uniform
+from lib.stack import CountedStream, Stack, by_row, normal, one_hot, uniform
 
 SEEDS = [0, 1, 2]
 
@@ -25,6 +25,12 @@ def test_each_seed_and_purpose_has_its_own_stream():
 def test_batches_never_repeat():
     batches = Stack([0]).batches(normal(2), 8)
     assert len({tuple(next(batches).flatten().tolist()) for _ in range(100)}) == 100
+
+
+def test_a_setting_may_have_a_value_for_each_row():
+    x = torch.arange(4.0)
+    assert by_row([2, 2, 3, 2], torch.mul, x).tolist() == [0, 2, 6, 6]
+    assert by_row(3, torch.mul, x).tolist() == [0, 3, 6, 9]
 
 
 def test_one_hot_labels_are_uniform():

@@ -3,6 +3,7 @@
 Run as `python -m tests.mutation.faults`. It exits 1 if a fault gets past every test.
 """
 
+import ast
 import os
 import re
 import shutil
@@ -21,7 +22,7 @@ def trained(name):
     return ["claims", "-k", name]
 
 
-# Name: file, correct code, faulty code, and the tests to try.
+# Name: file, correct code, faulty code, and the tests to try. Code is as `ast.unparse` would write it.
 FAULTS = {
     "KL's conjugate without the −1": (
         "lib/divergences.py",
@@ -29,7 +30,7 @@ FAULTS = {
         "lambda t: t.exp()",
         MATHS,
     ),
-    "Pearson's conjugate with 1/2": ("lib/divergences.py", "t**2 / 4 + t", "t**2 / 2 + t", MATHS),
+    "Pearson's conjugate with 1/2": ("lib/divergences.py", "t ** 2 / 4 + t", "t ** 2 / 2 + t", MATHS),
     "Hellinger's conjugate with 1 + t": ("lib/divergences.py", "t / (1 - t)", "t / (1 + t)", MATHS),
     "reverse KL's activation positive": (
         "lib/divergences.py",
@@ -71,13 +72,13 @@ FAULTS = {
     ),
     "interpolation drawn from a normal": ("lib/stack.py", "torch.rand(1, n", "torch.randn(1, n", LIB),
     "penalty taken at the fakes": ("lib/losses.py", "fake + mix * (real - fake)", "fake", LIB),
-    "one-sided and two-sided swapped": ("lib/losses.py", "if one_sided else", "if not one_sided else", LIB),
+    "one-sided and two-sided swapped": ("lib/losses.py", "if above_only else", "if not above_only else", LIB),
     "penalty on the squared norm": ("lib/losses.py", ".clamp(min=1e-24).sqrt()", "", LIB),
     "norm with a NaN gradient at zero": ("lib/losses.py", ".clamp(min=1e-24)", "", LIB),
     "penalty cut off from the parameters": (
         "lib/losses.py",
-        "weight * penalty",
-        "weight * penalty.detach()",
+        "norm_penalty(slope, one_sided) -",
+        "norm_penalty(slope, one_sided).detach() -",
         LIB,
     ),
     "critic's sign flipped": ("lib/losses.py", "mean(on_real - on_fake)", "mean(on_fake - on_real)", LIB),
@@ -102,14 +103,14 @@ FAULTS = {
     "evaluation on the training stream": ("lib/stack.py", "[seed, purpose]", "[seed, 0]", LIB),
     "one block of noise reused": (
         "lib/stack.py",
-        "yield from self.draw(",
-        "yield from Stack([0]).draw(",
+        "(BLOCK, size)) for each in self.generators",
+        "(BLOCK, size)) for each in Stack([0] * self.size).generators",
         LIB,
     ),
     "weights never clipped": ("lib/training.py", "if player.clip:", "if False:", LIB),
     "one critic step for five": ("lib/training.py", "range(player.turns)", "range(1)", LIB),
     "W1 without sorting": ("lib/transport.py", "x.sort().values - y.sort().values", "x - y", LIB),
-    "variance taken for σ": ("lib/distributions.py", "mean + sd * z", "mean + sd**2 * z", LIB),
+    "variance taken for σ": ("lib/distributions.py", "mean + sd * z", "mean + sd ** 2 * z", LIB),
     "cycle term omitted": (
         "fixtures/translation.py",
         "if s.cycle_weight:",
@@ -123,6 +124,15 @@ FAULTS = {
         trained("nears_the_entropy"),
     ),
 }
+
+
+def planted(name):
+    """The source of a fault's file, with the fault in it. Comments and layout play no part in finding it."""
+    file, correct, faulty, _ = FAULTS[name]
+    source = ast.unparse(ast.parse((ROOT / file).read_bytes()))
+    if source.count(correct) != 1:
+        raise LookupError(f"{name}: {file} has `{correct}` {source.count(correct)} times, not once")
+    return source.replace(correct, faulty)
 
 
 def first_failure(folder, arguments):
@@ -145,11 +155,10 @@ def main():
             if failure := first_failure(folder, arguments):
                 sys.exit(f"{failure} fails before any fault is planted")
         survivors = 0
-        for name, (file, correct, faulty, arguments) in FAULTS.items():
-            source = (ROOT / file).read_text(encoding="utf-8")
-            (folder / file).write_text(source.replace(correct, faulty), encoding="utf-8")
+        for name, (file, _, _, arguments) in FAULTS.items():
+            (folder / file).write_text(planted(name), encoding="utf-8")
             failure = first_failure(folder, arguments)
-            (folder / file).write_text(source, encoding="utf-8")
+            shutil.copyfile(ROOT / file, folder / file)
             survivors += not failure
             print(f"{name}: {f'caught by {failure}' if failure else 'SURVIVED'}", flush=True)
     print(f"{len(FAULTS) - survivors} of {len(FAULTS)} planted faults caught")
