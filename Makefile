@@ -21,8 +21,9 @@ lint: .venv/installed-dev
 bench: .venv/installed-dev
 	$(BIN)/pytest -q benchmarks/ --benchmark-quiet $(ARGS)
 
-gpu: .venv/installed
-	$(BIN)/python -m benchmarks.gpu $(ARGS)
+# This installs nothing, so it needs no network. Without a .venv it uses the packages that PYTHON has.
+gpu:
+	PYTHONPATH=src$${PYTHONPATH:+:$$PYTHONPATH} $(or $(wildcard $(BIN)/python),$(PYTHON)) -m benchmarks.gpu $(ARGS)
 
 mutate: falsify .venv/installed-dev
 	$(BIN)/python -m tests.mutation.faults

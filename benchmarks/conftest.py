@@ -1,10 +1,24 @@
-"""One thread, and a closing table of ratios made from each benchmark's fastest round."""
+"""One core, and closing tables made from each benchmark's fastest repeat."""
+
+import os
 
 import pytest
 import torch
+from cpuinfo import get_cpu_info
 
-torch.set_num_threads(1)
+from lecture_audit.train.trainer import keep_freed_memory
+from lib.products import cpu_library
+
 MEASURED = []
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _as_in_a_trainer():
+    torch.set_num_threads(1)
+    keep_freed_memory()
+    os.environ["JAX_PLATFORMS"] = "cpu"
+    if hasattr(os, "sched_setaffinity"):  # JAX starts a thread for each core that it may use.
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
 
 
 @pytest.fixture(autouse=True)
@@ -14,40 +28,28 @@ def _keep(benchmark):
         MEASURED.append(benchmark.extra_info | {"seconds": benchmark.stats.stats.min})
 
 
-def _row(title, names, sides, peak):
-    """Experiments are weighted by the steps that the default audit takes of each."""
-    plain, stacked = (
-        sum(side[n]["seconds"] / side[n]["steps"] * side[n]["audit_steps"] for n in names) for side in sides
-    )
-    flops = sum(sides[1][n]["flops"] * sides[1][n]["audit_steps"] for n in names)
-    return (
-        f"| {title} | {plain:.0f} | {stacked:.0f} | {plain / stacked:.1f}× | {flops / stacked / peak:.0%} |"
-    )
+def _training_tables(measured):
+    """The lines of two tables: the default audit's rounds against the plain loop, and a round against JAX."""
+    yield "| Experiments | Plain, CPU s | Ours, CPU s | Ratio |\n|---|---|---|---|"
+    for kind in [*sorted({each["kind"] for each in measured}), "All"]:
+        group = [each for each in measured if kind in (each["kind"], "All")]
+        plain, ours = (
+            sum(each["round"][side] * each["audit_rounds"] for each in group) for side in ("plain", "ours")
+        )
+        yield f"| {kind} | {plain:.0f} | {ours:.0f} | {plain / ours:.1f}× |"
+    if in_jax := {each["name"]: each["round"] for each in measured if "jax" in each["round"]}:
+        yield "\n| One round of one seed, ms | Plain | Ours | JAX | Ours / JAX |\n|---|---|---|---|---|"
+    for name, seconds in in_jax.items():
+        cells = " | ".join(f"{1000 * seconds[side]:.2f}" for side in ("plain", "ours", "jax"))
+        yield f"| {name} | {cells} | {seconds['ours'] / seconds['jax']:.2f} |"
 
 
 def pytest_terminal_summary(terminalreporter):
-    sides = [
-        {each["name"]: each for each in MEASURED if each.get("side") == side} for side in ("plain", "stacked")
-    ]
-    peak = max(
-        (each["flops"] / each["seconds"] for each in MEASURED if each.get("side") == "peak"), default=0
-    )
-    names = [name for name in sides[0] if name in sides[1]]
     terminalreporter.section("ratios")
-    if names and peak:
-        terminalreporter.line(f"Matrix multiply: {peak / 1e9:.0f} GFLOP/s on one core")
-        terminalreporter.line(
-            "| Experiments | Plain, CPU s | Stacked, CPU s | Ratio | Share of matrix-multiply rate |"
-        )
-        groups = {}
-        for key in (
-            lambda name: name.split("/")[0],
-            lambda name: f"all {sides[0][name]['kind']}",
-            lambda _: "whole audit",
-        ):
-            for name in names:
-                groups.setdefault(key(name), []).append(name)
-        for title, group in groups.items():
-            terminalreporter.line(_row(title, group, sides, peak))
+    if training := [each for each in MEASURED if "round" in each]:
+        processor = get_cpu_info().get("brand_raw")
+        terminalreporter.line(f"One core of {processor}; torch {torch.__version__}, with {cpu_library()}\n")
+        for line in _training_tables(training):
+            terminalreporter.line(line)
     for each in (each for each in MEASURED if "title" in each):
         terminalreporter.line(f"{each['title']}: {each['seconds']:.2f} s")

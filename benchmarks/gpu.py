@@ -1,7 +1,10 @@
-"""Every check that needs a CUDA card, and the table of its timings: `make gpu`.
+"""Every check that needs a CUDA card, and its timings: `make gpu`. Each step prints its result as it ends.
 
-It runs the CUDA tests, times the wide sweeps from an empty cache, compares their values with the CPU's,
-and times the plain loop. `--device=cpu` tries this program itself where there is no card.
+tests    compares a few steps with the CPU's, and a replayed round with one that is run
+sweep    times every trained claim on 64 seeds, from an empty cache
+plain    times the plain loop on the card, for the ratio
+default  times the default audit on the CPU and on the card, each from an empty cache
+compare  compares the final values of whole runs on the two, in distribution
 """
 
 import argparse
@@ -10,101 +13,138 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from scipy.stats import ks_2samp
 
 from benchmarks import plain
-from lecture_audit.model import results
-from lecture_audit.train.device import why_no_cuda
+from lecture_audit import BUILT_IN
+from lecture_audit.train.cache import Cache
+from lecture_audit.train.device import describe_card, why_no_cuda
+from lecture_audit.train.executor import Executor
+from lecture_audit.train.progress import Progress
+from lecture_audit.train.trial import CUDA_STACK, Recipe, Trial
 from tests.fixtures.catalogue import EXPERIMENTS, settings_of
 
-FALSE_ALARMS = 0.01  # the chance that two devices which agree are said to differ, over all the checks
+STEPS = ["tests", "sweep", "plain", "default", "compare"]
+FALSE_ALARMS = 0.01  # the chance that two devices which agree are said to differ, over all the values
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
-def pytest(*arguments, **environment):
-    command = [sys.executable, "-m", "pytest", "-q", *arguments]
-    return subprocess.run(command, env=os.environ | environment).returncode
-
-
-def sweep(device, seeds, selection, *, graphs=False, first_seed=0):
-    """Every trained claim from an empty cache. Gives the seconds, and the results."""
-    with tempfile.TemporaryDirectory() as folder:
-        options = [f"--device={device}", f"--seeds={seeds}", f"--first-seed={first_seed}", "-k", selection]
-        environment = {"LECTURE_AUDIT_CACHE": folder, "LECTURE_AUDIT_CUDA_GRAPHS": "1" if graphs else ""}
-        started = time.monotonic()
-        pytest("-n", "auto", "claims/", "-m", "gpu", *options, f"--report-dir={folder}", **environment)
-        return time.monotonic() - started, results.load(Path(folder))
-
-
-def plain_seconds(device, names):
-    """What one seed of each of these experiments takes in the plain loop, scaled from 50 steps."""
-    total = 0.0
-    with torch.device(device):
-        for experiment in (EXPERIMENTS[name] for name in names):
-            s = settings_of(experiment)
-            step = getattr(plain, experiment.run.__module__.removeprefix("fixtures."))(s)
-            for steps in (5, 50):  # The first few warm up.
-                started = time.monotonic()
-                for _ in range(steps):
-                    step()
-                torch.zeros(1).item()  # This waits for the card.
-            total += (time.monotonic() - started) / steps * s.steps
-    return total
+def final_values(runs):
+    """Each seed's last value of every result that is a number, or a history of numbers."""
+    found = {}
+    for experiment, arrays in runs.items():
+        for name, values in arrays.items():
+            if values.ndim == 1 or ("step" in arrays and values.shape == arrays["step"].shape):
+                found[f"{experiment}: {name}"] = values.reshape(len(values), -1)[:, -1]
+    return found
 
 
 def disagreements(first, second):
-    """The checks whose values over seeds differ by a Kolmogorov–Smirnov test, and how many were compared."""
-    ours, theirs = (
-        {
-            f"{claim.id}: {check.what}": [run.value for run in check.runs if run.seed is not None]
-            for claim in each.claims
-            for check in claim.checks
-            if check.runs
-        }
-        for each in (first, second)
-    )
-    both = sorted(ours.keys() & theirs.keys())
-    chances = {name: ks_2samp(ours[name], theirs[name], nan_policy="omit").pvalue for name in both}
-    return [name for name in both if chances[name] < FALSE_ALARMS / len(both)], len(both)
+    """The names of the values whose distributions over seeds differ, by Kolmogorov–Smirnov tests.
+
+    One must lie above the other by more than rounding. A seed that diverged counts as the largest value.
+    """
+
+    def lies_above(upper, lower):
+        upper, lower = (np.nan_to_num(each, nan=1e30, posinf=1e30, neginf=-1e30) for each in (upper, lower))
+        beyond_rounding = upper - 1e-4 * abs(upper) - 1e-6
+        return ks_2samp(beyond_rounding, lower, alternative="less").pvalue < FALSE_ALARMS / (2 * len(first))
+
+    return [n for n in first if lies_above(first[n], second[n]) or lies_above(second[n], first[n])]
+
+
+@dataclass
+class Checks:
+    """The steps. Each yields its results, as a line and whether it passed."""
+
+    folder: Path
+    seeds: int
+    cpu_seeds: int
+
+    def pytest(self, title, *arguments, cache="cache"):
+        command = [sys.executable, "-m", "pytest", "-q", "-p", "no:benchmark", f"-n{min(CORES, 16)}"]
+        environment = os.environ | {"LECTURE_AUDIT_CACHE": str(self.folder / cache)}
+        started = time.monotonic()
+        status = subprocess.run([*command, *arguments], env=environment).returncode
+        return f"{title}: {time.monotonic() - started:.0f} s", status == 0
+
+    def audit(self, title, *options, cache="cache"):
+        return self.pytest(title, "claims", f"--report-dir={self.folder / 'report'}", *options, cache=cache)
+
+    def tests(self):
+        files = ["tests/lib/test_networks.py", "tests/fixtures/test_on_a_card.py"]
+        yield self.pytest("The CUDA tests", *files, "-k", "cuda", "--maxprocesses=4")
+
+    def sweep(self):
+        options = ["-m", "gpu", "--device=cuda", f"--seeds={self.seeds}"]
+        yield self.audit(f"Every trained claim on {self.seeds} seeds", *options)
+
+    def plain(self):
+        seconds = 0.0
+        for experiment in EXPERIMENTS.values():
+            s = settings_of(experiment)
+            step = plain.step_of(experiment, s, "cuda")
+            for steps in (5, 20):  # The first few warm up.
+                started = time.monotonic()
+                for _ in range(steps):
+                    step()
+                torch.cuda.synchronize()
+            seconds += (time.monotonic() - started) / steps * s.steps
+        yield f"The plain loop on one seed, scaled up from {steps} steps: {seconds:.0f} s", True
+
+    def default(self):
+        yield self.audit("The default audit on the card", "--device=cuda", cache="another cache")
+        yield self.audit(f"The default audit on {CORES} cores", "--device=cpu")
+
+    def compare(self):
+        on_card = final_values(self.train("cuda", self.seeds, describe_card()))
+        differing = disagreements(on_card, final_values(self.train("cpu", self.cpu_seeds)))
+        count = (
+            f"{len(differing)} of {len(on_card)} final values differ from those of {self.cpu_seeds} CPU seeds"
+        )
+        yield "; ".join([count, *differing]), not differing
+
+    def train(self, device, seeds, card=""):
+        """Every experiment's arrays, by its name. What an earlier step has trained comes from the cache."""
+        cache = Cache(self.folder / "cache", BUILT_IN)
+        recipes = {name: Recipe(each, settings_of(each), device, card) for name, each in EXPERIMENTS.items()}
+        trials = {name: [Trial(recipe, seed) for seed in range(seeds)] for name, recipe in recipes.items()}
+        wanted = [trial for each in trials.values() for trial in each]
+        executor = Executor(cache, None, Progress(sys.stdout, as_bar=False))
+        executor.open(device, CORES)
+        try:
+            executor.submit(wanted)
+            if failure := executor.wait_for([trial.id for trial in wanted]).failure:
+                raise failure
+        finally:
+            executor.stop()
+        return {name: cache.load(each) for name, each in trials.items()}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[64, 256], help="the sweeps' widths")
-    parser.add_argument("--cpu-seeds", type=int, default=24, help="for the comparison with the CPU")
-    parser.add_argument("-k", default="", help="only these claims")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS, help="run only these")
+    parser.add_argument("--seeds", type=int, default=CUDA_STACK, help="for the sweep")
+    parser.add_argument("--cpu-seeds", type=int, default=min(24, 2 * CORES), help="for the comparison")
     options = parser.parse_args()
-    if options.device == "cuda" and why_no_cuda():
-        sys.exit(why_no_cuda())
+    if reason := why_no_cuda():
+        sys.exit(reason)
     torch.set_num_threads(1)
-    failed = pytest("tests/fixtures", "-k", "cuda") != 0
-
-    _, on_cpu = sweep("cpu", options.cpu_seeds, options.k, first_seed=100_000)
-    names = [name for name, run in on_cpu.runs.items() if run.seeds]
-    plain_here, plain_on_cpu = plain_seconds(options.device, names), plain_seconds("cpu", names)
-    lines = [
-        torch.cuda.get_device_name() if options.device == "cuda" else "No card: this is the CPU.",
-        "| Seeds | Graphs | Seconds | Plain loop, same device | Plain loop, one CPU core | Failed claims "
-        "| Checks that differ from the CPU's |",
-        "|---|---|---|---|---|---|---|",
-    ]
-    notes = [f"The CUDA tests {'FAILED' if failed else 'passed or were skipped'}."]
-    for seeds, graphs in [(options.seeds[0], False), *((seeds, True) for seeds in options.seeds)]:
-        seconds, stored = sweep(options.device, seeds, options.k, graphs=graphs)
-        differing, compared = disagreements(stored, on_cpu)
-        failures = sum(claim.failed for claim in stored.claims)
-        failed |= bool(differing or failures or not compared or not stored.complete)
-        ratios = " | ".join(f"{each * seeds / seconds:.1f}×" for each in (plain_here, plain_on_cpu))
-        lines.append(
-            f"| {seeds} | {'yes' if graphs else 'no'} | {seconds:.0f} | {ratios} | {failures} "
-            f"| {len(differing)} of {compared} |"
-        )
-        notes += [f"Differs from the CPU on {seeds} seeds: {name}" for name in differing]
-    print("\n".join(["", *lines, "", *notes]))
-    return int(failed)
+    lines, all_passed = [f"{describe_card()}; torch {torch.__version__}"], True
+    with tempfile.TemporaryDirectory() as folder:
+        checks = Checks(Path(folder), options.seeds, options.cpu_seeds)
+        for step in options.steps:
+            for line, passed in getattr(checks, step)():
+                lines.append(line if passed else f"FAILED. {line}")
+                all_passed &= passed
+                print(f"\n==> {lines[-1]}\n", flush=True)
+    print("\n".join(lines))
+    return int(not all_passed)
 
 
 if __name__ == "__main__":

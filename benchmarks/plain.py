@@ -1,6 +1,7 @@
 """The baseline: each experiment as an author would write it, with nn.Sequential, torch's Adam and one seed.
 
 Each function takes the experiment's settings and returns a function that makes one training step.
+The step runs on the device that was torch's default when it was made.
 """
 
 import math
@@ -14,6 +15,7 @@ from fixtures.parallel_lines import segment
 from lib.distributions import Ring
 from lib.divergences import DIVERGENCES
 from lib.networks import LEAKS
+from lib.stack import integers, normal
 
 
 def mlp(s, inputs, outputs, width=None):
@@ -90,7 +92,7 @@ def wgan_loss(s, critic, real, fake):
     loss = critic(fake.detach()).mean() - critic(real).mean()
     if getattr(s, "clip", None):
         return loss
-    between = torch.lerp(fake.detach(), real, torch.rand(s.batch, 1)).requires_grad_()
+    between = torch.lerp(fake.detach(), real, torch.rand_like(real[:, :1])).requires_grad_()
     excess = torch.autograd.grad(critic(between).sum(), between, create_graph=True)[0].norm(dim=1) - 1
     return (
         loss
@@ -100,9 +102,10 @@ def wgan_loss(s, critic, real, fake):
 
 def f_gan(s, name, generator, data, dimensions):
     critic, f = mlp(s, dimensions, 1), DIVERGENCES[name]
+    noise = batches(s, normal(dimensions))
 
     def fake():
-        return generator(torch.randn(s.batch, dimensions))
+        return generator(noise())
 
     return in_turn(
         descent(s, lambda: f_loss(name, critic, data(), fake()), critic),
@@ -111,16 +114,22 @@ def f_gan(s, name, generator, data, dimensions):
 
 
 def gan(s, generator, data, latent, wasserstein=False, turns=1):
-    critic = mlp(s, data().shape[1], 1)
+    critic, noise = mlp(s, data().shape[1], 1), batches(s, normal(latent))
 
     def fake():
-        return generator(torch.randn(s.batch, latent))
+        return generator(noise())
 
     if wasserstein:
         losses = (lambda: wgan_loss(s, critic, data(), fake())), lambda: -critic(fake()).mean()
     else:
         losses = (lambda: gan_loss(critic, data(), fake())), lambda: softplus(-critic(fake())).mean()
     return in_turn(descent(s, losses[0], critic, turns=turns), descent(s, losses[1], generator))
+
+
+def step_of(experiment, s, device="cpu"):
+    """A function that makes one training step of this experiment."""
+    with torch.device(device):  # It slows every call, so it must not cover the steps.
+        return globals()[experiment.run.__module__.removeprefix("fixtures.")](s)
 
 
 def learned_bound(s):
@@ -155,8 +164,10 @@ def critics(s):
 
 
 def wall(s):
+    line, beside = batches(s, s.mixture), batches(s, normal(s.dimensions - 1))
+
     def data():
-        return torch.cat([batches(s, s.mixture)(), torch.randn(s.batch, s.dimensions - 1)], 1)
+        return torch.cat([line(), beside()], 1)
 
     return gan(s, Gaussian(s.dimensions), data, s.dimensions, wasserstein=True, turns=s.critic_turns)
 
@@ -171,9 +182,10 @@ def features(s):
 
 def bigan(s):
     critic, generator, encoder = mlp(s, 2 + s.latent, 1), mlp(s, s.latent, 2), mlp(s, 2, s.latent)
+    data, noise = batches(s, s.ring), batches(s, normal(s.latent))
 
     def pairs():
-        x, z = batches(s, s.ring)(), torch.randn(s.batch, s.latent)
+        x, z = data(), noise()
         return torch.cat([x, encoder(x)], 1), torch.cat([generator(z), z], 1)
 
     def fool():
@@ -212,13 +224,15 @@ def translation(s):
 
 def stargan(s):
     generator, critic = mlp(s, 2 + s.count, 2), mlp(s, 2, 1 + s.count)
+    domains, labels = [batches(s, domain) for domain in s.domains], batches(s, integers(s.count))
+    rows = torch.arange(s.batch)
 
     def translate(x, label):
         return generator(torch.cat([x, one_hot(label, s.count)], 1))
 
     def loss(for_critic):
-        home, target = torch.randint(s.count, (2, s.batch))
-        x = torch.stack([batches(s, domain)() for domain in s.domains])[home, torch.arange(s.batch)]
+        home, target = labels()[:, 0], labels()[:, 0]
+        x = torch.stack([domain() for domain in domains])[home, rows]
         fake = translate(x, target)
         if for_critic:
             on_real, on_fake = critic(x), critic(fake.detach())
@@ -236,10 +250,11 @@ def stargan(s):
 def infogan(s):
     generator, critic = mlp(s, 2 + s.modes, 2), mlp(s, 2, 1 + s.modes)
     data = batches(s, Ring(s.modes, s.radius, s.sd))
+    noise, codes = batches(s, normal(2)), batches(s, integers(s.modes))
 
     def loss(for_critic):
-        code = torch.randint(s.modes, (s.batch,))
-        fake = generator(torch.cat([torch.randn(s.batch, 2), one_hot(code, s.modes)], 1))
+        code = codes()[:, 0]
+        fake = generator(torch.cat([noise(), one_hot(code, s.modes)], 1))
         on_fake = critic(fake.detach() if for_critic else fake)
         named = cross_entropy(on_fake[:, 1:], code)
         if for_critic:

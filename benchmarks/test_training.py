@@ -1,56 +1,54 @@
-"""Training steps of every experiment: stacked as the audit runs them, and plainly."""
+"""The time of a round of every experiment: as the audit trains it, in a plain loop, and in JAX."""
 
-import sys
+import math
+import time
+from importlib.util import find_spec
+from timeit import timeit
 
 import pytest
-import torch
-from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks import plain
-from lecture_audit.train.trial import Recipe, Trial, stacks_of
 from lib.stack import BLOCK
-from lib.training import train
-from tests.fixtures.catalogue import EXPERIMENTS, settings_of
+from lib.training import one_round
+from tests.fixtures.catalogue import EXPERIMENTS, arguments_for, default_stacks, players_of, settings_of
 
-ROUNDS = 5
-
-
-class Players(Exception):
-    """Carries an experiment's players out of its run."""
+IN_JAX = ["bigan", "collapse/wgan-gp", "wall/two-sided"] if find_spec("jax") else []
 
 
-@pytest.mark.parametrize("side", ["plain", "stacked"])
+def block_of(play):
+    """A function that plays as many rounds as we draw noise for at a time."""
+    return lambda: [play() for _ in range(BLOCK)]
+
+
+def rivals_of(experiment, s):
+    """For each rival: its name, a function that plays a block of rounds, and its number of seeds."""
+    yield "plain", block_of(plain.step_of(experiment, s)), 1
+    if experiment.name in IN_JAX:
+        from benchmarks.jax_peer import trainer
+
+        for side_by_side in (True, False):  # The quicker of the two counts.
+            play = trainer(experiment.name, s, experiment.seeds, BLOCK, side_by_side=side_by_side)
+            yield "jax", play, experiment.seeds
+
+
+@pytest.mark.benchmark(timer=time.process_time)
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_steps(benchmark, monkeypatch, name, side):
+def test_rounds(benchmark, name):
+    """The rivals are timed between our repeats, so that a busy spell of the machine slows all alike."""
     experiment = EXPERIMENTS[name]
-    s, module = settings_of(experiment), sys.modules[experiment.run.__module__]
-    kind = "flows" if hasattr(s, "couplings") else f"{s.width}-wide"
+    s, stack = settings_of(experiment), next(each for each in default_stacks() if name in each.names)
+    rivals, fastest = list(rivals_of(experiment, s)), {}
+
+    def time_the_rivals():
+        for rival, play, seeds in rivals:
+            seconds = timeit(play, timer=time.process_time, number=1) / (BLOCK * seeds)
+            fastest[rival] = min(seconds, fastest.get(rival, math.inf))
+
+    ours = block_of(one_round(players_of(experiment, *arguments_for(stack))))
+    benchmark.pedantic(ours, setup=time_the_rivals, rounds=15 if name in IN_JAX else 4)
     benchmark.extra_info.update(
-        name=name, side=side, kind=kind, audit_steps=s.steps * experiment.seeds, steps=BLOCK
+        name=name,
+        kind="Flows" if hasattr(s, "couplings") else f"{s.width}-wide networks",
+        audit_rounds=s.steps * experiment.seeds,
+        round=fastest | {"ours": benchmark.stats.stats.min / (BLOCK * len(stack.rows))},
     )
-    if side == "plain":
-        step = getattr(plain, module.__name__.removeprefix("fixtures."))(s)
-        benchmark.pedantic(lambda: [step() for _ in range(BLOCK)], rounds=ROUNDS)
-        return
-
-    def hand_over(players, *arguments, **options):
-        raise Players(players)
-
-    recipe = Recipe(experiment, s, "cpu")
-    first = stacks_of(Trial(recipe, seed) for seed in range(experiment.seeds))[0]
-    seeds = [trial.seed for trial in first.trials]
-    monkeypatch.setattr(module, "train", hand_over)
-    with pytest.raises(Players) as caught:
-        experiment.run(s, seeds, "cpu")
-    (players,) = caught.value.args
-    with FlopCounterMode(display=False) as counter:
-        train(players, 1)
-    benchmark.extra_info.update(steps=BLOCK * len(seeds), flops=counter.get_total_flops() / len(seeds))
-    benchmark.pedantic(train, (players, BLOCK), rounds=ROUNDS)
-
-
-@pytest.mark.parametrize("size", [256, 1024])
-def test_matrix_multiply(benchmark, size):
-    a, b, out = torch.randn(3, size, size)
-    benchmark.extra_info.update(side="peak", flops=2 * size**3)
-    benchmark(torch.mm, a, b, out=out)
