@@ -23,6 +23,7 @@ def serve(executor: Executor) -> Address:
         with connection, suppress(EOFError, OSError, AuthenticationError, AssertionError):
             deliver_challenge(connection, secret)
             answer_challenge(connection, secret)
+            connection.send("ready")  # Two messages in a row from the caller would make TCP wait 40 ms.
             connection.send(executor.wait_for(connection.recv()))
 
     def accept() -> None:
@@ -38,5 +39,6 @@ def wait_at(address: Address, wanted: list[TrialId]) -> Receipt:
     """Wait until the executor at this address has these trials in the cache."""
     port, secret = address
     with Client((_LOOPBACK, port), authkey=secret) as connection:
+        connection.recv()
         connection.send(wanted)
         return connection.recv()
