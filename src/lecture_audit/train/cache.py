@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.train import data_files
 from lecture_audit.train.trial import Trial
+
+_DESCRIBING = threading.Lock()  # Windows refuses two threads that replace a recipe's run.json at once.
 
 
 def cache_folder() -> Path:
@@ -79,7 +82,8 @@ class Cache:
             raise Unusable(f"{trial.recipe.experiment.name} was trained on another {other[0]} than is here")
         content, path = json.dumps(files).encode() + b"\n" + archive, self._path(trial)
         with self.writing():
-            write_whole(path.with_name("run.json"), json.dumps(trial.recipe.identity, indent=1).encode())
+            with _DESCRIBING:
+                write_whole(path.with_name("run.json"), json.dumps(trial.recipe.identity, indent=1).encode())
             write_whole(path, _checksum(trial, content) + content)
 
     def lock(self, trial: Trial) -> BaseFileLock:
