@@ -1,38 +1,18 @@
 """The `lecture-audit` command."""
 
-import argparse
 import io
 import os
 import sys
 
-from lecture_audit import __version__
-from lecture_audit.cli import adopting, auditing, editing, findings, housekeeping, review, table_writing
+from lecture_audit.cli import auditing
+from lecture_audit.cli.arguments import COMMANDS, PARSER
 from lecture_audit.model.errors import Unusable
 
 
-def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
-    parser = argparse.ArgumentParser(
-        "lecture-audit",
-        usage="%(prog)s [pytest options]\n       %(prog)s COMMAND ...",
-        description="Test what a text says, and show the evidence beside it.",
-        epilog=auditing.HELP,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("--version", action="store_true", help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="lecture-audit")
-    for module in (editing, findings, table_writing, review, adopting, housekeeping):
-        module.add_commands(commands)
-    return parser, set(commands.choices)
-
-
 def _run(arguments: list[str]) -> int:
-    parser, commands = _parser()
-    if not arguments or arguments[0] not in (*commands, "-h", "--help", "--version"):
+    if not arguments or arguments[0] not in (*COMMANDS.choices, "-h", "--help", "--version"):
         return auditing.run(arguments)
-    options = parser.parse_args(arguments)
-    if options.version:
-        print("lecture-audit", __version__)
-        return 0
+    options = PARSER.parse_args(arguments)
     return options.run(options)
 
 

@@ -16,7 +16,7 @@ from lecture_audit.ledger.contents import SUFFIX, Ledger
 from lecture_audit.ledger.docstrings import uses_of
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.suite import Suite, find_suite, suite_around
+from lecture_audit.model.suite import Suite, suite_around
 from lecture_audit.text.files import read_text
 from lecture_audit.text.sentences import Numeral, Text
 
@@ -93,21 +93,20 @@ def init(options: argparse.Namespace) -> int:
 
 
 def adopt(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    with storage.writing_to(suite.claims):
-        comparison = texts.one_comparison(suite, options.path)
+    with storage.writing_to(options.suite.claims):
+        comparison = texts.one_comparison(options.suite, options.path)
         binder = Binder(comparison)
         for name in options.sections:
             binder.adopt(parts.section_named(binder.text, name), unaudited=options.later)
         if options.sections:
             comparison = compare(binder.ledger(), comparison.text, comparison.path)
-            print("recorded in", texts.save(comparison.ledger, suite, comparison.path))
+            print("recorded in", texts.save(comparison.ledger, options.suite, comparison.path))
     _list_sections(comparison)
     return 0
 
 
 def sentences(options: argparse.Namespace) -> int:
-    for comparison in texts.comparisons(find_suite(options.claims), options.path):
+    for comparison in texts.comparisons(options.suite, options.path):
         text, path = comparison.text, comparison.path
         for row in comparison.rows:
             if text and row.sentence and (row.cover == "open" or not options.open):
@@ -202,7 +201,7 @@ def bind(options: argparse.Namespace) -> int:
         raise Unusable(
             "--means is for one --figure, and a place goes without --section, --table or --formula"
         )
-    suite, left = find_suite(options.claims), 0
+    suite, left = options.suite, 0
     with storage.writing_to(suite.claims):
         binder = Binder(texts.one_comparison(suite, options.path))
         if options.release:
@@ -216,40 +215,3 @@ def bind(options: argparse.Namespace) -> int:
                 print(f"    {use}")
         print("recorded in", texts.save(binder.ledger(), suite, binder.comparison.path))
     return int(bool(left))
-
-
-def add_commands(commands: Any) -> None:
-    """Add these commands to argparse's subparsers."""
-    sub = texts.add_command(
-        commands, numerals, "show how each numeral of a text is read; needs no ledger", None
-    )
-    sub.add_argument("--json", action="store_true", help="print them as JSON")
-
-    sub = texts.add_command(commands, init, "start the ledger of another document", None)
-    sub.add_argument("--name", help="of the document (default: the file's)")
-    sub.add_argument("--section", action="append", help="audit only this section for now; may be repeated")
-
-    sub = texts.add_command(commands, adopt, "bring sections under audit, or list them", None)
-    sub.add_argument(
-        "sections", metavar="SECTION", nargs="*", help="its number, its title, or L and its line"
-    )
-    sub.add_argument("--later", action="store_true", help="leave these sections unaudited for now")
-
-    sub = texts.add_command(commands, sentences, "show which sentences a claim rests on")
-    sub.add_argument("--open", action="store_true", help="only those with neither a claim nor a reason")
-
-    sub = texts.add_command(commands, bind, "name or excuse numerals, or name a sentence", None)
-    sub.add_argument("place", metavar="LINE:COLUMN", nargs="?", help="as `check` prints it")
-    many = sub.add_mutually_exclusive_group()
-    many.add_argument("--section", help="all that is open in this section")
-    many.add_argument("--table", metavar="LINE", help="all that is open in the table on this line")
-    many.add_argument("--formula", metavar="LINE:COLUMN", help="all that is open in the formula there")
-    sub.add_argument("--in-formulas", action="store_true", help="of a section or table, only its formulas")
-    role = sub.add_mutually_exclusive_group(required=True)
-    role.add_argument("--figure", metavar="ID", help="a claim will receive it; reuse an id for a repeat")
-    role.add_argument("--statement", metavar="ID", help="a claim will rest on the sentence and its formulas")
-    role.add_argument("--constant", action="store_true", help="the sentence's statement covers the numeral")
-    role.add_argument("--excuse", metavar="REASON", help="why no claim covers the numeral")
-    role.add_argument("--no-claim", metavar="REASON", help="why the sentence asserts nothing checkable")
-    role.add_argument("--release", metavar="ID", help="take this id off all its places")
-    sub.add_argument("--means", metavar="VALUE", help='settle an unclear figure, as in "at most 0.1"')

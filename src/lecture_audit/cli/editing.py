@@ -13,7 +13,7 @@ from lecture_audit.ledger.comparison import Comparison, Difference
 from lecture_audit.ledger.repairing import find_repairs
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.suite import Suite, find_suite
+from lecture_audit.model.suite import Suite
 
 
 def _as_json(comparison: Comparison, each: Difference, suite: Suite) -> dict[str, Any]:
@@ -32,21 +32,20 @@ def _count_unaudited(comparison: Comparison) -> None:
 
 
 def check(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    found = texts.comparisons(suite, *options.path, skip_unrelated=options.skip_unrelated)
+    found = texts.comparisons(options.suite, *options.path, skip_unrelated=options.skip_unrelated)
     if options.json:
-        differences = [_as_json(each, it, suite) for each in found for it in each.differences]
-        notes = [_as_json(each, it, suite) for each in found for it in each.notes]
+        differences = [_as_json(each, it, options.suite) for each in found for it in each.differences]
+        notes = [_as_json(each, it, options.suite) for each in found for it in each.notes]
         print(json.dumps({"differences": differences, "notes": notes}))
     else:
         for each in found:
-            for change in changes(each, suite, [*each.differences, *each.notes]):
+            for change in changes(each, options.suite, [*each.differences, *each.notes]):
                 print(change)
             _count_unaudited(each)
     return int(any(each.differences for each in found))
 
 
-def _accepted(before: Comparison, options: argparse.Namespace, suite: Suite) -> Comparison:
+def _accepted(before: Comparison, options: argparse.Namespace) -> Comparison:
     """The comparison once the command's entries, or else all that is routine, have been recorded."""
     repaired = [id for id in options.repaired if id in before.places]
     if repaired:
@@ -55,7 +54,7 @@ def _accepted(before: Comparison, options: argparse.Namespace, suite: Suite) -> 
     named = [*options.ids, *repaired]
     matches = accepting.with_entries(before, named) if named else accepting.routine(before, options.cut)
     if options.at:
-        listed = changes(before, suite, before.differences)
+        listed = changes(before, options.suite, before.differences)
         there = [each for each in listed if before.locate(each.differences[0]).endswith(f":{options.at}")]
         matches = [found for each in there for found in each.matches if found in matches]
         if not (named and matches):
@@ -63,9 +62,8 @@ def _accepted(before: Comparison, options: argparse.Namespace, suite: Suite) -> 
     chosen = {*matches, *repairs}
     ledger = accepting.accept(before, chosen, options.ids, repairs, cut=options.cut)
     recorded = [each for each in (*before.differences, *before.notes) if each.match in chosen]
-    for change in changes(
-        before, suite, [each for each in recorded if each.state not in ("new", "dangling")]
-    ):
+    settled = [each for each in recorded if each.state not in ("new", "dangling")]
+    for change in changes(before, options.suite, settled):
         print("accept", "\n    ".join(change.summary()))
     after = compare(ledger, before.text, before.path)
     if any(each.id and faulted_entry(each.id) == each.id and not after.has(each.id) for each in recorded):
@@ -77,12 +75,9 @@ def _accepted(before: Comparison, options: argparse.Namespace, suite: Suite) -> 
 
 
 def accept(options: argparse.Namespace) -> int:
-    suite, named = find_suite(options.claims), {*options.ids, *options.repaired}
-    if (
-        not (named or options.at or options.cut or options.dry_run)
-        and sys.stdin.isatty()
-        and sys.stdout.isatty()
-    ):
+    suite, named = options.suite, {*options.ids, *options.repaired}
+    is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if is_terminal and not (named or options.at or options.cut or options.dry_run):
         from lecture_audit.cli.walk import walk
 
         return walk(suite, options.path)
@@ -90,38 +85,10 @@ def accept(options: argparse.Namespace) -> int:
         found = texts.comparisons(suite, options.path)
         if unknown := sorted(named.difference(*(each.places for each in found))):
             raise Unusable(f"no ledger of that text has the entry {unknown[0]}")
-        results = [
-            _accepted(each, options, suite) for each in found if not named or named & each.places.keys()
-        ]
+        results = [_accepted(each, options) for each in found if not named or named & each.places.keys()]
         for after in results:
             if not options.dry_run:
                 print("recorded in", texts.save(after.ledger, suite, after.path))
             for change in changes(after, suite, after.differences):
                 print("still", change)
     return int(any(after.differences for after in results))
-
-
-def add_commands(commands: Any) -> None:
-    """Add these commands to argparse's subparsers."""
-    sub = texts.add_command(commands, check, "compare texts with their ledgers; nothing is run", "*")
-    sub.add_argument("--json", action="store_true", help="print the differences and notes as JSON")
-    sub.add_argument(
-        "--skip-unrelated", action="store_true", help="pass over files that match no ledger, as a hook must"
-    )
-
-    sub = texts.add_command(commands, accept, "record an edited text; on a terminal, one change at a time")
-    sub.add_argument(
-        "ids",
-        metavar="ID",
-        nargs="*",
-        help="accept only these entries, and confirm that they mean their claims",
-    )
-    sub.add_argument(
-        "--repaired", metavar="ID", action="append", default=[], help="the text now says its correction"
-    )
-    sub.add_argument(
-        "--rest-stands", action="store_true", help="a repaired entry's other sentences are right"
-    )
-    sub.add_argument("--at", metavar="LINE:COLUMN", help="of the entries' changes, only the one there")
-    sub.add_argument("--cut", action="store_true", help="much of the text is gone on purpose")
-    sub.add_argument("--dry-run", action="store_true", help="show what would be recorded")

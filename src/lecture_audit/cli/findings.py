@@ -1,19 +1,18 @@
 """The command `repairs`: each finding of a text, with a wording and the command that records its repair."""
 
 import argparse
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from lecture_audit.cli import running, texts
 from lecture_audit.ledger.changes import command
 from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.model.schema import Claim
-from lecture_audit.model.suite import Suite, find_suite
+from lecture_audit.model.suite import Suite
 from lecture_audit.model.tally import on_record
 
 
-def _entry(comparison: Comparison, suite: Suite, claims: list[Claim], ids: list[str]) -> Iterator[str]:
+def _entry(comparison: Comparison, suite: Suite, claims: list[Claim], ids: Sequence[str]) -> Iterator[str]:
     """The lines for some claims of one finding, which one wording repairs. `ids` are their main entries."""
     finding, text = claims[0].finding, comparison.text
     assert finding
@@ -29,27 +28,20 @@ def _entry(comparison: Comparison, suite: Suite, claims: list[Claim], ids: list[
 
 
 def repairs(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    comparison = texts.one_comparison(suite, options.path)
-    name = comparison.ledger.name
-    judged = running.judged(
-        suite, options, lambda case: case.declared.document == name and bool(case.finding or case.corrects)
+    comparison = texts.one_comparison(options.suite, options.path)
+    suite, name = options.suite, comparison.ledger.name
+    plan, results = running.judged(
+        options, lambda case: case.declared.document == name and bool(case.finding or case.corrects)
     )
-    cases = judged.plan.cases
-    findings = on_record(each for each in judged.results.claims if each.document == name)
+    findings = on_record(each for each in results.claims if each.document == name)
     # On these seeds, a finding on a trained claim may not be borne out.
     findings = [
         each for each in findings if any(claim.verdict not in ("holds", "qualified") for claim in each)
     ]
     for finding in findings:
-        for claims in groups(finding, lambda claim: tuple(cases[claim.id].repairable_entries)).values():
-            print("\n    ".join(_entry(comparison, suite, claims, cases[claims[0].id].repairable_entries)))
+        for ids, claims in groups(finding, lambda it: tuple(plan.cases[it.id].repairable_entries)).items():
+            print(*_entry(comparison, suite, claims, ids), sep="\n    ")
     print(f"{comparison.path}: findings left to repair: {len(findings)}")
     if findings:
         print(f"On a terminal, `{command(suite, 'accept', str(comparison.path))}` records all your edits.")
     return 0
-
-
-def add_commands(commands: Any) -> None:
-    """Add this command to argparse's subparsers."""
-    running.add_options(texts.add_command(commands, repairs, "offer a wording for each finding of a text"))

@@ -5,7 +5,6 @@ import shutil
 import time
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -65,16 +64,3 @@ def copy(options: argparse.Namespace) -> int:
         raise Unusable(f"cannot write {error.filename}: {error.strerror}") from None
     print(f"Copied {', '.join(folders)} to {options.folder.absolute()}. Commands run there now use them.")
     return 0
-
-
-def add_commands(commands: Any) -> None:
-    """Add these commands to argparse's subparsers."""
-    sub = commands.add_parser("copy", help="copy the built-in suite, to add claims to it")
-    sub.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path(), help="default: here")
-    sub.set_defaults(run=copy)
-    sub = commands.add_parser("report", help="rebuild the page from stored results")
-    sub.add_argument("--report-dir", dest="folder", metavar="DIR", type=Path, default=Path("build/report"))
-    sub.set_defaults(run=report)
-    sub = commands.add_parser("cache", help="list the run cache")
-    sub.add_argument("--prune", metavar="DAYS", type=float, help="remove runs unused for this many days")
-    sub.set_defaults(run=cache)

@@ -8,7 +8,7 @@ import argparse
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -18,14 +18,15 @@ from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.ledger.rewriting import rewritten
-from lecture_audit.model.schema import Claim
-from lecture_audit.model.suite import Suite, find_suite
+from lecture_audit.model.schema import Claim, Results
+from lecture_audit.model.suite import Suite
 from lecture_audit.model.verdicts import AGAINST
 from lecture_audit.model.wording import check_line
 from lecture_audit.text.sentences import Text
 
 if TYPE_CHECKING:
     from lecture_audit.plugin.case import Case
+    from lecture_audit.plugin.plan import Plan
 
 MOST_CHECKS = 3  # that are listed for one claim
 
@@ -94,22 +95,21 @@ def _rests_on(case: "Case", document: str, ids: frozenset[str]) -> bool:
     return bool(case.declared.kind) and any(f"{document}:{id}" in case.declared.references for id in ids)
 
 
-def _entry(revision: Revision, document: str, judged: running.Judged) -> list[str]:
+def _entry(revision: Revision, document: str, plan: "Plan", results: Results) -> list[str]:
     """The lines under a changed sentence. Claims that pass and only take a setting from it are counted."""
-    resting = {id for id, case in judged.plan.cases.items() if _rests_on(case, document, revision.ids)}
-    claims = [each for each in judged.results.claims if each.id in resting]
+    resting = {id for id, case in plan.cases.items() if _rests_on(case, document, revision.ids)}
+    claims = [each for each in results.claims if each.id in resting]
     own = [each for each in claims if _fails(each) or not revision.ids.isdisjoint(each.entries)]
     counts = {"Other claims that take a setting from it, and pass": len(claims) - len(own)}
-    counts["Retired claims"] = len(resting.intersection(judged.results.retired))
+    counts["Retired claims"] = len(resting.intersection(results.retired))
     lines = [*dict.fromkeys(map(_verdict, own)), *(f"{what}: {n}." for what, n in counts.items() if n)]
     return lines or ["No claim covers it."]
 
 
 def review(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    afters = {each.ledger.name: each for each in texts.comparisons(suite, options.path)}
+    afters = {each.ledger.name: each for each in texts.comparisons(options.suite, options.path)}
     revised = {
-        name: list(revisions(history.text_at(each.path, options.base) or Text(""), each, suite))
+        name: list(revisions(history.text_at(each.path, options.base) or Text(""), each, options.suite))
         for name, each in afters.items()
         if each.path
     }
@@ -121,33 +121,21 @@ def review(options: argparse.Namespace) -> int:
     def is_wanted(case: "Case") -> bool:
         return is_touched(case) and not (options.no_training and case.declared.experiments)
 
-    judged = running.judged(suite, options, is_wanted)
-    failing = [
-        each for each in judged.results.claims if _fails(each) and is_touched(judged.plan.cases[each.id])
-    ]
+    plan, results = running.judged(options, is_wanted)
+    failing = [each for each in results.claims if _fails(each) and is_touched(plan.cases[each.id])]
     count = len(failing)
     for name, after in afters.items():
         print(f"## {_plain(after.path.name if after.path else name)}, against {_plain(options.base)}\n")
         for each in revised[name]:
-            print(f"- **Line {each.line},** {each.words}", *_entry(each, name, judged), sep="\n  - ")
+            print(f"- **Line {each.line},** {each.words}", *_entry(each, name, plan, results), sep="\n  - ")
         unsettled = changes(
-            after, suite, [each for each in judged.plan.differences(after) if each.needs_author]
+            after, options.suite, [each for each in plan.differences(after) if each.needs_author]
         )
         lines = [_plain(each.summary()[0]) for each in unsettled]
         for claim in (each for each in failing if each.document == name):
-            if not _rests_on(judged.plan.cases[claim.id], name, touched[name]):
+            if not _rests_on(plan.cases[claim.id], name, touched[name]):
                 lines.append(_verdict(claim))
         print("\n### Still to settle\n" if lines else "", *lines, sep="\n- ")
         count += len(unsettled)
     print(f"\n**Claims that fail or were not run, and changes to settle: {count}.**")
     return int(count > 0)
-
-
-def add_commands(commands: Any) -> None:
-    """Add this command to argparse's subparsers."""
-    sub = texts.add_command(commands, review, "write Markdown for a pull request that changes a text")
-    sub.add_argument("--base", metavar="REV", required=True, help="the git revision to compare with")
-    sub.add_argument(
-        "--no-training", action="store_true", help="run no trained claim; a touched one then fails"
-    )
-    running.add_options(sub)

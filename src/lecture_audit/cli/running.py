@@ -4,29 +4,15 @@ import argparse
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from lecture_audit.cli import auditing
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Results
-from lecture_audit.model.suite import Suite
 
 if TYPE_CHECKING:  # These load pytest, which `check` does without.
     from lecture_audit.plugin.case import Case
     from lecture_audit.plugin.plan import Plan
-
-
-def add_options(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--seeds", metavar="N", help="as for an audit")
-    command.add_argument("--first-seed", metavar="N", help="as for an audit")
-    command.add_argument("--device", help="as for an audit")
-
-
-@dataclass(frozen=True)
-class Judged:
-    plan: "Plan"
-    results: Results  # A claim that was not wanted is `not-run` there.
 
 
 class _Selection:
@@ -43,11 +29,12 @@ class _Selection:
         items[:] = [item for item in items if CASE in item.stash and self.is_wanted(item.stash[CASE])]
 
 
-def judged(suite: Suite, options: argparse.Namespace, is_wanted: Callable[["Case"], bool]) -> Judged:
-    """Run the wanted cases on the command's text. pytest's own output goes to stderr."""
+def judged(options: argparse.Namespace, is_wanted: Callable[["Case"], bool]) -> tuple["Plan", Results]:
+    """Run the wanted cases on the command's text. Others are `not-run`. pytest's output goes to stderr."""
     import pytest
 
     given = {
+        "claims": options.suite.claims,
         "lecture": options.path,
         "seeds": options.seeds,
         "first-seed": options.first_seed,
@@ -56,10 +43,8 @@ def judged(suite: Suite, options: argparse.Namespace, is_wanted: Callable[["Case
     arguments = [f"--{name}={value}" for name, value in given.items() if value is not None]
     selection = _Selection(is_wanted)
     with redirect_stdout(sys.stderr):
-        status = auditing.run(
-            [*arguments, "-q", "--no-summary", "--no-report", f"--claims={suite.claims}"], [selection]
-        )
+        status = auditing.run([*arguments, "-q", "--no-summary", "--no-report"], [selection])
     ended = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
     if status not in ended or not selection.recording or selection.recording.plan.unreadable:
         raise Unusable("the claims did not run to their end; an audit will say why")
-    return Judged(selection.recording.plan, selection.recording.results)
+    return selection.recording.plan, selection.recording.results

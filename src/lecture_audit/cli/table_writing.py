@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from lecture_audit.cli import running, texts
 from lecture_audit.ledger import accepting, storage
@@ -14,7 +14,6 @@ from lecture_audit.ledger.rebuilt import Rebuilt, written
 from lecture_audit.ledger.tables import MarkedTable, marked_tables
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
-from lecture_audit.model.suite import find_suite
 from lecture_audit.text import files
 from lecture_audit.text.files import Splice, spliced
 from lecture_audit.text.sentences import Text
@@ -90,8 +89,7 @@ def with_tables(
 
 
 def tables(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    comparison = texts.one_comparison(suite, options.path)
+    comparison = texts.one_comparison(options.suite, options.path)
     text, path, name = comparison.text, comparison.path, comparison.ledger.name
     assert text
     assert path
@@ -103,17 +101,17 @@ def tables(options: argparse.Namespace) -> int:
     def is_exhibit(case: "Case") -> bool:
         return case.declared.document == name and bool(case.table or not case.declared.kind)
 
-    judged = running.judged(
-        suite, options, lambda case: is_exhibit(case) and case.table_id() in wanted and not options.list
+    plan, results = running.judged(
+        options, lambda case: is_exhibit(case) and case.table_id() in wanted and not options.list
     )
-    exhibits = list(filter(is_exhibit, judged.plan.cases.values()))
+    exhibits = list(filter(is_exhibit, plan.cases.values()))
     for case in (each for each in exhibits if re.search(r"\btable\(", each.source)):
         place = f"after line {case.places[0].line}" if case.places else "anywhere"
         state = "in the text" if case.table_id() in wanted else f"not in the text; it could stand {place}"
         print(f"<!-- audit-table: {case.table_id()} --> {case.title} ({state})")
     if options.list or not marked:
         return 0
-    made = {each.id: Rebuilt.of(each) for each in judged.results.tables if each.document == name}
+    made = {each.id: Rebuilt.of(each) for each in results.tables if each.document == name}
     for id in marked.keys() - made.keys():
         is_known = any(id == each.table_id() for each in exhibits)
         fault = "could not be made; an audit will say why" if is_known else "is none of this document's"
@@ -121,8 +119,8 @@ def tables(options: argparse.Namespace) -> int:
             f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
         )
     # The text and the ledger may have changed while the tables were made.
-    with storage.writing_to(suite.claims):
-        content, comparison = files.read_bytes(path), texts.one_comparison(suite, str(path))
+    with storage.writing_to(options.suite.claims):
+        content, comparison = files.read_bytes(path), texts.one_comparison(options.suite, str(path))
         if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")
         new_content, ledger, said = with_tables(content, comparison, made, options.overwrite)
@@ -131,19 +129,5 @@ def tables(options: argparse.Namespace) -> int:
                 write_whole(path, new_content)
         except OSError as error:
             raise Unusable(f"{path}: {error.strerror}") from None
-        print(*said, f"recorded in {texts.save(ledger, suite, path)}", sep="\n")
+        print(*said, f"recorded in {texts.save(ledger, options.suite, path)}", sep="\n")
     return 0
-
-
-def add_commands(commands: Any) -> None:
-    """Add this command to argparse's subparsers."""
-    sub = texts.add_command(commands, tables, "insert or refresh the tables marked <!-- audit-table: ID -->")
-    sub.add_argument("--list", action="store_true", help="only list the tables that can be marked")
-    sub.add_argument(
-        "--overwrite",
-        metavar="ID",
-        action="append",
-        default=[],
-        help="replace your own numbers in this table too",
-    )
-    running.add_options(sub)

@@ -1,11 +1,8 @@
-"""What the commands on texts share: their arguments, reading the texts, and saving a ledger."""
+"""What the commands on texts share: reading the texts, and saving a ledger."""
 
-import argparse
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,18 +11,6 @@ from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.contents import Ledger
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import Suite
-
-
-def add_command(
-    commands: Any, run: Callable[[argparse.Namespace], int], summary: str, texts: str | None = "?"
-) -> argparse.ArgumentParser:
-    """Add a command that is named as its function is. `texts` is argparse's `nargs` for its paths."""
-    sub = commands.add_parser(run.__name__, help=summary, description=summary)
-    sub.set_defaults(run=run)
-    default = " (default: the one that each ledger names)" if texts else ""
-    sub.add_argument("path", metavar="PATH", nargs=texts, help=f"the text{default}")
-    sub.add_argument("--claims", metavar="DIR", help="the suite's folder of claims and ledgers")
-    return sub
 
 
 def comparisons(suite: Suite, *named: str | None, skip_unrelated: bool = False) -> list[Comparison]:

@@ -9,7 +9,7 @@ import hashlib
 import struct
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -28,10 +28,12 @@ _PAUSES = (",", ";", ":", "-")
 _LOW_BITS = int("1" * SKETCH, 16)
 
 T = TypeVar("T")
+K = TypeVar("K")
 Hashes = Sequence[int]
 
 
-def groups(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+def groups(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Gather the items under their keys, and keep their order."""
     found = defaultdict(list)
     for item in items:
         found[key(item)].append(item)
