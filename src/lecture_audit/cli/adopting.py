@@ -53,14 +53,13 @@ def _list_sections(comparison: Comparison) -> None:
     text = comparison.text
     assert text
     for opener, *rest in groups(comparison.rows, lambda row: row.heading).values():
-        assert opener.sentence
+        heading = opener.sentence
+        assert heading
         slots = [slot for row in (opener, *rest) for slot in row.wording.numerals]
         left = sum(slot.is_open and not slot.notation for slot in slots)
         place, state = f"L{opener.wording.line}", "unaudited" if opener.unaudited else "audited"
-        title = "  " * max(0, opener.sentence.heading - 1) + text.quote(opener.sentence)[:60]
-        print(
-            f"{place:<6} {opener.sentence.section:<6} {state:<9} {left:>4} of {len(slots):>4} open  {title}"
-        )
+        title = "  " * max(0, heading.heading - 1) + text.quote(heading)[:60]
+        print(f"{place:<6} {heading.section:<6} {state:<9} {left:>4} of {len(slots):>4} open  {title}")
 
 
 def init(options: argparse.Namespace) -> int:
@@ -112,10 +111,8 @@ def sentences(options: argparse.Namespace) -> int:
             if text and row.sentence and (row.cover == "open" or not options.open):
                 detail = ", ".join(row.wording.ids) or row.wording.no_claim
                 cover = f"{row.cover} ({detail})" if detail else row.cover
-                print(
-                    "{}:{}:{}:".format(path, *text.position(row.sentence.start)),
-                    f"{cover}: {text.quote(row.sentence)}",
-                )
+                line, column = text.position(row.sentence.start)
+                print(f"{path}:{line}:{column}: {cover}: {text.quote(row.sentence)}")
         counts = Counter(row.cover for row in comparison.rows if row.cover != "heading")
         print(f"{path}:", ", ".join(f"{count} {cover}" for cover, count in counts.items()))
     return 0
@@ -128,27 +125,35 @@ def _place(written: str | None) -> tuple[int, int]:
     return int(place[1]), int(place[2] or 1)
 
 
-def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
-    text, place = binder.text, _place(options.place)
-    if options.statement is not None or options.no_claim is not None:
-        sentence = parts.sentence_at(text, *place)
-        if options.statement is not None:
-            binder.statement(sentence, options.statement, line=place[0])
-        else:
-            binder.no_claim(sentence, options.no_claim)
-        print("bound:", text.quote(sentence))
-        return
-    numeral = parts.numeral_at(text, *place)
-    if options.figure is not None:
-        slot = binder.figure(numeral, options.figure, options.means or "")
-        said = f"{numeral.printed}, read as {slot.meaning.said_of(slot.value)}"
-        print("bound:", said if options.means else numeral.describe())
-        return
-    if options.constant:
-        binder.constant(numeral)
-    else:
+def _bind_numeral(binder: Binder, numeral: Numeral, options: argparse.Namespace, id: str) -> None:
+    """Give a numeral the role that the options name. If it is to be a figure, it gets this id."""
+    said = numeral.describe()
+    if options.figure:
+        slot = binder.figure(numeral, id, options.means)
+        if options.means:
+            said = f"{numeral.printed}, read as {slot.meaning.said_of(slot.value)}"
+        said += f", as {id}"
+    elif options.excuse:
         binder.excuse(numeral, options.excuse)
-    print("bound:", numeral.describe())
+    else:
+        if options.statement:
+            binder.statement(binder.homes[numeral], options.statement)
+        binder.constant(numeral)
+    print("bound: {}:{}:".format(*binder.text.position(numeral.start)), said)
+
+
+def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
+    """Bind the numeral or the sentence at the command's place."""
+    line, column = _place(options.place)
+    sentence = parts.sentence_at(binder.text, line, column)
+    if options.statement:
+        binder.statement(sentence, options.statement, line)
+    elif options.no_claim:
+        binder.no_claim(sentence, options.no_claim)
+    else:
+        _bind_numeral(binder, parts.numeral_at(binder.text, line, column), options, options.figure)
+        return
+    print("bound:", binder.text.quote(sentence))
 
 
 def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
@@ -158,13 +163,12 @@ def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
         found = parts.formula_at(text, *_place(options.formula))
         within = [binder.homes[found[0]]]
     else:
-        within = (
-            parts.table_at(text, *_place(options.table))
-            if options.table
-            else parts.section_named(text, options.section)
-        )
+        if options.table:
+            within = parts.table_at(text, *_place(options.table))
+        else:
+            within = parts.section_named(text, options.section)
         found = [numeral for sentence in within for numeral in sentence.numerals]
-    if options.no_claim is not None:
+    if options.no_claim:
         for sentence in within:
             if not (sentence.heading or binder.wording(sentence).ids or binder.wording(sentence).no_claim):
                 binder.no_claim(sentence, options.no_claim)
@@ -173,34 +177,24 @@ def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
     found = binder.open_among(each for each in found if each.formula is not None or not options.in_formulas)
     if not found:
         raise Unusable("no numeral is open there")
-    unclear = [each for each in found if each.meaning.unclear and options.figure is not None]
-    ids = binder.numbered_ids(found, options.figure or "")
-    for numeral in found:
-        place, role = "{}:{}".format(*text.position(numeral.start)), ""
+    unclear = [each for each in found if each.meaning.unclear and options.figure]
+    for numeral, id in binder.numbered_ids(found, options.figure or "").items():
         if numeral in unclear:
-            print(f"left open: {place}: {numeral.describe()}")
-            continue
-        if options.figure is not None:
-            role = f", as {binder.figure(numeral, ids[numeral]).figure}"
-        elif options.excuse is not None:
-            binder.excuse(numeral, options.excuse)
+            print("left open: {}:{}:".format(*text.position(numeral.start)), numeral.describe())
         else:
-            if options.statement is not None:
-                binder.statement(binder.homes[numeral], options.statement)
-            binder.constant(numeral)
-        print(f"bound: {place}: {numeral.describe()}{role}")
+            _bind_numeral(binder, numeral, options, id)
     return len(unclear)
 
 
 def bind(options: argparse.Namespace) -> int:
-    given = [getattr(options, role) for role in ("figure", "statement", "excuse", "no_claim", "release")]
+    given = [options.figure, options.statement, options.excuse, options.no_claim, options.release]
     if any(each is not None and not each.strip() for each in given):
         raise Unusable("the id or the reason is empty")
     is_many = bool(options.section or options.table or options.formula)
-    if (is_many and (options.place or options.means)) or (options.means and options.figure is None):
-        raise Unusable(
-            "--means is for one --figure, and a place goes without --section, --table or --formula"
-        )
+    if is_many and options.place:
+        raise Unusable("a place goes without --section, --table or --formula")
+    if options.means and (is_many or not options.figure):
+        raise Unusable("--means is for one --figure")
     suite, left = options.suite, 0
     with storage.writing_to(suite.claims):
         binder = Binder(texts.one_comparison(suite, options.path))

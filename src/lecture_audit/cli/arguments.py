@@ -88,7 +88,7 @@ role.add_argument("--constant", action="store_true", help="the sentence's statem
 role.add_argument("--excuse", metavar="REASON", help="why no claim covers the numeral")
 role.add_argument("--no-claim", metavar="REASON", help="why the sentence asserts nothing checkable")
 role.add_argument("--release", metavar="ID", help="take this id off all its places")
-sub.add_argument("--means", metavar="VALUE", help='settle an unclear figure, as in "at most 0.1"')
+sub.add_argument("--means", metavar="VALUE", default="", help='settle an unclear figure, as in "at most 0.1"')
 
 sub = _command(housekeeping.copy, "copy the built-in suite, to add claims to it")
 sub.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path(), help="default: here")

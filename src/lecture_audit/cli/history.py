@@ -31,14 +31,11 @@ def text_at(path: Path, revision: str) -> Text | None:
     """The text as a commit has it, or None if that has no such file."""
     commit = _git(path, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if commit.returncode:
-        is_outside = _git(path, "rev-parse").returncode
-        fault = (
-            "git cannot read a repository there" if is_outside else f"its repository has no commit {revision}"
-        )
-        raise Unusable(f"{path}: {fault}")
-    content = _git(
-        path, "cat-file", "blob", f"{commit.stdout.decode().strip()}:./{path.resolve().name}"
-    ).stdout
+        if _git(path, "rev-parse").returncode:
+            raise Unusable(f"{path}: git cannot read a repository there")
+        raise Unusable(f"{path}: its repository has no commit {revision}")
+    blob = f"{commit.stdout.decode().strip()}:./{path.resolve().name}"
+    content = _git(path, "cat-file", "blob", blob).stdout
     return files.text_of(content, path) if content.strip() else None
 
 
@@ -61,11 +58,10 @@ class OldWords:
         while not self.known.keys() >= {*wanted} and (version := next(self.versions, None)):
             then = compare(self.ledger, version)
             differing = {each.match for each in then.differences if each.state != "new"}
-            for each in (
-                each for each in then.matches if each.earlier and each.now and each not in differing
-            ):
-                words = version.quote(each.sentences[0], whole=True)
-                self.known.setdefault((each.earlier[0].sketch, each.earlier[0].ids), words)
+            for each in then.matches:
+                if each.earlier and each.now and each not in differing:
+                    words = version.quote(each.sentences[0], whole=True)
+                    self.known.setdefault((each.earlier[0].sketch, each.earlier[0].ids), words)
         return " ".join(self.known.get(each, "") for each in wanted).strip()
 
     def marked(self, found: Match, text: Text, kept: Marker, cut: Marker, added: Marker) -> str:
@@ -76,11 +72,10 @@ class OldWords:
             return kept(new)
         before, after = _WORD.findall(old), _WORD.findall(new)
         matcher = SequenceMatcher(None, before, after, autojunk=False)
-        steps = (
-            matcher.get_opcodes() if matcher.ratio() > 0.5 else [("replace", 0, len(before), 0, len(after))]
-        )
+        if matcher.ratio() <= 0.5:
+            return cut(old) + (added(new) if new else "")
         pieces = []
-        for step, *ends in steps:
+        for step, *ends in matcher.get_opcodes():
             was, now = "".join(before[ends[0] : ends[1]]), "".join(after[ends[2] : ends[3]])
             pieces += [kept(now)] if step == "equal" else [was and cut(was), now and added(now)]
         return "".join(pieces)

@@ -5,12 +5,15 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from lecture_audit.cli import running, texts
-from lecture_audit.ledger import accepting, storage
+from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, TableCell
 from lecture_audit.ledger.contents import Ledger
 from lecture_audit.ledger.rebuilt import Rebuilt, written
+from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.ledger.tables import MarkedTable, marked_tables
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
@@ -62,7 +65,7 @@ def with_tables(
     """
     assert before.text
     assert before.path
-    splices, said, inserted, rewritten = [], [], set(), set()
+    splices, said, inserted, refreshed = [], [], set(), set()
     for table in marked_tables(before.text):
         if not table.rows:
             splices.append(_insertion(before, table, made[table.id]))
@@ -72,7 +75,7 @@ def with_tables(
         differing = _differing(before, table, made[table.id])
         stale = [cell for cell in differing if cell.is_ours or table.id in overwrite]
         splices += [_replacement(before.text, table, cell, differing[cell]) for cell in stale]
-        rewritten |= {f"{table.id}/{cell.row}/{cell.column}" for cell in stale}
+        refreshed |= {f"{table.id}/{cell.row}/{cell.column}" for cell in stale}
         said.append(f"{table.id}: cells rewritten: {len(stale)}")
         if kept := len(differing) - len(stale):
             said[-1] += (
@@ -84,8 +87,9 @@ def with_tables(
         raise Unusable(
             f"{before.path}: a table cannot stand where {min(unread)} is marked; nothing was written"
         )
-    ours = [row for row in after.rows if row.wording.cell in rewritten or row.wording.table in inserted]
-    return content, accepting.accept_cells(after, ours), said
+    ours = [row for row in after.rows if row.wording.cell in refreshed or row.wording.table in inserted]
+    accepted = {row.match: [replace(row.wording, ours=True, to_confirm=())] for row in ours}
+    return content, rewritten(after, accepted), said
 
 
 def tables(options: argparse.Namespace) -> int:

@@ -32,9 +32,8 @@ class Answer(NamedTuple):
 
 def _ask(meanings: dict[str, str]) -> str:
     """The key that is pressed, out of these."""
-    click.echo(
-        "  " + "   ".join(f"{click.style(f'[{key}]', bold=True)} {words}" for key, words in meanings.items())
-    )
+    choices = [click.style(f"[{key}]", bold=True) + f" {words}" for key, words in meanings.items()]
+    click.echo("  " + "   ".join(choices))
     while (key := click.getchar().lower()) not in meanings:
         click.echo(f"  Press one of: {' '.join(meanings)}")
     click.secho(f"  > {meanings[key]}", dim=True)
@@ -101,9 +100,8 @@ class _Walk:
             if target.exists() and storage.load(target).source != ledger.source:
                 raise Unusable(f"{target} has been changed meanwhile: run `lecture-audit accept` again")
             saved = storage.load(texts.save(ledger, self.suite, self.path))
-        self.comparison = compare(
-            replace(saved, path=ledger.path, repairs=ledger.repairs), self.text, self.path
-        )
+        saved = replace(saved, path=ledger.path, repairs=ledger.repairs)
+        self.comparison = compare(saved, self.text, self.path)
 
     def words(self, found: Match) -> str:
         """The sentence, with the words that were cut and added marked if git has its earlier wording."""
@@ -142,15 +140,12 @@ class _Walk:
         if first.state not in ("ambiguous", "inconsistent") and change.offers:
             meaning = "it now says the correction" + (", and the rest still stands" if ids else "")
             yield Answer("r", meaning, partial(self.repair, change))
-        numerals = [
-            each.numeral for each in change.differences if each.numeral and each.state in ("new", "ambiguous")
-        ]
+        unnamed = [each for each in change.differences if each.state in ("new", "ambiguous")]
+        numerals = [each.numeral for each in unnamed if each.numeral]
         if first.state == "ambiguous" and first.id:
             for key, numeral in zip("123456789", numerals, strict=False):
-                place = "{}:{}".format(*self.text.position(numeral.start))
-                yield Answer(
-                    key, f"it is the {numeral.printed} at {place}", partial(self.name, numeral, first.id)
-                )
+                meaning = "it is the {} at {}:{}".format(numeral.printed, *self.text.position(numeral.start))
+                yield Answer(key, meaning, partial(self.name, numeral, first.id))
         elif first.state == "new":
             yield Answer("f", f"name {numerals[0].printed} as a figure", partial(self.name, numerals[0]))
             yield Answer("e", "excuse it", partial(self.excuse, numerals[0]))
@@ -161,20 +156,14 @@ class _Walk:
         placed = compare(self.comparison.ledger, self.text, self.path, rewritten=ids)
         chosen = [each for each in accepting.with_entries(placed, ids) if each.is_reworded and not each.lost]
         if not chosen:
-            raise Unusable(
-                "The new words lack one of its figures: drop it, or skip it and put the figure back."
-            )
+            raise Unusable("The new words lack one of its figures: drop it, or skip it and put that back.")
         return accepting.accept(placed, chosen[:1], ids)
 
     def repair(self, change: Change) -> Ledger | None:
         """Record the sentence as a repair. A finding stands until all its sentences have been repaired."""
         offers, comparison, found = change.offers, self.comparison, change.matches[0]
         if len(offers) > 1:
-            offers = [
-                each
-                for each in offers
-                if _ask({"y": f"it says {self.offered(each)}", "n": "not that"}) == "y"
-            ]
+            offers = list(filter(self.is_said, offers))
         ids = [id for each in offers for id in each.of]
         if not found.now:
             comparison = compare(comparison.ledger, self.text, self.path, rewritten=ids)
@@ -183,11 +172,13 @@ class _Walk:
             return None
         repairs = {found: ids}
         for id in (id for each in offers if each.rest_stands for id in each.of):
-            standing = (
-                each for each in comparison.matches if id in each.ids and each.now and not each.to_confirm
-            )
-            repairs |= {each: [*repairs.get(each, []), id] for each in standing if each is not found}
+            for each in comparison.matches:
+                if id in each.ids and each.now and not each.to_confirm and each is not found:
+                    repairs.setdefault(each, []).append(id)
         return accepting.accept(comparison, [found], change.ids("reworded", "lost"), repairs, cut=True)
+
+    def is_said(self, offer: Repair) -> bool:
+        return _ask({"y": f"it says {self.offered(offer)}", "n": "not that"}) == "y"
 
     def offered(self, offer: Repair) -> str:
         return self.comparison.offered(offer) or f"our correction of {', '.join(offer.of)}"

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from lecture_audit.ledger.comparison import Comparison, Row
+from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.contents import Ledger, Wording
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.repairing import Repairs, repaired
@@ -32,8 +32,10 @@ def routine(comparison: Comparison, cut: bool = False) -> list[Match]:
     held: set[Match] = set()
     for each in comparison.differences:
         if (found := each.match) and each.id and each.state in ("reworded", "lost"):
-            rivals = [] if found.now else [new[at] for at in (found.instead if cut else new) if at in new]
-            held |= {found, *rivals} if found.now or rivals else set()
+            if found.now:
+                held.add(found)
+            elif rivals := [new[at] for at in (found.instead if cut else new) if at in new]:
+                held |= {found, *rivals}
     return [each for each in comparison.matches if each not in held]
 
 
@@ -92,10 +94,3 @@ def accept(
         wordings = repaired(found, repairs[found], comparison.ledger) if found in repairs else found.now
         accepted[found] = list(map(settled, wordings))
     return rewritten(comparison, accepted)
-
-
-def accept_cells(comparison: Comparison, rows: Collection[Row]) -> Ledger:
-    """The ledger once `lecture-audit tables` has written these cells. Nothing else is accepted."""
-    return rewritten(
-        comparison, {row.match: [replace(row.wording, ours=True, to_confirm=())] for row in rows}
-    )

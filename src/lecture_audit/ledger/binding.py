@@ -47,9 +47,6 @@ class Binder:
         self.comparison, self.text = comparison, comparison.text
         self.rows = dict(zip(self.text.sentences, comparison.rows, strict=True))
         self.homes = {numeral: each for each in self.text.sentences for numeral in each.numerals}
-        self.indices = {
-            numeral: at for each in self.text.sentences for at, numeral in enumerate(each.numerals)
-        }
         self.new: dict[Wording, Wording] = {}  # by the comparison's own wording
         self.released = ""
 
@@ -58,10 +55,9 @@ class Binder:
         accepted = {found: [self.new.get(each, each) for each in found.now] for found in touched}
         for found, wordings in accepted.items():
             bound = {self.released, *(id for each in wordings for id in each.ids)}
-            for id in (id for slot in (*found.lost, *found.unsure) for id in slot.ids if id not in bound):
-                raise Unusable(
-                    f"{self._where(found.sentences[0])}: that sentence no longer has {id}: settle that first"
-                )
+            if lost := [id for slot in (*found.lost, *found.unsure) for id in slot.ids if id not in bound]:
+                place = self._where(found.sentences[0])
+                raise Unusable(f"{place}: that sentence no longer has {lost[0]}: settle that first")
         ledger = rewritten(self.comparison, accepted)
         return replace(ledger, wordings=tuple(_without(each, self.released) for each in ledger.wordings))
 
@@ -73,7 +69,8 @@ class Binder:
         return self.new.get(now, now)
 
     def slot(self, numeral: Numeral) -> Slot:
-        return self.wording(self.homes[numeral]).numerals[self.indices[numeral]]
+        sentence = self.homes[numeral]
+        return self.wording(sentence).numerals[sentence.numerals.index(numeral)]
 
     def _change(self, sentence: Sentence, **fields: object) -> None:
         self.new[self.rows[sentence].wording] = replace(self.wording(sentence), **fields)
@@ -81,9 +78,8 @@ class Binder:
     def _put(self, numeral: Numeral, slot: Slot) -> None:
         if (old := self.slot(numeral)).ids and old.ids != slot.ids:
             raise Unusable(f"{numeral.printed} is the figure {old.ids[0]}, which a claim judges")
-        slots = list(self.wording(self.homes[numeral]).numerals)
-        slots[self.indices[numeral]] = slot
-        self._change(self.homes[numeral], numerals=tuple(slots))
+        slots = self.wording(self.homes[numeral]).numerals
+        self._change(self.homes[numeral], numerals=tuple(slot if each is old else each for each in slots))
 
     def _check_id(self, id: str, is_figure: bool) -> None:
         if not ID.fullmatch(id):

@@ -45,11 +45,8 @@ class Change:
 
     def ids(self, *states: State) -> list[str]:
         """The entries in these states. Those that a repair has made go by the name of the one it repairs."""
-        return list(
-            dict.fromkeys(
-                faulted_entry(each.id) for each in self.differences if each.id and each.state in states
-            )
-        )
+        ids = (each.id for each in self.differences if each.id and each.state in states)
+        return list(dict.fromkeys(map(faulted_entry, ids)))
 
     @cached_property
     def uses(self) -> list[Use]:
@@ -65,19 +62,22 @@ class Change:
 
         An edited sentence may repair its own findings, and a new one those before it in its section.
         """
-        comparison, found = self.comparison, next(iter(self.matches), None)
-        may_repair = found and (is_edited(found, comparison.ledger) if found.now else found.instead)
-        ids = self.ids("reworded", "lost") if may_repair else []
-        offers = [*comparison.ledger.repairs]
-        for id in (id for id in ids if not any(id in each.of for each in offers)):
-            uses = uses_of(self.suite.claims, comparison.ledger.name, [id])
-            offers += [Repair((id,), "") for use in uses if use.kind == "finding"][:1]
-        if found and found.now and not found.earlier and not found.now[0].cell and offers:
+        if not self.matches:
+            return []
+        comparison, found, offers = self.comparison, self.matches[0], [*self.comparison.ledger.repairs]
+        has_new_words = is_edited(found, comparison.ledger) if found.now else found.instead
+        ids = self.ids("reworded", "lost") if has_new_words else []
+        for id in ids:  # A finding for which no wording is offered can be repaired too.
+            is_offered = any(id in each.of for each in offers)
+            uses = [] if is_offered else uses_of(self.suite.claims, comparison.ledger.name, [id])
+            if any(use.kind == "finding" for use in uses):
+                offers.append(Repair((id,), ""))
+        if offers and not found.earlier and not found.now[0].cell:
             rows = [*takewhile(lambda row: row.match is not found, comparison.rows)]
             above = [] if found.now[0].heading else [row for row in rows if row.heading == rows[-1].heading]
             ids = [id for row in above for id in row.wording.ids if not row.wording.to_confirm]
             ids = [id for id in ids if not comparison.repaired(id)]
-        ids = [id for id in ids if found and repair_entry(id) not in found.ids]
+        ids = [id for id in ids if repair_entry(id) not in found.ids]
         concerned = (replace(each, of=tuple(id for id in each.of if id in ids)) for each in offers)
         return [each for each in concerned if each.of]
 
@@ -85,14 +85,13 @@ class Change:
         """The first line, with its place, and one more for each other thing that is to be said."""
         said: dict[str, Difference] = {}
         for each in self.differences:
-            is_whole = each.id and each.match and (each.state == "reworded" or not each.match.now)
-            said.setdefault(
-                fate(each.match, self.ids(each.state)) if each.match and is_whole else each.message, each
-            )
+            if each.id and each.match and (each.state == "reworded" or not each.match.now):
+                said.setdefault(fate(each.match, self.ids(each.state)), each)  # once for all its entries
+            else:
+                said.setdefault(each.message, each)
         (message, first), *rest = said.items()
-        lines = [
-            f"{self.comparison.locate(first)}: {first.state if first.state in URGENCY else 'note'}: {message}"
-        ]
+        state = first.state if first.state in URGENCY else "note"
+        lines = [f"{self.comparison.locate(first)}: {state}: {message}"]
         lines += [f"{each.state} at {each.line}:{each.column}: {words}" for words, each in rest[:MOST_LINES]]
         if rest[MOST_LINES:]:
             lines.append(f"and {len(rest) - MOST_LINES} more")
@@ -141,12 +140,13 @@ class Change:
 
     def advice(self) -> list[str]:
         """The sentence as it reads now, what we test of it, and what to do."""
-        text, is_wording = self.comparison.text, self.differences[0].state not in ("new", "changed")
-        sentences = [each for found in self.matches[:1] for each in found.sentences or found.instead]
-        quotes = [
-            f"text now: {text.quote(each, whole=True)}" for each in sentences[:5] if text and is_wording
-        ]
-        return [*quotes, *map(str, self.uses if self.ids("reworded", "lost") else []), *self.steps()]
+        text, lines = self.comparison.text, []
+        if text and self.matches and self.differences[0].state not in ("new", "changed"):
+            sentences = self.matches[0].sentences or self.matches[0].instead
+            lines += [f"text now: {text.quote(each, whole=True)}" for each in sentences[:5]]
+        if self.ids("reworded", "lost"):
+            lines += map(str, self.uses)
+        return [*lines, *self.steps()]
 
     def __str__(self) -> str:
         return "\n    ".join([*self.summary(), *self.advice()])

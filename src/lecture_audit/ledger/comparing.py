@@ -12,7 +12,7 @@ from lecture_audit.ledger.comparison import Comparison, Difference, Place, Row, 
 from lecture_audit.ledger.contents import Ledger, Slot, Wording, table_entry
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.likeness import groups
-from lecture_audit.ledger.matching import Match, match
+from lecture_audit.ledger.matching import Match, Matcher
 from lecture_audit.ledger.old_formats import upgraded
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.ledger.tables import marked_tables
@@ -56,9 +56,8 @@ def _unnamed_figures(row: Row) -> Iterator[Figure]:
 def _tables(rows: Iterable[Row]) -> dict[str, tuple[TableCell, ...]]:
     """The cells of each marked table. The sentences of one cell are one cell."""
     tables: dict[str, list[TableCell]] = defaultdict(list)
-    for parts in groups(
-        (row for row in rows if row.wording.cell), lambda row: (row.wording.cell, row.wording.line)
-    ).values():
+    in_cells = (row for row in rows if row.wording.cell)
+    for parts in groups(in_cells, lambda row: (row.wording.cell, row.wording.line)).values():
         wordings = [row.wording for row in parts]
         table, row, column = wordings[0].cell.split("/")
         figures = tuple(figure for each in parts for figure in _unnamed_figures(each))
@@ -71,9 +70,9 @@ def _renumbering(matches: Iterable[Match]) -> dict[str, str]:
     """The number that each of the ledger's sections has now, by its heading or else most of its sentences."""
     pairs = [(each.earlier[0], each.now[0].section) for each in matches if each.earlier and each.now]
     renumbered = {}
-    for alike in groups(pairs, lambda pair: pair[0].section).values():
+    for section, alike in groups(pairs, lambda pair: pair[0].section).items():
         headings = [new for old, new in alike if old.heading]
-        renumbered[alike[0][0].section] = headings[0] if headings else mode(new for _, new in alike)
+        renumbered[section] = headings[0] if headings else mode(new for _, new in alike)
     return renumbered
 
 
@@ -140,22 +139,21 @@ class _Comparer:
         return {id: tuple(sorted(each, key=lambda at: (at.gone, at.line))) for id, each in places.items()}
 
     def of_what_is_missing(self, found: Match) -> Iterator[Difference]:
-        about = partial(self.about, found)
-        whole = found.earlier[0] if not found.now and found.earlier[0].has_roles else None
-        for id in (*whole.statements, *whole.split_from) if whole else ():
-            if not self.is_back(id):
+        about, lost = partial(self.about, found), found.lost
+        if not found.now:
+            (wording,) = found.earlier
+            lost = wording.numerals
+            for id in (*wording.statements, *wording.split_from):
                 yield about("lost", id, fate(found, [id]))
-        for slot in whole.numerals if whole else found.lost:
-            for id in (id for id in slot.ids if not self.is_back(id)):
+        for slot in lost:
+            for id in slot.ids:
                 yield about("lost", id, f"{id} ({slot.printed}) is gone")
             if slot.excuse and not self.returned and not found.now:
                 yield about("lost", None, f"the sentence with the excused {slot.printed} is gone")
         for slot, numeral in found.unsure.items():
+            doubt = f"is now {numeral.describe()}" if numeral else "could be more than one numeral"
             for id in slot.ids:
-                doubt = (
-                    f"{id} is now {numeral.describe()}" if numeral else f"more than one numeral could be {id}"
-                )
-                yield about("ambiguous", id, doubt, numeral)
+                yield about("ambiguous", id, f"{id} {doubt}", numeral)
 
     def of_the_wording(self, found: Match) -> Iterator[Difference]:
         about = partial(self.about, found)
@@ -164,8 +162,9 @@ class _Comparer:
         if not (found.earlier and found.now) or found.is_reworded:
             return
         (before,), (after,) = found.earlier, found.now
-        for back in (after.ids or [None]) if before.removed else ():
-            yield about("changed", back, f"an earlier wording is back, with {back or 'its excuses'}")
+        if before.removed:
+            for back in after.ids or [None]:
+                yield about("changed", back, f"an earlier wording is back, with {back or 'its excuses'}")
         for old, new in zip(before.refers, after.refers, strict=False):
             if new in self.sections and new != self.renumbered.get(old, old):
                 for id in after.ids:
@@ -202,12 +201,10 @@ class _Comparer:
         found += [each for row in self.rows if row.wording.cell for each in self.of_the_cell(row)]
         for each in self.matches:
             found += [*self.of_what_is_missing(each), *self.of_the_wording(each)]
+        found = [each for each in found if not (each.state == "lost" and each.id and self.is_back(each.id))]
         for id, everywhere in places.items():
-            printed = [
-                (at.slot.printed, at.value, at.line)
-                for at in everywhere
-                if at.slot and at.value and not at.gone
-            ]
+            present = [at for at in everywhere if not at.gone]
+            printed = [(at.slot.printed, at.value, at.line) for at in present if at.slot and at.value]
             if not all(value.same_as(printed[0][1]) for _, value, _ in printed):
                 changed = [each for each in found if each.id == id and each.state == "changed"]
                 at = changed[0] if changed else Difference("inconsistent", printed[-1][2], 1, id, "")
@@ -223,11 +220,10 @@ class _Comparer:
         known_code = {"", *(each.passed_over for each in self.ledger.wordings if not each.removed)}
         for row in self.rows:
             found, about = row.match, partial(self.about, row.match)
-            for label in dict.fromkeys(row.wording.refers) if self.sections - {""} else ():
-                if label not in self.sections and label not in never_there:
-                    yield about(
-                        "dangling", None, f"it points to section {label}, which the text does not have"
-                    )
+            for label in dict.fromkeys(row.wording.refers):
+                if any(self.sections) and label not in self.sections and label not in never_there:
+                    message = f"it points to section {label}, which the text does not have"
+                    yield about("dangling", None, message)
             if row.unaudited:
                 continue
             is_new = found.is_reworded or not found.earlier
@@ -250,7 +246,7 @@ def compare(
     """
     if text:
         ledger = upgraded(ledger, text)
-        matches = match(ledger, text, rewritten)
+        matches = Matcher(ledger, text, rewritten).matches()
     else:
         matches = [Match((each,), (), (each,)) for each in ledger.wordings if not each.removed]
     comparer = _Comparer(ledger, text, matches)

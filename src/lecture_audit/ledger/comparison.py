@@ -129,11 +129,7 @@ class Comparison:
     @property
     def figures(self) -> dict[str, str]:
         """Each figure that the text has, as it is printed."""
-        return {
-            id: places[0].slot.printed
-            for id, places in self.places.items()
-            if places[0].slot and self.has(id)
-        }
+        return {id: at.slot.printed for id, (at, *_) in self.places.items() if at.slot and not at.gone}
 
     @property
     def sections(self) -> dict[str, str]:

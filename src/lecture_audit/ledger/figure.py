@@ -1,6 +1,6 @@
 """A printed figure, as a claim receives it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text.senses import Meaning, Sense, Statistic
@@ -26,22 +26,9 @@ class Figure:
 
     @classmethod
     def of(cls, id: str, text: str, value: Value, meaning: Meaning, removed: bool = False) -> "Figure":
-        return cls(
-            id,
-            text,
-            value.low,
-            value.high,
-            value.unit,
-            meaning.sense,
-            removed,
-            meaning.strict,
-            spread=value.spread,
-            spread_unit=value.spread_unit,
-            statistic=meaning.statistic,
-            seeds=meaning.seeds,
-            vague=value.vague,
-            inner_ends=value.inner_ends,
-        )
+        """The figure with this value and meaning. It has every field of a value under the same name."""
+        figure = cls(id, text, removed=removed, sense=meaning.sense, strict=meaning.strict, **asdict(value))
+        return replace(figure, statistic=meaning.statistic, seeds=meaning.seeds)
 
     @property
     def value(self) -> float:

@@ -80,7 +80,9 @@ def _moved(search: Search, same: Mapping[Wording, Sentence]) -> set[Sentence]:
     return found
 
 
-class _Matcher:
+class Matcher:
+    """Makes the matches of a ledger and a text. `rewritten` is as for `Search.run`."""
+
     def __init__(self, ledger: Ledger, text: Text, rewritten: Collection[str]) -> None:
         keys = cell_keys(text)
         # A marked cell is known by its key, so its labels are no part of its wording.
@@ -180,8 +182,3 @@ class _Matcher:
         return replace(
             new, to_confirm=tuple(id for id in new.ids if has_words or id != table_entry(new.table))
         )
-
-
-def match(ledger: Ledger, text: Text, rewritten: Collection[str] = ()) -> list[Match]:
-    """A match for every sentence, and for every wording that is gone. `rewritten` is as for `Search.run`."""
-    return _Matcher(ledger, text, rewritten).matches()

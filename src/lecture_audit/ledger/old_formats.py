@@ -58,7 +58,9 @@ def in_todays_keys(data: dict[str, Any], version: int) -> dict[str, Any]:
     """The content of a ledger's file, of any released format, as today's format would have it."""
     if version == 1:
         data["sentence"] = _from_format_1(data)
-    for entry in data.get("sentence", []) if version < 3 else []:
+    if version >= 3:
+        return data
+    for entry in data.get("sentence", []):
         is_authors = entry.pop("reworded", False)
         entry["ours"] = bool(entry.get("cell")) and not is_authors
         entry["to_confirm"] = entry.pop("unconfirmed", [])
@@ -103,7 +105,9 @@ def _sought_on_its_line(wording: Wording, unknown: Iterable[Sentence], text: Tex
     It is then found there as reworded, however differently the release read that line.
     """
     figures = [slot.printed for slot in wording.numerals if slot.ids]
-    for sentence in unknown if figures and len(wording.fingerprint) == 12 and not wording.removed else ():
+    if not figures or len(wording.fingerprint) != 12 or wording.removed:
+        return wording
+    for sentence in unknown:
         printed = " ".join(numeral.printed for numeral in sentence.numerals)
         if text.position(sentence.start)[0] == wording.line and all(each in printed for each in figures):
             return replace(wording, sketch=sketch_of(sentence))

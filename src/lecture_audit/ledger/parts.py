@@ -45,17 +45,15 @@ def openers(text: Text) -> list[Sentence]:
     return [each for index, each in enumerate(text.sentences) if each.heading or index == 0]
 
 
-def _title(text: Text, opener: Sentence) -> str:
-    return text.quote(opener).casefold()
-
-
 def section_named(text: Text, name: str) -> list[Sentence]:
     """The sentences of a section and its subsections, named by number, by title, or as "L" and a line."""
     name, all_openers = name.strip().lstrip("§"), openers(text)
     by_number = [each for each in all_openers if each.section == name.rstrip(".")][:1]
     by_line = [each for each in all_openers if name.upper() == f"L{text.position(each.start)[0]}"]
-    by_title = [each for each in all_openers if _title(text, each) == name.casefold()]
-    found = by_number or by_line or by_title or [e for e in all_openers if name.casefold() in _title(text, e)]
+    titles = {each: text.quote(each).casefold() for each in all_openers}
+    by_title = [each for each in all_openers if titles[each] == name.casefold()]
+    by_part_of_title = [each for each in all_openers if name.casefold() in titles[each]]
+    found = by_number or by_line or by_title or by_part_of_title
     if len(found) != 1 or not name:
         lines = ", ".join(f"L{text.position(each.start)[0]}" for each in found)
         fault = f"could be {lines}" if found else "is no section's number or title"

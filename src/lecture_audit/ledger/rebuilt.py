@@ -30,10 +30,8 @@ def _keys(labels: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
 
 def _row_labels(rows: Sequence[Sequence[Any]]) -> list[str]:
     """Give each row's label: its first cell, and where those repeat, its other cells of words too."""
-    firsts = [
-        "" if isinstance(row[0], Spread) else f"{row[0]}" if isinstance(row[0], str) else f"{row[0]:g}"
-        for row in rows
-    ]
+    firsts = ["" if isinstance(row[0], Spread) else row[0] for row in rows]
+    firsts = [each if isinstance(each, str) else f"{each:g}" for each in firsts]
     if len(set(firsts)) == len(rows):
         return firsts
     return [

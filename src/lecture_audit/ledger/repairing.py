@@ -7,7 +7,7 @@ stands for a measured value becomes a figure, which the correction judges. Any o
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from itertools import dropwhile, takewhile
+from itertools import dropwhile
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -53,11 +53,12 @@ def _says(theirs: Printed, ours: Printed) -> bool:
     """Whether a numeral of the author's sentence is this one of the offered wording."""
     one, other = theirs.numeral, ours.numeral
     sense_of = attrgetter("sense", "strict", "statistic", "unclear")
+    value_of = attrgetter("low", "high", "spread")
     if sense_of(one.meaning) != sense_of(other.meaning):
         return False
     if ours.figure:
         return theirs.lead == ours.lead and not one.value.parts
-    return len({(n.value.low, n.value.high, n.value.spread) for n in (one, other)}) == 1
+    return value_of(one.value) == value_of(other.value)
 
 
 def _slots(
@@ -66,10 +67,8 @@ def _slots(
     """The slots of a sentence that repairs these entries."""
     slots = []
     for numeral, slot in zip(sentence.numerals, wording.numerals, strict=True):
-        is_new_constant = (
-            slot.constant and numeral in found.slots and not found.slots[numeral].agrees_with(numeral)
-        )
-        slots.append(slot.without_role() if is_new_constant else slot)
+        has_changed = numeral in found.slots and not found.slots[numeral].agrees_with(numeral)
+        slots.append(slot.without_role() if slot.constant and has_changed else slot)
     free = [at for at, slot in enumerate(slots) if slot.is_open or faulted_entry(slot.figure) in ids]
     printed = _printed_in(sentence)
     for offer in offers:
@@ -100,16 +99,12 @@ def repaired(found: Match, ids: Collection[str], ledger: Ledger) -> Iterator[Wor
 
 def is_edited(found: Match, ledger: Ledger) -> bool:
     """Whether a match has new words or values to accept. A move or a return repairs nothing."""
-    if found.is_changed:
-        return True
-    had_other_words = {
-        id for each in ledger.wordings if each.removed and each not in found.earlier for id in each.ids
-    }
-    return not had_other_words.isdisjoint(found.to_confirm)
+    other_wordings = (each for each in ledger.wordings if each.removed and each not in found.earlier)
+    return found.is_changed or any(id in found.to_confirm for each in other_wordings for id in each.ids)
 
 
 def _added_after(row: Row, comparison: Comparison, id: str) -> list[Match]:
-    """The first new sentences after a row, in its section. A mark that names the entry picks another."""
+    """The first new sentence after a row, in its section. A mark that names the entry picks another."""
     assert comparison.text
     later = dropwhile(lambda each: each is not row, comparison.rows)
     section = [each for each in later if each.heading == row.heading and each.sentence]
@@ -117,8 +112,7 @@ def _added_after(row: Row, comparison: Comparison, id: str) -> list[Match]:
         marked = next((each for each in section if each.sentence and each.sentence.end > offset), None)
         if marked and not marked.match.earlier:
             return [marked.match]
-    from_first = dropwhile(lambda each: each.match.earlier or each.wording.cell, section)
-    return [each.match for each in list(takewhile(lambda each: not each.match.earlier, from_first))[:1]]
+    return [each.match for each in section if not (each.match.earlier or each.wording.cell)][:1]
 
 
 def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool) -> Repairs:
@@ -141,17 +135,13 @@ def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool
         added = {row: _added_after(row, comparison, id) for row in unchanged if not mending}
         mending += [each for matches in added.values() for each in matches]
         left = [row for row in unchanged if not added.get(row)]
-        may_stand = rest_stands or any(
-            id in each.of and each.rest_stands for each in comparison.ledger.repairs
-        )
-        if left and not (mending and may_stand):
+        offers = [each for each in comparison.ledger.repairs if id in each.of]
+        if left and not (mending and (rest_stands or any(each.rest_stands for each in offers))):
             lines = ", ".join(dict.fromkeys(str(row.wording.line) for row in left))
-            way_out = (
-                "if that is right as it is, add --rest-stands"
-                if mending
-                else "reword it, or add a sentence after it"
-            )
-            raise Unusable(f"{id} is not repaired: line {lines} still has its old wording; {way_out}")
+            fault = f"{id} is not repaired: line {lines} still has its old wording"
+            if mending:
+                raise Unusable(f"{fault}; if that is right as it is, add --rest-stands")
+            raise Unusable(f"{fault}; reword it, or add a sentence after it")
         for found in dict.fromkeys([*mending, *(row.match for row in left)]):
             repairs[found].append(id)
     return repairs

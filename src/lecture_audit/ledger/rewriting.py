@@ -10,8 +10,6 @@ from lecture_audit.ledger.likeness import sketch_of
 from lecture_audit.ledger.matching import Match
 from lecture_audit.text.sentences import Sentence
 
-Accepted = Mapping[Match, Sequence[Wording]]  # the wordings that each match's sentences have from now on
-
 
 def _with_sketch(wording: Wording, sentence: Sentence) -> Wording:
     return replace(wording, sketch=wording.sketch or sketch_of(sentence) if wording.has_roles else "")
@@ -41,8 +39,8 @@ def _left_behind(wording: Wording, found: Match, is_accepted: bool, comparison: 
     )
 
 
-def rewritten(comparison: Comparison, accepted: Accepted) -> Ledger:
-    """The ledger with these matches accepted. A wording that ends is kept, as removed, if it had a role."""
+def rewritten(comparison: Comparison, accepted: Mapping[Match, Sequence[Wording]]) -> Ledger:
+    """The ledger with these wordings for these matches. An old one stays, as removed, if it had a role."""
     ledger = comparison.ledger
     keyed = [
         ((sentence.start, -1), _with_sketch(wording, sentence))

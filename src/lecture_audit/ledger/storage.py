@@ -58,16 +58,15 @@ def _validate(wording: Wording) -> None:
         raise ValueError(f"the fingerprint or sketch of line {wording.line} is altered")
     if wording.cell and wording.cell.count("/") != 2:
         raise ValueError(f"{wording.cell!r} is not a table, a row and a column")
-    for id in (
-        *wording.statements,
-        *wording.split_from,
-        *(id for slot in wording.numerals for id in slot.ids),
-    ):
+    figures = [id for slot in wording.numerals for id in slot.ids]
+    for id in (*wording.statements, *wording.split_from, *figures):
         if not ID.fullmatch(id):
             raise ValueError(f"{id!r} is not an id: use letters, digits, '.', '_' and '-'")
     for slot in wording.numerals:
-        for spelling in filter(None, [slot.ids and (slot.means or slot.printed), slot.was]):
-            value_of(str(spelling))
+        if slot.ids:
+            value_of(slot.means or slot.printed)  # It raises if that spells no value.
+        if slot.was:
+            value_of(slot.was)
         roles = sum(map(bool, (slot.figure, slot.ends, slot.constant, slot.excuse)))
         if roles > 1 or len(slot.ends) not in (0, 2):
             raise ValueError(f"{slot.printed} on line {wording.line} has conflicting roles")
