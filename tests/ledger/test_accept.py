@@ -304,3 +304,13 @@ def test_undoing_an_added_repair_retires_nothing(project):
     assert (status, "retired" in output) == (0, False)
     assert "the repair of averaging is gone" in output
     assert "test_averaging_divides_by_n" in standing(planned(project))
+
+
+def test_a_repair_elsewhere_confirms_no_entry_that_was_named_for_one_place(project):
+    for line, id in [("15", "averaging"), ("15", "spread"), ("22", "spread")]:
+        project.command("bind", "dice.md", line, "--statement", id)
+    project.edit("steadier", "wilder")
+    project.edit("by $n$.", r"by $\sqrt{n}$.")
+    assert project.command("accept", "dice.md", "spread", "--repaired=averaging", "--at=22:1")[0] == 1
+    assert project.differences() == [("reworded", "spread")]
+    assert project.command("check")[1].startswith("dice.md:15:1: reworded")

@@ -126,3 +126,20 @@ def test_the_end_of_a_long_sentence_is_shown_before_it_is_confirmed(project, typ
     project.edit("off by 0.08.", f"off by 0.08, <!-- audit: error -->{'and on ' * 100}or so nobody thinks.")
     assert "or so nobody thinks" in typing("q")[1]
     assert "or so nobody thinks" in project.command("check")[1]
+
+
+def test_confirming_new_words_leaves_a_skipped_sentence_with_the_same_entry(project, typing):
+    project.command("bind", "dice.md", "15", "--statement", "averaging")
+    project.edit("steadier", "wilder")
+    project.edit(AVERAGING, "Only a square root is gained.\n")
+    assert typing("s", "y")[0] == 1
+    assert project.differences() == [("reworded", "averaging")]
+    assert project.command("check")[1].startswith("dice.md:15:1: reworded")
+
+
+def test_one_repaired_sentence_is_enough_where_the_offer_says_that_the_rest_stands(project, typing):
+    project.command("bind", "dice.md", "15", "--statement", "averaging")
+    offers = project.ledger.with_name("dice.repairs.toml")
+    project.edit('of = ["averaging"]', 'rest_stands = true\nof = ["averaging"]', file=offers)
+    project.edit("by $n$.", r"by $\sqrt{n}$.")
+    assert (typing("r")[0], FALSE in standing(planned(project))) == (0, False)

@@ -59,8 +59,8 @@ def _accepted(before: Comparison, options: argparse.Namespace) -> Comparison:
         matches = [found for each in there for found in each.matches if found in matches]
         if not (named and matches):
             raise Unusable(f"no change at {options.at} has such an entry: see `lecture-audit check`")
+    ledger = accepting.accept(before, matches, options.ids, repairs, cut=options.cut)
     chosen = {*matches, *repairs}
-    ledger = accepting.accept(before, chosen, options.ids, repairs, cut=options.cut)
     recorded = [each for each in (*before.differences, *before.notes) if each.match in chosen]
     settled = [each for each in recorded if each.state not in ("new", "dangling")]
     for change in changes(before, options.suite, settled):

@@ -131,9 +131,10 @@ class _Walk:
         elif first.state == "changed":
             yield Answer("y", "record it, for the audit to judge", record)
         elif first.state == "lost":
-            if ids and any(found.instead for found in change.matches):
-                yield Answer("y", "the new words say what we test", partial(self.confirm_in_place, ids))
-            drop = partial(accepting.accept, self.comparison, [first.match] if first.match else [], cut=True)
+            gone = change.matches[0]
+            if ids and gone.instead:
+                yield Answer("y", "the new words say what we test", partial(self.confirm_in_place, gone, ids))
+            drop = partial(accepting.accept, self.comparison, [gone], cut=True)
             yield Answer("d", "drop it, with the claims on it alone" if ids else "drop its excuses", drop)
         elif first.state == "unclaimed":
             yield Answer("n", "record it as prose that repairs nothing", record)
@@ -152,12 +153,17 @@ class _Walk:
             if any(wording.statements for wording in change.matches[0].now):
                 yield Answer("c", "it is a constant of the statement", partial(self.constant, numerals[0]))
 
-    def confirm_in_place(self, ids: list[str]) -> Ledger:
+    def in_place(self, gone: Match, ids: list[str]) -> tuple[Comparison, Match]:
+        """The comparison, and this sentence's match in it, once the words in its place are taken for it."""
         placed = compare(self.comparison.ledger, self.text, self.path, rewritten=ids)
-        chosen = [each for each in accepting.with_entries(placed, ids) if each.is_reworded and not each.lost]
-        if not chosen:
+        origin = gone.earlier[0].origin
+        return placed, next(each for each in placed.matches if origin in [it.origin for it in each.earlier])
+
+    def confirm_in_place(self, gone: Match, ids: list[str]) -> Ledger:
+        placed, found = self.in_place(gone, ids)
+        if found.lost or not found.now:
             raise Unusable("The new words lack one of its figures: drop it, or skip it and put that back.")
-        return accepting.accept(placed, chosen[:1], ids)
+        return accepting.accept(placed, [found], ids)
 
     def repair(self, change: Change) -> Ledger | None:
         """Record the sentence as a repair. A finding stands until all its sentences have been repaired."""
@@ -166,8 +172,7 @@ class _Walk:
             offers = list(filter(self.is_said, offers))
         ids = [id for each in offers for id in each.of]
         if not found.now:
-            comparison = compare(comparison.ledger, self.text, self.path, rewritten=ids)
-            found = next(each for each in comparison.matches if found.earlier[0] in each.earlier)
+            comparison, found = self.in_place(found, ids)
         if not (ids and found.now):
             return None
         repairs = {found: ids}

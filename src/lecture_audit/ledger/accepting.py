@@ -66,6 +66,12 @@ def _refuse_large_cut(comparison: Comparison, chosen: Collection[Match], is_mean
         )
 
 
+def _settled(wording: Wording, named: Collection[str]) -> Wording:
+    """The wording once the author has confirmed it for the named entries, and for their repairs."""
+    left = (id for id in wording.to_confirm if id not in named and faulted_entry(id) not in named)
+    return replace(wording, to_confirm=tuple(id for id in left if id in wording.ids))
+
+
 def accept(
     comparison: Comparison,
     chosen: Collection[Match],
@@ -80,17 +86,12 @@ def accept(
     `repairs` mend the findings on theirs. `cut` allows a large cut.
     """
     repairs = repairs or {}
-    chosen = {*chosen, *repairs}
-    named = {*confirmed, *(id for ids in repairs.values() for id in ids)}
-    _refuse_doubts(comparison, chosen)
-    _refuse_large_cut(comparison, chosen, is_meant=cut)
-
-    def settled(wording: Wording) -> Wording:
-        left = (id for id in wording.to_confirm if id not in named and faulted_entry(id) not in named)
-        return replace(wording, to_confirm=tuple(id for id in left if id in wording.ids))
-
-    accepted = {}
-    for found in (each for each in comparison.matches if each in chosen):
+    chosen, mended = set(chosen), {id for ids in repairs.values() for id in ids}
+    recorded = {*chosen, *repairs}
+    _refuse_doubts(comparison, recorded)
+    _refuse_large_cut(comparison, recorded, is_meant=cut)
+    accepted, all_named = {}, {*mended, *confirmed}
+    for found in (each for each in comparison.matches if each in recorded):
         wordings = repaired(found, repairs[found], comparison.ledger) if found in repairs else found.now
-        accepted[found] = list(map(settled, wordings))
+        accepted[found] = [_settled(each, all_named if found in chosen else mended) for each in wordings]
     return rewritten(comparison, accepted)
