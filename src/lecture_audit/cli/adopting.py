@@ -16,7 +16,7 @@ from lecture_audit.ledger.contents import SUFFIX, Ledger
 from lecture_audit.ledger.docstrings import uses_of
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.suite import Suite, find_suite, suite_around
+from lecture_audit.model.suite import Suite, suite_around
 from lecture_audit.text.files import read_text
 from lecture_audit.text.sentences import Numeral, Text
 
@@ -53,14 +53,13 @@ def _list_sections(comparison: Comparison) -> None:
     text = comparison.text
     assert text
     for opener, *rest in groups(comparison.rows, lambda row: row.heading).values():
-        assert opener.sentence
+        heading = opener.sentence
+        assert heading
         slots = [slot for row in (opener, *rest) for slot in row.wording.numerals]
         left = sum(slot.is_open and not slot.notation for slot in slots)
         place, state = f"L{opener.wording.line}", "unaudited" if opener.unaudited else "audited"
-        title = "  " * max(0, opener.sentence.heading - 1) + text.quote(opener.sentence)[:60]
-        print(
-            f"{place:<6} {opener.sentence.section:<6} {state:<9} {left:>4} of {len(slots):>4} open  {title}"
-        )
+        title = "  " * max(0, heading.heading - 1) + text.quote(heading)[:60]
+        print(f"{place:<6} {heading.section:<6} {state:<9} {left:>4} of {len(slots):>4} open  {title}")
 
 
 def init(options: argparse.Namespace) -> int:
@@ -93,30 +92,27 @@ def init(options: argparse.Namespace) -> int:
 
 
 def adopt(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    with storage.writing_to(suite.claims):
-        comparison = texts.one_comparison(suite, options.path)
+    with storage.writing_to(options.suite.claims):
+        comparison = texts.one_comparison(options.suite, options.path)
         binder = Binder(comparison)
         for name in options.sections:
             binder.adopt(parts.section_named(binder.text, name), unaudited=options.later)
         if options.sections:
             comparison = compare(binder.ledger(), comparison.text, comparison.path)
-            print("recorded in", texts.save(comparison.ledger, suite, comparison.path))
+            print("recorded in", texts.save(comparison.ledger, options.suite, comparison.path))
     _list_sections(comparison)
     return 0
 
 
 def sentences(options: argparse.Namespace) -> int:
-    for comparison in texts.comparisons(find_suite(options.claims), options.path):
+    for comparison in texts.comparisons(options.suite, options.path):
         text, path = comparison.text, comparison.path
         for row in comparison.rows:
             if text and row.sentence and (row.cover == "open" or not options.open):
                 detail = ", ".join(row.wording.ids) or row.wording.no_claim
                 cover = f"{row.cover} ({detail})" if detail else row.cover
-                print(
-                    "{}:{}:{}:".format(path, *text.position(row.sentence.start)),
-                    f"{cover}: {text.quote(row.sentence)}",
-                )
+                line, column = text.position(row.sentence.start)
+                print(f"{path}:{line}:{column}: {cover}: {text.quote(row.sentence)}")
         counts = Counter(row.cover for row in comparison.rows if row.cover != "heading")
         print(f"{path}:", ", ".join(f"{count} {cover}" for cover, count in counts.items()))
     return 0
@@ -129,27 +125,35 @@ def _place(written: str | None) -> tuple[int, int]:
     return int(place[1]), int(place[2] or 1)
 
 
-def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
-    text, place = binder.text, _place(options.place)
-    if options.statement is not None or options.no_claim is not None:
-        sentence = parts.sentence_at(text, *place)
-        if options.statement is not None:
-            binder.statement(sentence, options.statement, line=place[0])
-        else:
-            binder.no_claim(sentence, options.no_claim)
-        print("bound:", text.quote(sentence))
-        return
-    numeral = parts.numeral_at(text, *place)
-    if options.figure is not None:
-        slot = binder.figure(numeral, options.figure, options.means or "")
-        said = f"{numeral.printed}, read as {slot.meaning.said_of(slot.value)}"
-        print("bound:", said if options.means else numeral.describe())
-        return
-    if options.constant:
-        binder.constant(numeral)
-    else:
+def _bind_numeral(binder: Binder, numeral: Numeral, options: argparse.Namespace, id: str) -> None:
+    """Give a numeral the role that the options name. If it is to be a figure, it gets this id."""
+    said = numeral.describe()
+    if options.figure:
+        slot = binder.figure(numeral, id, options.means)
+        if options.means:
+            said = f"{numeral.printed}, read as {slot.meaning.said_of(slot.value)}"
+        said += f", as {id}"
+    elif options.excuse:
         binder.excuse(numeral, options.excuse)
-    print("bound:", numeral.describe())
+    else:
+        if options.statement:
+            binder.statement(binder.homes[numeral], options.statement)
+        binder.constant(numeral)
+    print("bound: {}:{}:".format(*binder.text.position(numeral.start)), said)
+
+
+def _bind_place(binder: Binder, options: argparse.Namespace) -> None:
+    """Bind the numeral or the sentence at the command's place."""
+    line, column = _place(options.place)
+    sentence = parts.sentence_at(binder.text, line, column)
+    if options.statement:
+        binder.statement(sentence, options.statement, line)
+    elif options.no_claim:
+        binder.no_claim(sentence, options.no_claim)
+    else:
+        _bind_numeral(binder, parts.numeral_at(binder.text, line, column), options, options.figure)
+        return
+    print("bound:", binder.text.quote(sentence))
 
 
 def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
@@ -159,13 +163,12 @@ def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
         found = parts.formula_at(text, *_place(options.formula))
         within = [binder.homes[found[0]]]
     else:
-        within = (
-            parts.table_at(text, *_place(options.table))
-            if options.table
-            else parts.section_named(text, options.section)
-        )
+        if options.table:
+            within = parts.table_at(text, *_place(options.table))
+        else:
+            within = parts.section_named(text, options.section)
         found = [numeral for sentence in within for numeral in sentence.numerals]
-    if options.no_claim is not None:
+    if options.no_claim:
         for sentence in within:
             if not (sentence.heading or binder.wording(sentence).ids or binder.wording(sentence).no_claim):
                 binder.no_claim(sentence, options.no_claim)
@@ -174,35 +177,25 @@ def _bind_many(binder: Binder, options: argparse.Namespace) -> int:
     found = binder.open_among(each for each in found if each.formula is not None or not options.in_formulas)
     if not found:
         raise Unusable("no numeral is open there")
-    unclear = [each for each in found if each.meaning.unclear and options.figure is not None]
-    ids = binder.numbered_ids(found, options.figure or "")
-    for numeral in found:
-        place, role = "{}:{}".format(*text.position(numeral.start)), ""
+    unclear = [each for each in found if each.meaning.unclear and options.figure]
+    for numeral, id in binder.numbered_ids(found, options.figure or "").items():
         if numeral in unclear:
-            print(f"left open: {place}: {numeral.describe()}")
-            continue
-        if options.figure is not None:
-            role = f", as {binder.figure(numeral, ids[numeral]).figure}"
-        elif options.excuse is not None:
-            binder.excuse(numeral, options.excuse)
+            print("left open: {}:{}:".format(*text.position(numeral.start)), numeral.describe())
         else:
-            if options.statement is not None:
-                binder.statement(binder.homes[numeral], options.statement)
-            binder.constant(numeral)
-        print(f"bound: {place}: {numeral.describe()}{role}")
+            _bind_numeral(binder, numeral, options, id)
     return len(unclear)
 
 
 def bind(options: argparse.Namespace) -> int:
-    given = [getattr(options, role) for role in ("figure", "statement", "excuse", "no_claim", "release")]
+    given = [options.figure, options.statement, options.excuse, options.no_claim, options.release]
     if any(each is not None and not each.strip() for each in given):
         raise Unusable("the id or the reason is empty")
     is_many = bool(options.section or options.table or options.formula)
-    if (is_many and (options.place or options.means)) or (options.means and options.figure is None):
-        raise Unusable(
-            "--means is for one --figure, and a place goes without --section, --table or --formula"
-        )
-    suite, left = find_suite(options.claims), 0
+    if is_many and options.place:
+        raise Unusable("a place goes without --section, --table or --formula")
+    if options.means and (is_many or not options.figure):
+        raise Unusable("--means is for one --figure")
+    suite, left = options.suite, 0
     with storage.writing_to(suite.claims):
         binder = Binder(texts.one_comparison(suite, options.path))
         if options.release:
@@ -216,40 +209,3 @@ def bind(options: argparse.Namespace) -> int:
                 print(f"    {use}")
         print("recorded in", texts.save(binder.ledger(), suite, binder.comparison.path))
     return int(bool(left))
-
-
-def add_commands(commands: Any) -> None:
-    """Add these commands to argparse's subparsers."""
-    sub = texts.add_command(
-        commands, numerals, "show how each numeral of a text is read; needs no ledger", None
-    )
-    sub.add_argument("--json", action="store_true", help="print them as JSON")
-
-    sub = texts.add_command(commands, init, "start the ledger of another document", None)
-    sub.add_argument("--name", help="of the document (default: the file's)")
-    sub.add_argument("--section", action="append", help="audit only this section for now; may be repeated")
-
-    sub = texts.add_command(commands, adopt, "bring sections under audit, or list them", None)
-    sub.add_argument(
-        "sections", metavar="SECTION", nargs="*", help="its number, its title, or L and its line"
-    )
-    sub.add_argument("--later", action="store_true", help="leave these sections unaudited for now")
-
-    sub = texts.add_command(commands, sentences, "show which sentences a claim rests on")
-    sub.add_argument("--open", action="store_true", help="only those with neither a claim nor a reason")
-
-    sub = texts.add_command(commands, bind, "name or excuse numerals, or name a sentence", None)
-    sub.add_argument("place", metavar="LINE:COLUMN", nargs="?", help="as `check` prints it")
-    many = sub.add_mutually_exclusive_group()
-    many.add_argument("--section", help="all that is open in this section")
-    many.add_argument("--table", metavar="LINE", help="all that is open in the table on this line")
-    many.add_argument("--formula", metavar="LINE:COLUMN", help="all that is open in the formula there")
-    sub.add_argument("--in-formulas", action="store_true", help="of a section or table, only its formulas")
-    role = sub.add_mutually_exclusive_group(required=True)
-    role.add_argument("--figure", metavar="ID", help="a claim will receive it; reuse an id for a repeat")
-    role.add_argument("--statement", metavar="ID", help="a claim will rest on the sentence and its formulas")
-    role.add_argument("--constant", action="store_true", help="the sentence's statement covers the numeral")
-    role.add_argument("--excuse", metavar="REASON", help="why no claim covers the numeral")
-    role.add_argument("--no-claim", metavar="REASON", help="why the sentence asserts nothing checkable")
-    role.add_argument("--release", metavar="ID", help="take this id off all its places")
-    sub.add_argument("--means", metavar="VALUE", help='settle an unclear figure, as in "at most 0.1"')

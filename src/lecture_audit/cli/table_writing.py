@@ -3,18 +3,20 @@
 import argparse
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from lecture_audit.cli import running, texts
-from lecture_audit.ledger import accepting, storage
+from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, TableCell
 from lecture_audit.ledger.contents import Ledger
 from lecture_audit.ledger.rebuilt import Rebuilt, written
+from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.ledger.tables import MarkedTable, marked_tables
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
-from lecture_audit.model.suite import find_suite
 from lecture_audit.text import files
 from lecture_audit.text.files import Splice, spliced
 from lecture_audit.text.sentences import Text
@@ -63,7 +65,7 @@ def with_tables(
     """
     assert before.text
     assert before.path
-    splices, said, inserted, rewritten = [], [], set(), set()
+    splices, said, inserted, refreshed = [], [], set(), set()
     for table in marked_tables(before.text):
         if not table.rows:
             splices.append(_insertion(before, table, made[table.id]))
@@ -73,7 +75,7 @@ def with_tables(
         differing = _differing(before, table, made[table.id])
         stale = [cell for cell in differing if cell.is_ours or table.id in overwrite]
         splices += [_replacement(before.text, table, cell, differing[cell]) for cell in stale]
-        rewritten |= {f"{table.id}/{cell.row}/{cell.column}" for cell in stale}
+        refreshed |= {f"{table.id}/{cell.row}/{cell.column}" for cell in stale}
         said.append(f"{table.id}: cells rewritten: {len(stale)}")
         if kept := len(differing) - len(stale):
             said[-1] += (
@@ -85,13 +87,13 @@ def with_tables(
         raise Unusable(
             f"{before.path}: a table cannot stand where {min(unread)} is marked; nothing was written"
         )
-    ours = [row for row in after.rows if row.wording.cell in rewritten or row.wording.table in inserted]
-    return content, accepting.accept_cells(after, ours), said
+    ours = [row for row in after.rows if row.wording.cell in refreshed or row.wording.table in inserted]
+    accepted = {row.match: [replace(row.wording, ours=True, to_confirm=())] for row in ours}
+    return content, rewritten(after, accepted), said
 
 
 def tables(options: argparse.Namespace) -> int:
-    suite = find_suite(options.claims)
-    comparison = texts.one_comparison(suite, options.path)
+    comparison = texts.one_comparison(options.suite, options.path)
     text, path, name = comparison.text, comparison.path, comparison.ledger.name
     assert text
     assert path
@@ -103,17 +105,17 @@ def tables(options: argparse.Namespace) -> int:
     def is_exhibit(case: "Case") -> bool:
         return case.declared.document == name and bool(case.table or not case.declared.kind)
 
-    judged = running.judged(
-        suite, options, lambda case: is_exhibit(case) and case.table_id() in wanted and not options.list
+    plan, results = running.judged(
+        options, lambda case: is_exhibit(case) and case.table_id() in wanted and not options.list
     )
-    exhibits = list(filter(is_exhibit, judged.plan.cases.values()))
+    exhibits = list(filter(is_exhibit, plan.cases.values()))
     for case in (each for each in exhibits if re.search(r"\btable\(", each.source)):
         place = f"after line {case.places[0].line}" if case.places else "anywhere"
         state = "in the text" if case.table_id() in wanted else f"not in the text; it could stand {place}"
         print(f"<!-- audit-table: {case.table_id()} --> {case.title} ({state})")
     if options.list or not marked:
         return 0
-    made = {each.id: Rebuilt.of(each) for each in judged.results.tables if each.document == name}
+    made = {each.id: Rebuilt.of(each) for each in results.tables if each.document == name}
     for id in marked.keys() - made.keys():
         is_known = any(id == each.table_id() for each in exhibits)
         fault = "could not be made; an audit will say why" if is_known else "is none of this document's"
@@ -121,8 +123,8 @@ def tables(options: argparse.Namespace) -> int:
             f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
         )
     # The text and the ledger may have changed while the tables were made.
-    with storage.writing_to(suite.claims):
-        content, comparison = files.read_bytes(path), texts.one_comparison(suite, str(path))
+    with storage.writing_to(options.suite.claims):
+        content, comparison = files.read_bytes(path), texts.one_comparison(options.suite, str(path))
         if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")
         new_content, ledger, said = with_tables(content, comparison, made, options.overwrite)
@@ -131,19 +133,5 @@ def tables(options: argparse.Namespace) -> int:
                 write_whole(path, new_content)
         except OSError as error:
             raise Unusable(f"{path}: {error.strerror}") from None
-        print(*said, f"recorded in {texts.save(ledger, suite, path)}", sep="\n")
+        print(*said, f"recorded in {texts.save(ledger, options.suite, path)}", sep="\n")
     return 0
-
-
-def add_commands(commands: Any) -> None:
-    """Add this command to argparse's subparsers."""
-    sub = texts.add_command(commands, tables, "insert or refresh the tables marked <!-- audit-table: ID -->")
-    sub.add_argument("--list", action="store_true", help="only list the tables that can be marked")
-    sub.add_argument(
-        "--overwrite",
-        metavar="ID",
-        action="append",
-        default=[],
-        help="replace your own numbers in this table too",
-    )
-    running.add_options(sub)

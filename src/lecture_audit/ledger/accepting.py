@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from lecture_audit.ledger.comparison import Comparison, Row
+from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.contents import Ledger, Wording
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.repairing import Repairs, repaired
@@ -32,8 +32,10 @@ def routine(comparison: Comparison, cut: bool = False) -> list[Match]:
     held: set[Match] = set()
     for each in comparison.differences:
         if (found := each.match) and each.id and each.state in ("reworded", "lost"):
-            rivals = [] if found.now else [new[at] for at in (found.instead if cut else new) if at in new]
-            held |= {found, *rivals} if found.now or rivals else set()
+            if found.now:
+                held.add(found)
+            elif rivals := [new[at] for at in (found.instead if cut else new) if at in new]:
+                held |= {found, *rivals}
     return [each for each in comparison.matches if each not in held]
 
 
@@ -64,6 +66,12 @@ def _refuse_large_cut(comparison: Comparison, chosen: Collection[Match], is_mean
         )
 
 
+def _settled(wording: Wording, named: Collection[str]) -> Wording:
+    """The wording once the author has confirmed it for the named entries, and for their repairs."""
+    left = (id for id in wording.to_confirm if id not in named and faulted_entry(id) not in named)
+    return replace(wording, to_confirm=tuple(id for id in left if id in wording.ids))
+
+
 def accept(
     comparison: Comparison,
     chosen: Collection[Match],
@@ -78,24 +86,12 @@ def accept(
     `repairs` mend the findings on theirs. `cut` allows a large cut.
     """
     repairs = repairs or {}
-    chosen = {*chosen, *repairs}
-    named = {*confirmed, *(id for ids in repairs.values() for id in ids)}
-    _refuse_doubts(comparison, chosen)
-    _refuse_large_cut(comparison, chosen, is_meant=cut)
-
-    def settled(wording: Wording) -> Wording:
-        left = (id for id in wording.to_confirm if id not in named and faulted_entry(id) not in named)
-        return replace(wording, to_confirm=tuple(id for id in left if id in wording.ids))
-
-    accepted = {}
-    for found in (each for each in comparison.matches if each in chosen):
+    chosen, mended = set(chosen), {id for ids in repairs.values() for id in ids}
+    recorded = {*chosen, *repairs}
+    _refuse_doubts(comparison, recorded)
+    _refuse_large_cut(comparison, recorded, is_meant=cut)
+    accepted, all_named = {}, {*mended, *confirmed}
+    for found in (each for each in comparison.matches if each in recorded):
         wordings = repaired(found, repairs[found], comparison.ledger) if found in repairs else found.now
-        accepted[found] = list(map(settled, wordings))
+        accepted[found] = [_settled(each, all_named if found in chosen else mended) for each in wordings]
     return rewritten(comparison, accepted)
-
-
-def accept_cells(comparison: Comparison, rows: Collection[Row]) -> Ledger:
-    """The ledger once `lecture-audit tables` has written these cells. Nothing else is accepted."""
-    return rewritten(
-        comparison, {row.match: [replace(row.wording, ours=True, to_confirm=())] for row in rows}
-    )
