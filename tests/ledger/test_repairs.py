@@ -1,6 +1,7 @@
 """Repairing a finding, and the wordings that the built-in suite offers."""
 
 import re
+import shlex
 import shutil
 
 import pytest
@@ -249,3 +250,16 @@ def test_neither_a_move_nor_the_return_of_the_faulted_wording_is_a_repair(projec
     project.edit(AVERAGING, "")
     project.edit("is 1.5.", f"is 1.5. {AVERAGING}")
     assert (project.differences(), repair(project)[0]) == ([("reworded", "averaging")], 2)
+
+
+def test_of_several_additions_the_author_names_the_repair(project):
+    correction = r"It is $\sqrt{n}$, which is 1.4 for a pair."
+    project.edit("by $n$.", "by $n$.\n\nThat is the rule.\n\nSo it goes.")
+    assert project.command("accept", "dice.md")[0] == 0
+    project.edit("the rule.", "the rule. Dice are fun.")
+    project.edit("So it goes.", f"So it goes. {correction}")
+    assert project.command("accept", "dice.md", "--repaired=averaging")[0] == 2
+    offered = re.search(r"repairs averaging: lecture-audit (.*)", project.command("check", "dice.md")[1])
+    status, output = project.command(*shlex.split(offered[1]))
+    assert (status, "true instead: " in output) == (0, True)
+    assert f"on your word: averaging: {correction}" in output

@@ -191,3 +191,11 @@ def test_a_table_is_indented_as_its_mark_is():
 def test_a_mark_inside_a_line_is_refused():
     with pytest.raises(Unusable, match="on a line of its own"):
         written(f"{NOTE}\nThus <!-- audit-table: course --> it is.\n".encode(), table())
+
+
+def test_refreshing_says_that_new_words_wait_for_confirmation(project):
+    project.edit(AVERAGING, f"{AVERAGING}\n<!-- audit-table: course -->\n")
+    assert project.run("tables", "dice.md").returncode == 0
+    project.edit("| Rolls <!--", "| Throws <!--")
+    done = project.run("tables", "dice.md")
+    assert (done.returncode, b"has to confirm first" in done.stderr) == (2, True)

@@ -10,6 +10,8 @@ from lecture_audit.ledger import accepting, storage
 from lecture_audit.ledger.changes import Change, changes
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, Difference
+from lecture_audit.ledger.docstrings import uses_of
+from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.repairing import find_repairs
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.model.errors import Unusable
@@ -45,19 +47,25 @@ def check(options: argparse.Namespace) -> int:
     return int(any(each.differences for each in found))
 
 
+def _picked(comparison: Comparison, options: argparse.Namespace) -> list[Match]:
+    """The matches of the change that `check` prints at the place in `--at`."""
+    listed = changes(comparison, options.suite, [*comparison.differences, *comparison.notes])
+    there = (each for each in listed if comparison.locate(each.differences[0]).endswith(f":{options.at}"))
+    return [found for each in there for found in each.matches]
+
+
 def _accepted(before: Comparison, options: argparse.Namespace) -> Comparison:
     """The comparison once the command's entries, or else all that is routine, have been recorded."""
     repaired = [id for id in options.repaired if id in before.places]
     if repaired:
         before = compare(before.ledger, before.text, before.path, rewritten=repaired)
-    repairs = find_repairs(before, repaired, options.rest_stands)
+    picked = _picked(before, options)
+    repairs = find_repairs(before, repaired, options.rest_stands, picked)
     named = [*options.ids, *repaired]
     matches = accepting.with_entries(before, named) if named else accepting.routine(before, options.cut)
     if options.at:
-        listed = changes(before, options.suite, before.differences)
-        there = [each for each in listed if before.locate(each.differences[0]).endswith(f":{options.at}")]
-        matches = [found for each in there for found in each.matches if found in matches]
-        if not (named and matches):
+        matches = [found for found in matches if found in picked]
+        if not (named and (matches or repairs.keys() & picked)):
             raise Unusable(f"no change at {options.at} has such an entry: see `lecture-audit check`")
     ledger = accepting.accept(before, matches, options.ids, repairs, cut=options.cut)
     chosen = {*matches, *repairs}
@@ -71,6 +79,9 @@ def _accepted(before: Comparison, options: argparse.Namespace) -> Comparison:
     for found, ids in repairs.items():
         assert before.text
         print(f"repaired, on your word: {', '.join(ids)}:", *map(before.text.quote, found.sentences))
+        for use in uses_of(options.suite.claims, before.ledger.name, list(ids)):
+            if use.kind in ("finding", "correction"):
+                print(f"    {use}")
     return after
 
 

@@ -11,7 +11,7 @@ from lecture_audit.cli import running, texts
 from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, TableCell
-from lecture_audit.ledger.contents import Ledger
+from lecture_audit.ledger.contents import Ledger, table_entry
 from lecture_audit.ledger.rebuilt import Rebuilt, written
 from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.ledger.tables import MarkedTable, marked_tables
@@ -119,6 +119,8 @@ def tables(options: argparse.Namespace) -> int:
     for id in marked.keys() - made.keys():
         is_known = any(id == each.table_id() for each in exhibits)
         fault = "could not be made; an audit will say why" if is_known else "is none of this document's"
+        if comparison.troubles(table_entry(id)):
+            fault = "has new words, which `lecture-audit accept` has to confirm first"
         raise Unusable(
             f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
         )

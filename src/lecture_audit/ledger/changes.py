@@ -106,10 +106,10 @@ class Change:
         return self._command("bind", f"{each.line}:{each.column}", "--figure", id, *means)
 
     def _accepting(self, ids: list[str], repaired: Sequence[str] = ()) -> str:
-        """The command names this change's place if another sentence with these entries is waiting too."""
+        """An `accept` of this change. It names the place if the entries alone could mean another sentence."""
         options, first = [f"--repaired={id}" for id in repaired], self.differences[0]
         waiting = (each for id in {*ids} - {*repaired} for each in self.comparison.troubles(id))
-        if any(each.match not in self.matches for each in waiting):
+        if not ids or any(each.match not in self.matches for each in waiting):
             options.append(f"--at={first.line}:{first.column}")
         return self._command("accept", *(id for id in ids if id not in repaired), *options)
 
@@ -133,6 +133,8 @@ class Change:
         if ids and (mended := [id for offer in self.offers for id in offer.of]):
             yield f"if it now says our correction: {self._accepting(ids, mended)}"
         if new:
+            for offer in () if ids else self.offers:
+                yield f"if it repairs {offer.of[0]}: {self._accepting([], offer.of)}"
             place = f"{new.line}:{new.column}"
             yield f"to excuse it: {self._command('bind', place, '--excuse', 'It is not measured here.')}"
             yield f"to test it:   {self._binding(new, f'line-{new.line}.{new.column}')}"

@@ -103,8 +103,11 @@ def is_edited(found: Match, ledger: Ledger) -> bool:
     return found.is_changed or any(id in found.to_confirm for each in other_wordings for id in each.ids)
 
 
-def _added_after(row: Row, comparison: Comparison, id: str) -> list[Match]:
-    """The first new sentence after a row, in its section. A mark that names the entry picks another."""
+def _added_after(row: Row, comparison: Comparison, id: str, picked: Collection[Match]) -> list[Match]:
+    """The new sentence that repairs a row, later in its section.
+
+    It is the one that the author has marked or picked, or else the first of the next or the only addition.
+    """
     assert comparison.text
     later = dropwhile(lambda each: each is not row, comparison.rows)
     section = [each for each in later if each.heading == row.heading and each.sentence]
@@ -112,10 +115,17 @@ def _added_after(row: Row, comparison: Comparison, id: str) -> list[Match]:
         marked = next((each for each in section if each.sentence and each.sentence.end > offset), None)
         if marked and not marked.match.earlier:
             return [marked.match]
-    return [each.match for each in section if not (each.match.earlier or each.wording.cell)][:1]
+    new = [at for at, each in enumerate(section) if not (each.match.earlier or each.wording.cell)]
+    if picked:
+        new = [at for at in new if section[at].match in picked]
+    elif new and new[0] > 1 and new[-1] - new[0] >= len(new):
+        raise Unusable(f"several additions follow {id}: name its repair with --at and its place in `check`")
+    return [section[at].match for at in new[:1]]
 
 
-def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool) -> Repairs:
+def find_repairs(
+    comparison: Comparison, ids: Collection[str], rest_stands: bool, picked: Collection[Match] = ()
+) -> Repairs:
     """The matches that repair each entry: its reworded sentences, or else a new one after them.
 
     If the entry has other sentences that are unchanged, `rest_stands` has to say that they are right.
@@ -132,7 +142,7 @@ def find_repairs(comparison: Comparison, ids: Collection[str], rest_stands: bool
         unchanged = [
             row for row in rows if row.match not in mending and repair_entry(id) not in row.wording.ids
         ]
-        added = {row: _added_after(row, comparison, id) for row in unchanged if not mending}
+        added = {row: _added_after(row, comparison, id, picked) for row in unchanged if not mending}
         mending += [each for matches in added.values() for each in matches]
         left = [row for row in unchanged if not added.get(row)]
         offers = [each for each in comparison.ledger.repairs if id in each.of]
