@@ -96,7 +96,7 @@ def fails(judged, values):
     seeds = 5
     while seeds:
         shown = judged(values[:seeds])
-        seeds = more_seeds(shown.verdict, shown.settled, seeds)
+        seeds = more_seeds(shown.verdict, shown.at_best, seeds)
     return shown.verdict == "not-reproduced"
 
 

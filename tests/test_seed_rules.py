@@ -27,7 +27,7 @@ def audit(counts, runs, bands):
     """`counts[n]` of the first n + 1 runs show the claim."""
     while True:
         share = counted(counts[runs - 1], runs, bands)
-        if not (runs := more_seeds(share.verdict, len(set(share.ends)) == 1, runs)):
+        if not (runs := more_seeds(share.verdict, share.ends[1], runs)):
             return share.verdict
 
 
@@ -60,12 +60,19 @@ def test_a_true_figure_seldom_fails_and_a_wrong_one_mostly_does(runs):
     assert rates("Figure wrong by 10×", runs)[0] < 0.001
 
 
-def test_extra_seeds_are_only_for_an_unsettled_verdict_that_would_fail():
-    assert [more_seeds("seed-dependent", False, 5, must_hold) for must_hold in (False, True)] == [None, 10]
-    assert [more_seeds(*each, 5, True) for each in [("holds", False), ("not-reproduced", True)]] == [
-        None,
-        None,
-    ]
+@pytest.mark.parametrize(
+    ("verdict", "at_best", "if_free", "if_it_must_hold"),
+    [
+        ("holds", "holds", None, None),
+        ("seed-dependent", "holds", None, 10),
+        ("not-reproduced", "holds", 10, 10),
+        ("not-reproduced", "seed-dependent", 10, None),
+        ("not-reproduced", "not-reproduced", None, None),
+        ("refuted", "refuted", None, None),
+    ],
+)
+def test_extra_seeds_are_only_for_a_failure_that_they_could_undo(verdict, at_best, if_free, if_it_must_hold):
+    assert [more_seeds(verdict, at_best, 5, must) for must in (False, True)] == [if_free, if_it_must_hold]
 
 
 @pytest.mark.parametrize("title", CASES)

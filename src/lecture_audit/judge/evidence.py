@@ -102,9 +102,14 @@ class Evidence:
         return worst(verdicts)
 
     @property
+    def at_best(self) -> Verdict:
+        """The best verdict that the intervals of its shares allow."""
+        return self._verdict_at(1)
+
+    @property
     def settled(self) -> bool:
         """Whether the intervals of its shares give one verdict throughout."""
-        return self._verdict_at(0) == self._verdict_at(1)
+        return self._verdict_at(0) == self.at_best
 
     @property
     def main_tallies(self) -> list[Tally]:

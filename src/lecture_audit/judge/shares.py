@@ -71,7 +71,8 @@ class Share:
         return self.bands.verdict(self.low), self.bands.verdict(self.high)
 
 
-def more_seeds(verdict: Verdict, settled: bool, seeds: int, must_hold: bool = False) -> int | None:
-    """Give how many seeds to judge on next, before a verdict that is unsettled may fail the audit."""
-    fails = verdict == "not-reproduced" or (must_hold and verdict == "seed-dependent")
-    return min(2 * seeds, MOST_SEEDS) if fails and not settled and 0 < seeds < MOST_SEEDS else None
+def more_seeds(verdict: Verdict, at_best: Verdict, seeds: int, must_hold: bool = False) -> int | None:
+    """Give how many seeds to judge on next, if the verdict would fail and its interval allows a pass."""
+    failing = ["refuted", "not-reproduced", *(["seed-dependent"] if must_hold else [])]
+    is_in_doubt = verdict in failing and at_best not in failing
+    return min(2 * seeds, MOST_SEEDS) if is_in_doubt and 0 < seeds < MOST_SEEDS else None

@@ -86,7 +86,7 @@ class Attempt:
         # there to bring about. A table gets them whoever typed it, as its numbers may come from other seeds.
         while not case.recorded and (case.table or not case.edited):
             shown = last.evidence
-            if not (count := more_seeds(shown.verdict, shown.settled, len(shown.seeds), case.edited)):
+            if not (count := more_seeds(shown.verdict, shown.at_best, len(shown.seeds), case.edited)):
                 break
             last = replace(self, seeds=case.audit.seeds(count)).run()
         last.evidence.tables = self.evidence.tables  # Extra seeds judge a table, and do not change it.
