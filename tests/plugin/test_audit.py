@@ -245,11 +245,13 @@ def test_rewording_a_setting_that_is_stated_in_words_stops_its_claims(project):
     assert "the sentence with rate reads differently" in output
 
 
-def test_a_cell_gets_extra_seeds_before_it_fails_and_the_table_stays_as_it_was(project):
+@pytest.mark.parametrize(("typed", "is_in_doubt"), [("2.49", False), ("0.0130", True)])
+def test_a_cell_gets_extra_seeds_while_it_may_hold_and_the_table_stays_as_it_was(project, typed, is_in_doubt):
     project.edit("```python", "<!-- audit-table: course -->\n\n```python")
     assert project.run("tables", "dice.md").returncode == 0
-    project.edit("0.0249 [0.00114, 0.152]", "2.49")
+    project.edit("0.0249 [0.00114, 0.152]", typed)
     assert project.audit("--lecture=dice.md", "-k", "course")[1] == 1
     claim, (table,) = project.by_name["course"], project.results["tables"]
-    assert (claim["verdict"], claim["settled"], len(claim["seeds"])) == ("not-reproduced", True, 32)
+    assert claim["verdict"] == ("seed-dependent" if is_in_doubt else "not-reproduced")
+    assert (len(claim["seeds"]) > 8, claim["interval"][1] < 0.5) == (is_in_doubt, True)
     assert len(table["rows"][0][1]["values"]) == 8
