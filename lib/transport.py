@@ -11,9 +11,16 @@ from torch import Tensor
 Array = NDArray[np.float64]
 
 
+def _sorted(values: Tensor) -> Tensor:
+    """The values in order along the last axis. numpy sorts several times faster, where it can be used."""
+    if values.is_cpu and not values.requires_grad:
+        return torch.from_numpy(np.sort(values.numpy()))
+    return values.sort().values
+
+
 def w1_sorted(x: Tensor, y: Tensor) -> Tensor:
     """The W1 between equally many points on a line, along the last axis."""
-    return (x.sort().values - y.sort().values).abs().mean(-1)
+    return (_sorted(x) - _sorted(y)).abs().mean(-1)
 
 
 def w1_sliced(x: Tensor, y: Tensor, directions: int = 32) -> Tensor:

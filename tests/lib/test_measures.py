@@ -165,3 +165,10 @@ def test_maximise_finds_inner_peaks_and_ends():
 
 def test_descent_stays_in_its_own_valley():
     assert float(descend(lambda x: (x**2 - 1) ** 2 + x / 2, [0.5])) == pytest.approx(0.930403, abs=1e-5)
+
+
+def test_sorted_w1_is_the_same_with_a_gradient_as_without():
+    x, y = torch.randn(2, 3, 50, generator=torch.Generator().manual_seed(0))
+    with_gradient = w1_sorted(x.clone().requires_grad_(), y)
+    assert with_gradient.requires_grad
+    assert torch.equal(with_gradient, w1_sorted(x, y))

@@ -109,7 +109,7 @@ FAULTS = {
     ),
     "weights never clipped": ("lib/training.py", "if player.clip:", "if False:", LIB),
     "one critic step for five": ("lib/training.py", "range(player.turns)", "range(1)", LIB),
-    "W1 without sorting": ("lib/transport.py", "x.sort().values - y.sort().values", "x - y", LIB),
+    "W1 without sorting": ("lib/transport.py", "_sorted(x) - _sorted(y)", "x - y", LIB),
     "variance taken for σ": ("lib/distributions.py", "mean + sd * z", "mean + sd ** 2 * z", LIB),
     "cycle term omitted": (
         "fixtures/translation.py",
