@@ -5,6 +5,7 @@ import pytest
 from scipy import integrate, stats
 
 from fixtures import sampled_bound
+from fixtures.case_names import CASE_NAMES
 from fixtures.finite import exactly
 from fixtures.learned_bound import Pair
 from fixtures.wall import TWO_SIDED
@@ -13,7 +14,7 @@ from lecture_audit.claims import Claims
 from lecture_audit.judge import compare
 from lib.divergences import DIVERGENCES
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 
 
 @claim.unverifiable("front.sizes", reason="The slides and the original code are not available.")

@@ -7,6 +7,7 @@ import pytest
 import torch
 from hypothesis import given
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.conjugates import biconjugate_on_unit_interval
 from fixtures.finite import PEAK, SOLVER, exactly, kl, numbers, pairs, w1
 from fixtures.gaussian_fits import Fitting, best_fit, mass_near
@@ -21,7 +22,7 @@ from lib.divergences import DIVERGENCES
 from lib.quadrature import GRID
 from lib.stack import Stack
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 PROPER = [divergence for name, divergence in DIVERGENCES.items() if name != "gan"]
 
 

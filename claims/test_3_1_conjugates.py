@@ -6,6 +6,7 @@ import pytest
 import torch
 from hypothesis import given
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.finite import exactly, numbers
 from lecture_audit import judge
 from lecture_audit.claims import Claims, headline
@@ -13,7 +14,7 @@ from lecture_audit.settings import stated
 from lib.divergences import DIVERGENCES
 from lib.search import FAR, gradient, maximise
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 each_divergence = pytest.mark.parametrize("f", DIVERGENCES.values(), ids=DIVERGENCES)
 RATIOS = numbers(0.01, 100, 4)
 U = torch.linspace(-2, 2, 9, dtype=torch.float64)

@@ -6,13 +6,14 @@ import pytest
 import torch
 from hypothesis import given
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.finite import PEAK, best_discriminator, exactly, gan_value, numbers, pairs
 from lecture_audit import judge
 from lecture_audit.claims import Claims
 from lib.divergences import DIVERGENCES
 from lib.search import gradient, maximise
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 each_divergence = pytest.mark.parametrize("f", DIVERGENCES.values(), ids=DIVERGENCES)
 PRINTED_ACTIVATIONS = {
     "reverse_kl": lambda v: -torch.exp(-v),

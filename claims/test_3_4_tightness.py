@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 
 from fixtures import sampled_bound as bound
+from fixtures.case_names import CASE_NAMES
 from fixtures.finite import exactly, numbers, pairs
 from fixtures.learned_bound import BARELY_TRAINED, LEARNED_BOUND, Pair
 from fixtures.sampled_bound import Sampling
@@ -22,7 +23,7 @@ from lib.divergences import DIVERGENCES
 from lib.quadrature import GRID, integral
 from lib.search import maximise
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 NOISY = finding(
     "refuted",
     correction="test_sampling_error_depends_on_the_divergence",

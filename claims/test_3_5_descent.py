@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.fgan_line import MINIMAX, NON_SATURATING, Start
 from fixtures.finite import pairs
 from fixtures.frozen_critic import of_divergence, through_critic
@@ -21,7 +22,7 @@ from lib import quadrature
 from lib.divergences import DIVERGENCES
 from lib.search import maximise
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 STALLING = ["hellinger", "js", "gan"]
 SAME_OPTIMUM = POSITION.overridden("the claim says which optimum, and those lie over 1 apart", absolute=0.25)
 

@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from torch.nn.functional import logsigmoid
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.fgan_line import Start
 from fixtures.finite import gan_value, jsd, kl, numbers, pairs
 from fixtures.frozen_critic import Points, both_sides, of_divergence, through_critic
@@ -20,7 +21,7 @@ from lib.distributions import Mixture
 from lib.losses import non_saturating_loss
 from lib.search import gradient
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 MEANS, SDS = st.floats(-3, 3), st.floats(0.5, 2)
 MIXTURES = st.builds(
     lambda w, *parts: Mixture(((w, *parts[:2]), (1 - w, *parts[2:]))), st.floats(0.1, 0.9), *[MEANS, SDS] * 2

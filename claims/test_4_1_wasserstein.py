@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.finite import SOLVER, distances, exactly, masses, numbers, pairs, w1
 from fixtures.segments import Offsets, Shifted
 from lecture_audit import judge
@@ -17,7 +18,7 @@ from lib.networks import MLP
 from lib.stack import Stack, normal
 from lib.transport import best_critic, w1_sorted
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 PLANE = {"p": masses(5), "q": masses(5), "points": numbers(-3, 3, 5, 2)}
 
 

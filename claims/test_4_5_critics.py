@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures import linear_critic
+from fixtures.case_names import CASE_NAMES
 from fixtures.chance import one_draw
 from fixtures.critics import CRITICS, PAIRS, SecondPair, exact_w1, pair
 from fixtures.finite import SOLVER, distances, exactly, numbers, pairs, w1
@@ -20,7 +21,7 @@ from lib.networks import MLP
 from lib.stack import Stack, normal, uniform
 from lib.transport import best_critic, w1_sorted
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 STUCK, FREE = (CRITICS[kind]["equal-means"] for kind in ("two-sided", "one-sided"))
 UNEQUAL_MEANS = [name for name in PAIRS if name != "equal-means"]
 

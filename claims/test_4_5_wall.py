@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import bisect
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.finite import PEAK, exactly
 from fixtures.gaussian_fits import Fitting, best_fit
 from fixtures.linear_critic import ascent, objective, wrong_sign_optimum
@@ -20,7 +21,7 @@ from lib.losses import norm_penalty
 from lib.quadrature import GRID, integral
 from lib.search import gradient
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 WEIGHTS = st.floats(1, 50)
 
 

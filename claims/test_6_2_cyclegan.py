@@ -9,6 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fixtures.case_names import CASE_NAMES
 from fixtures.chance import Batches, sliced_floor
 from fixtures.finite import best_discriminator, exactly, masses, numbers
 from fixtures.moons import TwoDomains, along_the_arcs
@@ -27,7 +28,7 @@ from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.transport import w1_sliced
 
-claim = Claims("lecture10")
+claim = Claims("lecture10", CASE_NAMES)
 
 
 def arc_match(s, x, y):

@@ -9,7 +9,7 @@ from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 
 if TYPE_CHECKING:
     from lecture_audit import exhibits, judge
-    from lecture_audit.claims import Claims, Pointers, finding, headline
+    from lecture_audit.claims import Claims, Pointers, disclosed, explains, finding, headline, seed_dependent
 
 __version__ = "0.2.0"
 
@@ -23,12 +23,15 @@ __all__ = [
     "Pointers",
     "assumed",
     "derived",
+    "disclosed",
     "exhibits",
+    "explains",
     "finding",
     "headline",
     "in_words",
     "inferred",
     "judge",
+    "seed_dependent",
     "stated",
 ]
 
@@ -41,8 +44,8 @@ __path__.append(str(BUILT_IN))
 
 def __getattr__(name: str) -> Any:
     """Load pytest and numpy only for a name that needs them, so that `check` starts quickly."""
-    if name in ("Claims", "Pointers", "finding", "headline"):
-        return getattr(import_module("lecture_audit.claims"), name)
     if name in ("exhibits", "judge"):
         return import_module(f"lecture_audit.{name}")
+    if name in __all__:
+        return getattr(import_module("lecture_audit.claims"), name)
     raise AttributeError(f"module 'lecture_audit' has no attribute {name!r}")

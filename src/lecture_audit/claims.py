@@ -21,8 +21,8 @@ Other parameters are pytest's and Hypothesis's. The claim's decorator goes above
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 import pytest
@@ -60,6 +60,7 @@ class Declared:
     inputs: dict[str, Any]
     reason: str = ""
     illustration: bool = False
+    case_names: Mapping[str, str] = field(default_factory=dict)
 
     def inputs_of(self, kind: type) -> list[Any]:
         """Give the inputs of one kind: `str` for figures, `type` for settings, `Experiment` or `Pointers`."""
@@ -97,41 +98,44 @@ class Declared:
 
 
 class Claims:
-    """The decorators for one document, named as its ledger is."""
+    """The decorators for one document, named as its ledger is.
 
-    def __init__(self, document: str) -> None:
-        self.document = document
+    `case_names` gives the report a reader's name for an id of `pytest.mark.parametrize`.
+    """
+
+    def __init__(self, document: str, case_names: Mapping[str, str] | None = None) -> None:
+        self._declared = functools.partial(Declared, document, case_names=case_names or {})
 
     def identity(self, /, *statements: str, **inputs: Any) -> Decorator:
         """Declare a general statement, attacked with Hypothesis in float64."""
-        return _decorator(Declared(self.document, "identity", statements, inputs))
+        return _decorator(self._declared("identity", statements, inputs))
 
     def exact(self, /, *statements: str, **inputs: Any) -> Decorator:
         """Declare a value or a fact that can be computed."""
-        return _decorator(Declared(self.document, "exact", statements, inputs))
+        return _decorator(self._declared("exact", statements, inputs))
 
     def sampled(self, /, *statements: str, **inputs: Any) -> Decorator:
         """Declare a Monte Carlo estimate, judged by its standard error."""
-        return _decorator(Declared(self.document, "sampled", statements, inputs))
+        return _decorator(self._declared("sampled", statements, inputs))
 
     def trained(self, /, *statements: str, **inputs: Any) -> Decorator:
         """Declare an outcome of training, judged by counting seeds."""
-        return _decorator(Declared(self.document, "trained", statements, inputs))
+        return _decorator(self._declared("trained", statements, inputs))
 
     def illustrated(self, /, *statements: str, **inputs: Any) -> Decorator:
         """Declare a statement shown on an experiment of our own, which the text does not report.
 
         It confirms nothing, and its failure is never a finding against the text.
         """
-        return _decorator(Declared(self.document, "trained", statements, inputs, illustration=True))
+        return _decorator(self._declared("trained", statements, inputs, illustration=True))
 
     def unverifiable(self, /, *statements: str, reason: str) -> Decorator:
         """Declare a statement with nothing to compute. The function is its docstring alone."""
-        return _decorator(Declared(self.document, "unverifiable", statements, {}, reason))
+        return _decorator(self._declared("unverifiable", statements, {}, reason))
 
     def exhibit(self, after: str, /, **inputs: Any) -> Decorator:
         """Declare a table or picture (see `exhibits`) that stands after an entry. It gets no verdict."""
-        return _decorator(Declared(self.document, None, (after,), inputs))
+        return _decorator(self._declared(None, (after,), inputs))
 
 
 def _decorator(declared: Declared) -> Decorator:
@@ -152,14 +156,34 @@ def _decorator(declared: Declared) -> Decorator:
     return decorate
 
 
-def headline(title: str) -> Decorator:
-    """Show this claim on the report's first screen, under a short title. Claims of one title share a row."""
-
+def _noting(**notes: Any) -> Decorator:
     def decorate(test: Test) -> Test:
-        test.headline = title  # type: ignore[attr-defined]
+        vars(test).update(notes)
         return test
 
     return decorate
+
+
+def headline(title: str) -> Decorator:
+    """Show this claim on the report's first screen, under a short title. Claims of one title share a row."""
+    return _noting(headline=title)
+
+
+def explains(*tests: str) -> Decorator:
+    """Say that this claim gives the cause of the named ones' dependence on the seed.
+
+    It changes the supposed cause, and tests that the result follows. The report shows it beside them.
+    """
+    return _noting(explains=tests)
+
+
+def disclosed(what: str) -> Decorator:
+    """Say what was changed in this test or its settings after a result had been seen. The report shows it."""
+    return _noting(disclosure=what)
+
+
+# On a trained claim, or as `marks=` on one of its cases: it may come out `seed-dependent`, but no worse.
+seed_dependent = pytest.mark.seed_dependent
 
 
 def finding(

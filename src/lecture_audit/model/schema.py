@@ -28,6 +28,7 @@ class CountedRun(Struct, omit_defaults=True):
     passes: bool
     seed: int | None = None  # None for a run from the survey's record
     target: float | None = None  # what it was compared with, where that differs from run to run
+    fault: Literal["", "diverged", "frozen"] = ""  # what became of its training, in any of the claim's arms
 
 
 class Check(Struct):
@@ -60,7 +61,7 @@ class Setting(Struct):
 
     name: str
     value: Any
-    mark: Literal["stated", "inferred", "assumed"]
+    mark: Literal["stated", "inferred", "assumed", "given"]  # The user gave it, in place of ours.
     why: str
     figure: str | None  # "document:id" of the figure or the sentence that it is read from
     line: int | None  # of that entry
@@ -72,9 +73,12 @@ class UsedRun(Struct):
 
     name: str
     settings: list[Setting]
-    seeds: list[int] = []
+    seeds: list[int] = []  # this audit's own
+    recorded: int = 0  # how many runs of the survey's record were used beside them
     cached: bool = True  # nothing of it was trained by this audit
-    diverged: list[int] = []  # seeds with a value that is not finite
+    diverged: list[int] = []  # the seeds, own or recorded, with a value that is not finite
+    frozen: list[int] = []  # those on which the experiment says that training had come to a standstill
+    command: str = ""  # trains it by itself, so that a reader can play with its settings
 
 
 class Finding(Struct):
@@ -116,6 +120,14 @@ class Survey(Struct):
     settings: list[SettingEffect] = []
 
 
+class Count(Struct):
+    """How many of some runs show a claim."""
+
+    showing: int
+    runs: int
+    interval: tuple[float, float]  # the share's 90% interval
+
+
 class Claim(Struct):
     """One case of a claim, with its verdict and its evidence."""
 
@@ -127,7 +139,7 @@ class Claim(Struct):
     kind: Kind
     statement: str  # in our English
     verdict: Verdict
-    case: str = ""  # the parameters, as in "reverse_kl"
+    case: str = ""  # its parameters in words, as in "reverse KL"
     failed: bool = False  # it makes the exit status 1
     message: str = ""  # why it failed, was not run or cannot be verified
     pending: bool = False  # it has not been run yet, and the audit is still going on
@@ -139,6 +151,12 @@ class Claim(Struct):
     share: float | None = None  # of the runs that show it, if it counts runs
     interval: tuple[float, float] | None = None  # the share's 90% interval
     settled: bool | None = None  # The interval gives one verdict throughout.
+    own: Count | None = None  # the part of that share that this audit trained
+    recorded: Count | None = None  # the part from the survey's record, if that was used
+    extra_seeds: int = 0  # how many of `seeds` were added, as the first ones left the verdict in doubt
+    record_lapsed: bool = False  # Its study has a record, but of other settings or other training code.
+    explains: list[str] = []  # the ids of the claims whose dependence on the seed it gives the cause of
+    disclosure: str = ""  # what was changed in its test after a result had been seen
     survey: Survey | None = None  # None if it was judged on this audit's seeds alone
     sensitivity: list[dict[str, Any]] = []  # Only releases up to 0.2.0 filled it, under `--sensitivity`.
     headline: str = ""  # a short title, if it is one of the text's main claims
@@ -277,6 +295,7 @@ class Results(Struct):
     notes: list[StoredDifference] = []  # they fail nothing
     runs: dict[str, UsedRun] = {}
     studies: dict[str, dict[str, Any]] = {}  # the survey's records less their claims; 0.2.0 kept averages
+    given: dict[str, Any] = {}  # the user's own values of settings, by "study.setting"
     retired: list[str] = []  # ids of claims whose statement the author has removed or repaired
     previous: str | None = None  # when the previous audit in this folder started
     changes: list[Change] = []
@@ -317,6 +336,7 @@ class Picture(Placed):
 
     panels: list[Panel]
     caption: str = ""  # what to see in them
+    claim: str = ""  # the id of the claim that made it, unless an exhibit did
 
 
 class Mark(Struct):

@@ -29,6 +29,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "slow: trains networks")
     config.addinivalue_line("markers", "gpu: a trained claim; -m gpu is the wide sweep, on a card")
     config.addinivalue_line("markers", "finding: a verdict against the text that is on record")
+    config.addinivalue_line("markers", "seed_dependent: a trained claim that too few runs may show")
     try:
         suite = find_suite(config.option.claims) if config.option.claims else None
         if suite and config.args_source is not pytest.Config.ArgsSource.ARGS:

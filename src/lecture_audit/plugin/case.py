@@ -39,6 +39,13 @@ class Case:
     repairs: tuple[str, ...] = ()  # the statements by which the author says that the text has this correction
     measured: tuple[tuple[str, str], ...] = ()  # each figure that they print, and the check that it quotes
     table: str = ""  # the id of the table in the text whose cells it judges
+    explains: tuple[str, ...] = ()  # the ids of the claims whose dependence on the seed it gives the cause of
+
+    @property
+    def name(self) -> str:
+        """Its parameters in a reader's words, or nothing if it has none."""
+        id = self.id.partition("::")[2].partition("[")[2].removesuffix("]")
+        return self.declared.case_names.get(id, id.replace("_", " "))
 
     def table_id(self, index: int = 0) -> str:
         """The id of one of its tables: `test_best_fits` makes "best-fits", and then "best-fits.2"."""

@@ -39,6 +39,14 @@ def _finding(id: str, items: Mapping[str, pytest.Function]) -> Finding | None:
     return Finding(**{**marker.kwargs, "correction": correction}, corrected_by=corrections)
 
 
+def _explained_by(case: Case, cases: Sequence[Case]) -> Iterator[str]:
+    """Give the ids of the cases whose tests `@explains` names on this one."""
+    for name in getattr(case.test, "explains", ()):
+        if not (named := [each.id for each in cases if each.test.__name__ == name]):
+            raise Unusable(f"{case.id}: it explains {name}, which is not a claim of this suite")
+        yield from named
+
+
 def _judging_its_table(case: Case) -> Case:
     """An exhibit whose table stands in the text is a claim on that table."""
     judging = replace(case, table=case.table_id())
@@ -75,7 +83,7 @@ def linked(cases: Sequence[Case]) -> dict[str, Case]:
         maker = makers.setdefault((case.declared.document, case.table), case.id)
         if case.table and maker != case.id:
             raise Unusable(f"{maker} and {case.id} both make the table {case.table}: rename one of them")
-        result[case.id] = replace(case, corrects=bool(faulting))
+        result[case.id] = replace(case, corrects=bool(faulting), explains=tuple(_explained_by(case, cases)))
     return result
 
 

@@ -42,7 +42,7 @@ def case_result(attempt: Attempt, claim: Claim | None) -> CaseResult:
     line = case.places[0].line if case.places else 0
     at = {"document": case.declared.document, "section": case.section, "line": line, "title": case.title}
     tables = [replace(table, id=case.table_id(index), **at) for index, table in enumerate(shown.tables)]
-    pictures = [replace(picture, **at) for picture in shown.pictures]
+    pictures = [replace(picture, claim=case.id if claim else "", **at) for picture in shown.pictures]
     return CaseResult(claim, list(attempt.runs.values()), tables, pictures)
 
 
@@ -89,7 +89,7 @@ def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | N
         kind=case.declared.kind,
         statement=case.statement,
         verdict=verdict,
-        case=case.id.partition("::")[2].partition("[")[2].removesuffix("]"),
+        case=case.name,
         failed=verdict == "error",
         message=message if judged else without_paths(message, case.audit),
         condition=shown.condition if verdict == "qualified" else "",
@@ -97,6 +97,8 @@ def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | N
         runs=list(attempt.runs) if attempt else [],
         seeds=list(shown.seeds),
         headline=getattr(case.test, "headline", ""),
+        explains=list(case.explains),
+        disclosure=getattr(case.test, "disclosure", ""),
         edited=case.edited,
         finding=case.finding,
         corrects=case.corrects,
