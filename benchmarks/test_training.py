@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks import plain
 from lib.stack import BLOCK
-from lib.training import one_round
+from lib.training import Game
 from tests.fixtures.catalogue import EXPERIMENTS, arguments_for, default_stacks, players_of, settings_of
 
 IN_JAX = ["bigan", "collapse/wgan-gp", "wall/two-sided"] if find_spec("jax") else []
@@ -44,7 +44,7 @@ def test_rounds(benchmark, name):
             seconds = timeit(play, timer=time.process_time, number=1) / (BLOCK * seeds)
             fastest[rival] = min(seconds, fastest.get(rival, math.inf))
 
-    ours = block_of(one_round(players_of(experiment, *arguments_for(stack))))
+    ours = block_of(Game(players_of(experiment, *arguments_for(stack))).play_round)
     benchmark.pedantic(ours, setup=time_the_rivals, rounds=15 if name in IN_JAX else 4)
     benchmark.extra_info.update(
         name=name,

@@ -5,11 +5,15 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import torch
 from torch import Tensor
 
 _RECORDING = threading.Lock()  # A process records one CUDA graph at a time.
+# Adam moves a parameter by a good part of its rate. On average that part is still about a hundredth for a
+# discriminator that has long since won, and it falls below this only when a player has seized up.
+FROZEN_BELOW = 1e-3
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Player:
     # Whether `loss` is the same work on tensors at every call: it keeps no count in Python, and takes its
     # batches from a `Stack`. A card then records one round and replays it, which is several times as fast.
     replayable: bool = False
+    gradient_limit: float | list[float | None] | None = None  # A longer gradient is scaled down to this norm.
 
 
 def train(
@@ -35,36 +40,48 @@ def train(
     It looks at the start, after each `every` steps and at the end. Only the player on turn has
     gradients, so no loss needs a `detach`. Seeds share nothing: the gradient of the summed loss is
     each seed's own, and Adam works element by element.
+
+    "frozen" is 1 for each seed on which a player has stopped moving by the end, and 0 for the others.
     """
     can_replay = players[0].parameters[0].is_cuda and all(player.replayable for player in players)
     # Once glibc has freed one large block it keeps smaller ones for reuse, instead of paying the
     # kernel for fresh pages at every step.
     torch.empty(31 << 20, dtype=torch.uint8, device="cpu")
-    seen, times = [watch()], [0]
-    with closing((_replayed if can_replay else _played)(one_round(players))) as rounds:
+    game, seen, times = Game(players), [watch()], [0]
+    with closing((_replayed if can_replay else _played)(game.play_round)) as rounds:
         for step in range(1, steps + 1):
             next(rounds)
             if step == steps or (every and step % every == 0):
                 seen.append(watch())
                 times.append(step)
     history = {name: torch.stack([each[name] for each in seen], 1) for name in seen[0]}
-    return history | {"step": torch.tensor(times).expand(len(players[0].parameters[0]), -1)}
+    frozen = game.frozen()
+    return history | {"step": torch.tensor(times).expand(len(frozen), -1), "frozen": frozen.float()}
 
 
-def one_round(players: Sequence[Player]) -> Callable[[], None]:
-    """A function that gives every player its turns.
+class Game:
+    """Some players, with the state of their optimisers."""
 
-    All that it changes lies in tensors, which it updates in place. So with counted noise every round
-    is the same list of kernels, and can be recorded once and replayed.
-    """
-    optimisers = [_Optimiser(player) for player in players]
+    def __init__(self, players: Sequence[Player]) -> None:
+        self.optimisers = [_Optimiser(player) for player in players]
 
-    def play() -> None:
+    def play_round(self) -> None:
+        """Give every player its turns.
+
+        All that this changes lies in tensors, which it updates in place. So with counted noise every round
+        is the same list of kernels, and can be recorded once and replayed.
+        """
         with torch.autograd.set_multithreading_enabled(False):  # Gradients are taken in this thread.
-            for optimiser in optimisers:
+            for optimiser in self.optimisers:
                 optimiser.take_turns()
 
-    return play
+    def frozen(self) -> Tensor:
+        """For each seed, whether some player's last update was next to nothing.
+
+        That happens when its gradient has vanished, or when Adam still divides by a huge earlier one.
+        """
+        by_player = [torch.cat([adam.frozen() for adam in each.adams]) for each in self.optimisers]
+        return torch.stack(by_player).any(0)
 
 
 def _played(play_round: Callable[[], None]) -> Generator[None, None, None]:
@@ -113,17 +130,31 @@ def _record(play_round: Callable[[], None], graph: torch.cuda.CUDAGraph) -> None
 class _Adam:
     """torch's fused Adam on some rows. Its `Optimizer` class would cost more than the update."""
 
-    def __init__(self, parameters: list[Tensor], rows: slice, lr: float, betas: tuple[float, float]) -> None:
-        self.rows, self.lr, self.betas = rows, lr, betas
+    EPSILON = 1e-8
+
+    def __init__(
+        self,
+        parameters: list[Tensor],
+        rows: slice,
+        lr: float,
+        betas: tuple[float, float],
+        limit: float | None,
+    ) -> None:
+        self.rows, self.lr, self.betas, self.limit = rows, lr, betas, limit
         self.parameters = [each.detach()[rows] for each in parameters]
         self.first, self.second = ([torch.zeros_like(each) for each in self.parameters] for _ in range(2))
         self.count = torch.zeros((), device=parameters[0].device, dtype=torch.float32)
 
     def update(self, gradients: Sequence[Tensor]) -> None:
+        own = [each[self.rows].contiguous() for each in gradients]  # The fused kernel ignores strides.
+        if self.limit:
+            norm = torch.linalg.vector_norm(torch.cat(own, 1), dim=1, keepdim=True)
+            excess = (norm / self.limit).clamp(min=1)
+            own = [each / excess for each in own]
         self.count += 1
         torch._fused_adam_(
             self.parameters,
-            [each[self.rows] for each in gradients],
+            own,
             self.first,
             self.second,
             [],
@@ -131,24 +162,33 @@ class _Adam:
             lr=self.lr,
             beta1=self.betas[0],
             beta2=self.betas[1],
-            eps=1e-8,
+            eps=self.EPSILON,
             weight_decay=0.0,
             amsgrad=False,
             maximize=False,
         )
 
+    def frozen(self) -> Tensor:
+        """For each row, whether the mean update, as a share of the rate, is below `FROZEN_BELOW`.
+
+        Parameters that never had a gradient, such as padding, are left out of the mean.
+        """
+        first, second = torch.cat(self.first, 1), torch.cat(self.second, 1)
+        updates = first.abs() / (second.sqrt() + self.EPSILON)
+        return updates.sum(1) <= FROZEN_BELOW * (second > 0).sum(1)
+
 
 class _Optimiser:
-    """Takes a player's turns. Neighbouring seeds with the same rate and betas are updated together."""
+    """Takes a player's turns. Neighbouring seeds with the same options are updated together."""
 
     def __init__(self, player: Player) -> None:
         self.player, self.adams, start = player, [], 0
         seeds = len(player.parameters[0])
-        rates = player.lr if isinstance(player.lr, list) else [player.lr] * seeds
-        betas = player.betas if isinstance(player.betas, list) else [player.betas] * seeds
-        if not len(rates) == len(betas) == seeds:
-            raise ValueError(f"a list of rates or betas needs a value for each of the {seeds} seeds")
-        for options, alike in groupby(zip(rates, betas, strict=True)):
+        given = (player.lr, player.betas, player.gradient_limit)
+        columns: list[list[Any]] = [each if isinstance(each, list) else [each] * seeds for each in given]
+        if any(len(each) != seeds for each in columns):
+            raise ValueError(f"a list of rates, betas or limits needs a value for each of the {seeds} seeds")
+        for options, alike in groupby(zip(*columns, strict=True)):
             end = start + len(list(alike))
             self.adams.append(_Adam(player.parameters, slice(start, end), *options))
             start = end
