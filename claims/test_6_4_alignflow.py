@@ -9,16 +9,17 @@ from hypothesis import strategies as st
 
 from fixtures.chance import random_flow, two_batches
 from fixtures.finite import exactly, numbers
-from fixtures.moons import TwoDomains, along_the_arcs, blob_kl
+from fixtures.moons import Domain, TwoDomains, along_the_arcs, blob_kl
+from fixtures.second_thoughts import EVALUATION, ONE_DIRECTION, SCHEDULES, SET_UP
 from fixtures.stargan import STARGAN
-from fixtures.translation import ALIGNFLOW, GAP, ON_THE_ARC, TRANSLATORS, gap_closed, share_read_towards
+from fixtures.translation import ALIGNFLOW, GAP, TRANSLATORS, gap_closed
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding
+from lecture_audit.claims import Claims, disclosed
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.losses import non_saturating_loss
 from lib.networks import MLP
-from lib.stack import Stack
+from lib.stack import Stack, distance
 from lib.transport import w1_sliced
 
 claim = Claims("lecture10")
@@ -38,8 +39,10 @@ def test_shared_latent_closes_the_cycle(seed, x):
     """Two flows that share a latent are exactly cycle-consistent."""
     source, target = random_flow(seed), random_flow(seed + 1)
     judge.equal(source(target.inverse(target(source.inverse(x)[0]))[0]), x, "F(G(x))")
+    judge.equal(target(source.inverse(source(target.inverse(x)[0]))[0]), x, "G(F(y))")
 
 
+@disclosed(f"{SET_UP} {SCHEDULES}")
 @claim.trained("alignflow.gaussian", run=ALIGNFLOW)
 def test_each_flow_maps_its_data_to_the_gaussian(run):
     """Each flow maps its data to the Gaussian: its KL is under a tenth of that of the best Gaussian blob."""
@@ -50,18 +53,21 @@ def test_each_flow_maps_its_data_to_the_gaussian(run):
     )
 
 
+@disclosed(f"{SET_UP} {SCHEDULES}")
 @claim.trained(printed="alignflow.cycle_error", run=ALIGNFLOW)
 def test_cycle_error_of_alignflow(printed, run):
     """The trained flows' cycle error is the printed rounding error."""
     judge.trained(printed, run["cycle_error"], MAGNITUDE, "mean distance of F(G(x)) from x, in float64")
 
 
+@disclosed(f"{SET_UP} {SCHEDULES} {EVALUATION}")
 @claim.trained(printed="alignflow.sliced_w1", run=ALIGNFLOW)
 def test_sliced_w1_of_alignflow(printed, run):
     """AlignFlow's translations lie the printed sliced W1 from the target."""
     judge.trained(printed, run["sliced_w1"], MAGNITUDE, "sliced W1")
 
 
+@disclosed(f"{SET_UP} {SCHEDULES} {EVALUATION}")
 @claim.trained("alignflow.match", run=ALIGNFLOW)
 def test_alignflow_is_near_the_floor(run):
     """AlignFlow's sliced W1 is on a par with that of real samples: under twice their mean."""
@@ -70,6 +76,7 @@ def test_alignflow_is_near_the_floor(run):
     judge.control("a Gaussian blob", compare(run["blob"], "<", limit, "sliced W1"))
 
 
+@disclosed(f"{SET_UP} {SCHEDULES} {EVALUATION}")
 @claim.trained("alignflow.match", run=ALIGNFLOW)
 def test_alignflow_matches_the_target(run):
     """AlignFlow matches the target: in sliced W1 it is nearer to real samples than to a blob."""
@@ -80,7 +87,8 @@ def test_alignflow_matches_the_target(run):
     )
 
 
-@claim.trained("alignflow.best", runs=TRANSLATORS)
+@disclosed(f"{SET_UP} {SCHEDULES} As AlignFlow alone was tuned to match, this comparison confirms nothing.")
+@claim.illustrated("alignflow.best", runs=TRANSLATORS)
 def test_alignflow_matches_best(runs):
     """AlignFlow matches the target best of the three."""
     others = np.minimum(runs["two-gans"]["sliced_w1"], runs["cyclegan"]["sliced_w1"])
@@ -89,12 +97,14 @@ def test_alignflow_matches_best(runs):
     )
 
 
+@disclosed(f"{SET_UP} {SCHEDULES} {ONE_DIRECTION}")
 @claim.trained(printed="alignflow.arcs", run=ALIGNFLOW)
 def test_arcs_of_alignflow(printed, run):
     """The lecture's run of AlignFlow puts the printed share of points on the right arc."""
-    judge.plausible(printed, share_read_towards(printed.low, run), LARGE_SHARE, ON_THE_ARC)
+    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
+@disclosed(f"{SET_UP} {SCHEDULES}")
 @claim.trained("alignflow.other_arc", run=ALIGNFLOW)
 def test_alignflow_sends_most_to_the_other_arc(run):
     """The lecture's run of AlignFlow sends most points to the other arc."""
@@ -116,35 +126,28 @@ def test_rotated_latent_does_as_well(seed, angle, x):
     judge.equal(
         source.log_density(x.view(1, 2, 1)) - stretch, target.log_density(there(x)), "log-density of G(x)"
     )
+    latent = source.inverse(along_the_arcs(Domain(0, (1, 1)), 10)[None])[0]
+    judge.ordered(distance(target(turn @ latent), target(latent)), ">", 0, "distance from the unrotated map")
 
 
-@finding(
-    "refuted",
-    correction="test_adversarial_terms_see_only_the_marginals",
-    weight="error",
-    proof=(
-        "An adversarial term is a mean of D(G(x)), so it depends on G only through the law of G(x).",
-        "The moons look the same after a half-turn, so x ↦ T(−x) has the same law of outputs as T.",
-        "That map sends every point to the wrong arc, yet every discriminator scores it as it scores T.",
-        "The sentence also credits the flows' shared structure. That half of it is not at issue.",
-    ),
-)
-@claim.identity("alignflow.adversarial", s=TwoDomains)
-def test_adversarial_terms_supply_the_correspondence(s):
-    """AlignFlow's adversarial terms bring in a bias as to which point goes with which."""
-    x = along_the_arcs(s.domains[0])
-    gaps = [abs(adversarial_loss(s, -x, seed) - adversarial_loss(s, x, seed)) for seed in range(20)]
-    judge.ordered(max(gaps), ">", 0, "most that a discriminator tells T from the map that swaps the arcs")
-
-
-@claim.identity("alignflow.adversarial", s=TwoDomains)
+@claim.identity("alignflow.rotation", s=TwoDomains)
 @given(seed=SEEDS)
-def test_adversarial_terms_see_only_the_marginals(s, seed):
-    """An adversarial term sees only the law of the outputs. It scores every pairing of the same points
-    alike, and so says nothing of which goes with which."""
+def test_matching_does_not_fix_the_correspondence(s, seed):
+    """Matching the target says nothing of which point goes with which: the map x ↦ T(−x) sends every point
+    to the wrong arc, yet a discriminator scores it as it scores T. So adversarial terms alone cannot help."""
     x = along_the_arcs(s.domains[0], 50)
-    shuffled = x[:, np.random.default_rng(seed).permutation(x.shape[1])]
-    judge.equal(adversarial_loss(s, shuffled, seed), adversarial_loss(s, x, seed), "loss of a random pairing")
+    judge.equal(s.arc_match(x, s.true_map(-x)), 0, "share on the right arc")
+    judge.equal(adversarial_loss(s, -x, seed), adversarial_loss(s, x, seed), "adversarial loss, against T's")
+
+
+@claim.unverifiable(
+    "alignflow.adversarial",
+    reason="It gives the purpose of two parts of a paper's design, and the lecture's run uses neither. The "
+    "adversarial terms could not do it alone, as the other claim of this sentence shows.",
+)
+def test_adversarial_terms_and_shared_structure_bring_a_bias():
+    """AlignFlow's adversarial terms and its shared structure are there, together, to bring in a bias as to
+    which point goes with which."""
 
 
 @claim.identity("stargan.count")

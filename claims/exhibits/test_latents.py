@@ -6,19 +6,13 @@ import torch
 from fixtures.bigan import BIGAN
 from fixtures.features import FEATURES
 from fixtures.infogan import INFOGAN
+from fixtures.scatter import by_arc, coloured, on_the_same_axes
 from fixtures.stargan import STARGAN
 from fixtures.translation import TRANSLATORS
 from lecture_audit.claims import Claims
 from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, table
 
 claim, note = Claims("lecture10"), Claims("infogan-note")
-
-
-def coloured(title, points, labels, name, space="x"):
-    layers = [
-        layer("dots", *points[:, labels == each], name(each)) for each in np.unique(labels[~np.isnan(labels)])
-    ]
-    return panel(title, layers, x=f"{space}₁", y=f"{space}₂", square=True)
 
 
 @claim.exhibit("features.useful", run=FEATURES)
@@ -73,25 +67,22 @@ def test_translation(runs):
     ]
     rows += [[title, spread(runs["alignflow"][name]), "", "", ""] for title, name in yardsticks.items()]
     table(["Method", "Sliced W1", "Cycle error", "Share on the right arc", "Distance from T"], rows)
-    s = runs["cyclegan"].settings
-    source, _ = s.domains
-    x, arc = source(500, torch.Generator().manual_seed(0)), {1: "upper arc", -1: "lower arc", 0: ""}.get
+    s, x = runs["cyclegan"].settings, runs["cyclegan"]["data"][0]
     truths = [
-        coloured(title, points.numpy(), source.arc(x).numpy(), arc)
-        for title, points in (("The source X", x), ("The true map T(X)", s.true_map(x)))
+        by_arc(s, "The source X", x, x),
+        by_arc(s, "The true map T(X)", x, s.true_map(torch.tensor(x)).numpy()),
     ]
     learned = [
-        coloured(f"{titles[method]}, seed {seed}", run["translated"][i], run["arc"][i], arc)
+        by_arc(s, f"{titles[method]}, seed {seed}", run["data"][i], run["translated"][i])
         for method, run in runs.items()
         for i, seed in enumerate(run.seeds[:2])
     ]
     picture(
-        *truths,
-        *learned,
+        *on_the_same_axes(*truths, *learned),
         caption="Compare each result with the true map T(X), in shape and in colour. The right shape with "
         "the colours swapped or mixed matches the target, yet sends points to the wrong arc. A bent shape "
         "misses the target, and may lie no nearer to it than a Gaussian blob. The text does not say which "
-        "way T turns: the table takes one way, and the other would swap the arcs.",
+        "way T turns: we take it to turn anticlockwise, and the other way would swap the arcs.",
     )
 
 
