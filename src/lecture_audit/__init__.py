@@ -10,6 +10,7 @@ from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 if TYPE_CHECKING:
     from lecture_audit import exhibits, judge
     from lecture_audit.claims import Claims, Pointers, disclosed, explains, finding, headline, seed_dependent
+    from lecture_audit.finished import Finished
 
 __version__ = "0.2.0"
 
@@ -20,6 +21,7 @@ __all__ = [
     "POSITION",
     "Claims",
     "Experiment",
+    "Finished",
     "Pointers",
     "assumed",
     "derived",
@@ -47,5 +49,5 @@ def __getattr__(name: str) -> Any:
     if name in ("exhibits", "judge"):
         return import_module(f"lecture_audit.{name}")
     if name in __all__:
-        return getattr(import_module("lecture_audit.claims"), name)
+        return getattr(import_module(f"lecture_audit.{'finished' if name == 'Finished' else 'claims'}"), name)
     raise AttributeError(f"module 'lecture_audit' has no attribute {name!r}")

@@ -13,6 +13,7 @@ keyword fills the parameter of that name:
     a figure's id                 a `Figure`, with .value (or .low and .high of a range)
     a settings class              an instance, filled from the text
     an `Experiment`               a `Run`: run["name"] has a row per seed; also .settings and .seeds
+    `Finished("runs.csv")`        the same, from a file of runs that were made elsewhere
     `Pointers(to=...)`            where the main statement's references lead, for `judge.leads_there`
     a dict or tuple of these      the same shape, filled in; all runs are on the same seeds
 

@@ -8,8 +8,8 @@ from math import comb
 
 import numpy as np
 import pytest
-
 from lecture_audit.judge.pooling import COMPARISONS, FALSE_ALARMS, OWN_SEEDS, chance_of_such_a_gap
+
 from lecture_audit.model.survey_record import records_in
 from lecture_audit.plugin.survey.design import choose, is_confirmed
 from tests.conftest import COMMAND, ROOT

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lecture_audit import __version__
-from lecture_audit.cli import adopting, auditing, editing, findings, housekeeping, review, table_writing
+from lecture_audit.cli import (
+    adopting,
+    auditing,
+    editing,
+    findings,
+    housekeeping,
+    playing,
+    review,
+    table_writing,
+)
 from lecture_audit.model.suite import find_suite
 
 CLAIMS_HELP = "the suite's folder of claims and ledgers"
@@ -58,6 +67,11 @@ sub.add_argument("--overwrite", metavar="ID", action="append", default=[], help=
 sub = _command(review.review, "write Markdown for a pull request on a text", known_text, suite, training)
 sub.add_argument("--base", metavar="REV", required=True, help="the git revision to compare with")
 sub.add_argument("--no-training", action="store_true", help="run no trained claim; a touched one then fails")
+
+sub = _command(playing.run, "list the experiments, or train one and show its results", suite, training)
+sub.add_argument("name", metavar="NAME", nargs="?", help="the experiment")
+sub.add_argument("--set", metavar="SETTING=VALUE", action="append", default=[], help="change any setting")
+sub.set_defaults(path=None)
 
 sub = _command(adopting.numerals, "show how each numeral of a text is read; needs no ledger", text, suite)
 sub.add_argument("--json", action="store_true", help="print them as JSON")

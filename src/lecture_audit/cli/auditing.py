@@ -17,8 +17,10 @@ It takes pytest's options and ids, and these:
   --lecture=PATH          read the figures from this text or folder of texts
   --changed               only the claims that an edit of that text touches
   --seeds=N               train on N seeds, counted from --first-seed=N
+  --set=STUDY.NAME=VALUE  judge under your own value of a setting that the text omits
   --ignore-record         judge trained claims on this audit's seeds alone
   --survey                run the survey and write its record;  --study=NAME: one study
+  --refresh-record        record a study's runs again, under the choices that stand
   --device=auto|cpu|cuda  where to train;  --scheduler=ADDRESS: on a Dask cluster
   --report-dir=DIR        where the report goes
 
@@ -27,7 +29,7 @@ LECTURE_AUDIT_TEXT gives a default text. LECTURE_AUDIT_CACHE moves the run cache
 """
 
 # The values of these options may look like paths of tests.
-_WITH_VALUE = ("--claims", "--lecture", "--report-dir", "--document", "--study", "-k", "-m")
+_WITH_VALUE = ("--claims", "--lecture", "--report-dir", "--document", "--study", "--set", "-k", "-m")
 
 
 def pytest_arguments(arguments: list[str]) -> list[str]:
@@ -45,9 +47,9 @@ def pytest_arguments(arguments: list[str]) -> list[str]:
             words[index] = f"{suite.root}{os.sep}{word}"
         elif word and Path(os.path.abspath(path)) == suite.root:
             words[index] = str(suite.claims)
-    memory = (Path.cwd() if suite.is_installed else suite.root) / ".pytest_cache"
     ours = ["--noconftest", "-c", str(Path(__file__).with_name("pytest.ini")), "-p", "lecture_audit.plugin"]
-    return [*ours, f"--rootdir={suite.root}", "-o", f"cache_dir={memory}", *words, f"--claims={suite.claims}"]
+    ours += [f"--rootdir={suite.root}", "-o", f"cache_dir={suite.memory}"]
+    return [*ours, *words, f"--claims={suite.claims}"]
 
 
 def run(arguments: list[str], plugins: list[object] | None = None) -> int:

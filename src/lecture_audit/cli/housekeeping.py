@@ -44,7 +44,7 @@ def copy(options: argparse.Namespace) -> int:
     targets = {
         path: options.folder / path.relative_to(BUILT_IN)
         for path in files
-        if path.suffix in (".py", ".toml", ".json")
+        if path.suffix in (".py", ".toml", ".json", ".npz")
     }
     for target in (options.folder / "fixtures", options.folder / "lib", *targets.values()):
         if target.exists():

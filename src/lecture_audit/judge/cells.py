@@ -8,8 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 
-from msgspec import structs
-
 from lecture_audit.judge import evidence
 from lecture_audit.judge.conditions import Condition
 from lecture_audit.judge.counting import trained
@@ -21,7 +19,6 @@ from lecture_audit.ledger.rebuilt import NOTHING, OF_SEEDS, Cell, Rebuilt, writt
 from lecture_audit.ledger.tables import HEAD
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Check, Spread
-from lecture_audit.model.survey_record import Series
 from lecture_audit.text.sentences import Text
 from lecture_audit.tolerances import usual_quantity
 
@@ -70,9 +67,11 @@ def _judge_cell(cell: TableCell, id: str, ours: Cell, what: str, from_grid: bool
             ask("it gives a number, or is empty", False)
     elif isinstance(ours, Spread):
         case = evidence.current()
-        first = min(case.seeds, default=0)
-        # The experiments of one exhibit may differ in their number of seeds. The copy shares the checks.
-        with evidence.collecting(replace(case, seeds=range(first, first + len(ours.values)))):
+        # The experiments of one exhibit may differ in their number of seeds, and a cell may hold only some.
+        # The copy of the evidence shares its checks.
+        recorded = case.recorded if len(ours.values) >= len(case.seeds) + case.recorded else 0
+        seeds = range(first := min(case.seeds, default=0), first + len(ours.values) - recorded)
+        with evidence.collecting(replace(case, seeds=seeds, recorded=recorded, faults={})):
             for figure in _as_in_prose(cell.figures):
                 trained(figure, ours.values, ours.quantity, what)
     else:
@@ -94,14 +93,9 @@ def judge_table(table: str, cells: Sequence[TableCell], ours: Rebuilt) -> None:
 def judge_quotation(figure: Figure, check: Check) -> None:
     """Judge a figure that a repair quotes from one of our checks. Over runs, it quotes their median."""
     __tracebackhide__ = True
-    what, case = f"{check.what}, as repaired", evidence.current()
+    what = f"{check.what}, as repaired"
     if check.runs is None:
         exact(figure, check.measured, what)
         return
-    if case.recorded and (recorded := [run.value for run in check.runs if run.seed is None]):
-        # The figure was printed after the survey, and is judged on the check's recorded values too.
-        lent = {f"{what} [{figure.id}]": Series.of(recorded, [0])}
-        case.recorded = structs.replace(case.recorded, confirming=case.recorded.confirming | lent)
-    own = [run.value for run in check.runs if run.seed is not None]
-    quantity = usual_quantity(check.measured, check.percent)
-    trained(replace(figure, statistic=figure.statistic or "median"), own, quantity, what)
+    quantity, values = usual_quantity(check.measured, check.percent), [run.value for run in check.runs]
+    trained(replace(figure, statistic=figure.statistic or "median"), values, quantity, what)

@@ -1,5 +1,7 @@
 """What one test has shown so far."""
 
+import sys
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -9,12 +11,10 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from lecture_audit.judge.conditions import Condition
-from lecture_audit.judge.shares import ANECDOTE, Share
+from lecture_audit.judge.weighing import Weighing
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.model.schema import Cells, Check, Picture
-from lecture_audit.model.survey_record import ClaimRecord
-from lecture_audit.model.verdicts import AGAINST, Verdict, worst
+from lecture_audit.model.schema import Cells, Check, Fault, Picture
+from lecture_audit.model.verdicts import AGAINST, Verdict, is_worse, worst
 
 
 class Refuted(AssertionError):
@@ -25,25 +25,26 @@ class Refuted(AssertionError):
 class Tally:
     """How one comparison came out over the runs."""
 
-    share: Share
+    weighing: Weighing
     check: Check  # the first of its checks
-    own: NDArray[np.bool_]  # which of the audit's own seeds show it
-    design: tuple[NDArray[np.bool_], NDArray[np.bool_]] | None  # which runs of the design show it, and count
+    shown: NDArray[np.bool_]  # which runs show it: the audit's own, and then the recorded ones
+    counted: NDArray[np.bool_]  # which are in the branch that it is about
+    of_single_runs: bool  # The text itself says that this is how some runs went.
 
-
-def is_about_single_seeds(check: Check) -> bool:
-    """Say whether a few runs are enough for a check, as the text speaks of single seeds."""
-    return 0 < check.needed <= ANECDOTE.holds
+    def allowed(self, on_record: Verdict) -> Verdict:
+        """Give the worst verdict that it may have, in a claim with this verdict on record."""
+        return worst([on_record, "seed-dependent"]) if self.of_single_runs else on_record
 
 
 @dataclass
 class Evidence:
     """The checks, tables and pictures of one call of a test."""
 
-    seeds: Sequence[int] = ()
-    recorded: ClaimRecord | None = None  # what the survey measured, to be pooled with these seeds
-    conditions: dict[str, Condition] = field(default_factory=dict)  # those on seeds, as a survey records them
-    surveying: bool = False  # The values are only being recorded, so a control that passes stops nothing.
+    seeds: Sequence[int] = ()  # the audit's own
+    recorded: int = 0  # how many runs of the survey's record come after them
+    faults: dict[int, Fault] = field(default_factory=dict)  # by row, of the runs that have one
+    file: str = ""  # of the test
+    surveying: bool = False  # Settings are only being scored, so a control that passes stops nothing.
     tallies: list[Tally] = field(default_factory=list)
     counterexamples: list["Evidence"] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
@@ -55,7 +56,7 @@ class Evidence:
 
     def keep(self, check: Check, excess: float) -> None:
         """Keep, of all checks of one name and figure, the one nearest to failing; of failures, the last."""
-        key = check.what, check.figure
+        key, check.line = (check.what, check.figure), self.line()
         if key not in self._closest:
             self._closest[key] = len(self.checks), excess
             self.checks.append(check)
@@ -72,21 +73,15 @@ class Evidence:
         self.passed_over |= removed
         return removed
 
-    @property
-    def pooled_runs(self) -> int:
-        """How many runs there are under the audit's settings: its own, and the record's confirming ones."""
-        series = self.recorded.confirming.values() if self.recorded else ()
-        return len(self.seeds) + max((len(each.values) for each in series), default=0)
+    def line(self) -> int:
+        """Give the line of the test's file that is now being run, or 0 if none is."""
+        calls = traceback.walk_stack(sys._getframe())
+        return next((line for frame, line in calls if frame.f_code.co_filename == self.file), 0)
 
     @property
     def _own(self) -> list[Check]:
         """The checks that speak of the claim. A control is only about the test."""
         return [check for check in self.checks if not check.control]
-
-    @property
-    def of_single_seeds(self) -> bool:
-        """Whether all that it judges is said of single seeds."""
-        return bool(self._own) and all(map(is_about_single_seeds, self._own))
 
     @property
     def verdict(self) -> Verdict:
@@ -96,37 +91,34 @@ class Evidence:
 
     def _verdict_at(self, end: int) -> Verdict:
         """Give the verdict if every share lay at one end of its interval: 0 is low, and 1 high."""
-        verdicts = [tally.share.ends[end] for tally in self.tallies]
+        verdicts = [tally.weighing.pooled.ends[end] for tally in self.tallies]
         verdicts += ["refuted" for check in self.checks if check.verdict == "refuted"]
         verdicts += ["qualified" for each in self.counterexamples if each._verdict_at(end) in AGAINST]
         return worst(verdicts)
 
     @property
-    def at_best(self) -> Verdict:
-        """The best verdict that the intervals of its shares allow."""
-        return self._verdict_at(1)
-
-    @property
     def settled(self) -> bool:
         """Whether the intervals of its shares give one verdict throughout."""
-        return self._verdict_at(0) == self.at_best
+        return self._verdict_at(0) == self._verdict_at(1)
+
+    def is_in_doubt(self, on_record: Verdict) -> bool:
+        """Say whether more seeds are needed to judge a claim that has this verdict on record."""
+        doubts = (each.weighing.is_in_doubt(each.allowed(on_record)) for each in self.tallies)
+        return self.verdict != "refuted" and any(doubts)
+
+    def falls_short(self, on_record: Verdict) -> bool:
+        """Say whether the claim is worse than this verdict on record."""
+        if self.verdict == "refuted":
+            return is_worse(self.verdict, on_record)
+        return any(each.weighing.falls_short(each.allowed(on_record)) for each in self.tallies)
 
     @property
-    def main_tallies(self) -> list[Tally]:
-        """The comparisons that a run must all meet to show the claim.
-
-        Those about single seeds are about different runs, so where there is no other, it is the rarest.
-        """
-        tallies = [tally for tally in self.tallies if not tally.check.of_an_end]
-        rarest = sorted(tallies, key=lambda tally: tally.share.value)[:1]
-        return [tally for tally in tallies if not is_about_single_seeds(tally.check)] or rarest
-
-    @property
-    def share(self) -> Share | None:
-        """The share of the comparison that decides the verdict, or else comes nearest to doing so."""
-        failing = [tally for tally in self.tallies if tally.share.verdict == self.verdict != "holds"]
-        shares = [tally.share for tally in failing or self.main_tallies]
-        return min(shares, key=lambda share: share.value, default=None)
+    def main_tally(self) -> Tally | None:
+        """The count of runs that decides the verdict, or else comes nearest to doing so."""
+        failing = [each for each in self.tallies if each.check.verdict == self.verdict != "holds"]
+        tallies = failing or [each for each in self.tallies if not each.check.of_an_end]
+        shares = [each for each in tallies if not each.check.summary]
+        return min(shares, key=lambda each: each.weighing.pooled.value, default=None)
 
     @property
     def nothing_left_to_judge(self) -> bool:
@@ -168,7 +160,7 @@ def needs(condition: str, counterexample: Callable[[], object]) -> None:
     """
     __tracebackhide__ = True
     case = current()
-    without = Evidence(case.seeds, case.recorded, case.conditions, case.surveying)
+    without = Evidence(case.seeds, case.recorded, case.faults, case.file, case.surveying)
     with collecting(without), suppress(Refuted):
         counterexample()
     case.counterexamples.append(without)

@@ -1,78 +1,101 @@
-"""The rule that turns the share of runs that show a claim into its verdict."""
+"""What some runs say of a claim: the share of them that show it, or a summary of their values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 
-from scipy.special import betaincinv
+import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
 
+from lecture_audit.judge.conditions import Condition, Floats
 from lecture_audit.model.verdicts import Verdict
+from lecture_audit.tolerances import MAGNITUDE, Quantity
 
-CONFIDENCE = 0.9
-MOST_SEEDS = 64  # A verdict that is still unsettled on this many of the audit's own seeds stands.
+FIGURE, CONCLUSION = 1 / 2, 4 / 5  # the shares of runs from which each holds
+SOMETIMES = 1 / 10  # From this share up to those a claim is seed-dependent, and below it not reproduced.
+TAIL, FAR_TAIL = 0.05, 0.001  # what an interval leaves out on each side, and what a wide one does
 UNSTATED_SEEDS = 5  # A range or a summary is taken to be over this many seeds, if the text does not say.
+SUMMARY_TAIL, RESAMPLES = 0.005, 4000
 
 
 @dataclass(frozen=True)
-class Bands:
-    """The shares at which a verdict changes."""
-
-    holds: float  # from this share up
-    seed_dependent: float  # and from this one up; below it the claim is not reproduced
-
-    def verdict(self, share: float) -> Verdict:
-        if share >= self.holds:
-            return "holds"
-        return "seed-dependent" if share >= self.seed_dependent else "not-reproduced"
-
-
-CONCLUSION = Bands(4 / 5, 1 / 10)
-FIGURE = Bands(1 / 2, 1 / 10)
-ANECDOTE = Bands(1 / 10, 1 / 10)  # The text speaks of one seed, which has to be a plausible draw from ours.
-
-
-def all_among(seeds: int) -> Bands:
-    """Give the bands for what the text says of all its seeds: one set of that many in ten must show it."""
-    return Bands(max(FIGURE.holds, ANECDOTE.holds ** (1 / seeds)), FIGURE.seed_dependent)
-
-
-def one_among(seeds: int | None, runs: int) -> Bands:
-    """Give the bands for what the text says of one of its seeds: one set of that many in ten must have one.
-
-    A text that does not say how many it had may have had as many as our `runs`, so one of those is enough.
-    """
-    least = 1 - (1 - ANECDOTE.holds) ** (1 / (seeds or UNSTATED_SEEDS))
-    least = least if seeds else min(least, 1 / runs)
-    return Bands(least, least)
-
-
-@dataclass(frozen=True)
-class Share:
-    """The share of runs that show a claim, with its interval."""
+class Estimate:
+    """A share or a summary of some runs, with how far sampling may have moved it."""
 
     value: float
-    low: float  # of its interval
-    high: float
-    bands: Bands
+    interval: tuple[float, float]  # 90%
+    wide: tuple[float, float]  # 99.8%, for deciding before all the seeds have been trained
+    verdict: Verdict
+    ends: tuple[Verdict, Verdict]  # the verdicts at the two ends of the interval
+    at_very_best: Verdict  # the verdict at the high end of the wide interval
+    points_to: Verdict  # the verdict, unless it holds on too few runs to be trusted
 
-    @classmethod
-    def counted(cls, showing: float, runs: int, bands: Bands) -> "Share":
-        """Give the share of a count. The interval is Clopper and Pearson's, which is exact."""
-        tail = (1 - CONFIDENCE) / 2
+
+def share(showing: int, runs: int, needed: float) -> Estimate:
+    """Give the share of a count, where the claim holds from `needed`. Its intervals are Clopper–Pearson's."""
+
+    def verdict(share: float) -> Verdict:
+        return "holds" if share >= needed else "seed-dependent" if share >= SOMETIMES else "not-reproduced"
+
+    def interval(tail: float) -> tuple[float, float]:
         low = betaincinv(showing, runs - showing + 1, tail) if showing else 0
         high = betaincinv(showing + 1, runs - showing, 1 - tail) if showing < runs else 1
-        return cls(showing / runs if runs else 0.0, float(low), float(high), bands)
+        return float(low), float(high)
 
-    @property
-    def verdict(self) -> Verdict:
-        return self.bands.verdict(self.value)
-
-    @property
-    def ends(self) -> tuple[Verdict, Verdict]:
-        """The verdicts at the two ends of the interval. If they are the same, the verdict is settled."""
-        return self.bands.verdict(self.low), self.bands.verdict(self.high)
+    value, (low, high), wide = showing / runs if runs else 0.0, interval(TAIL), interval(FAR_TAIL)
+    # A figure that a fifth of all runs show is shown by three of five in 6% of audits, so that is too few.
+    is_thin = FIGURE <= value < CONCLUSION and low < FIGURE / 2
+    points_to = "seed-dependent" if is_thin else verdict(value)
+    ends = verdict(low), verdict(high)
+    return Estimate(value, (low, high), wide, verdict(value), ends, verdict(wide[1]), points_to)
 
 
-def more_seeds(verdict: Verdict, at_best: Verdict, seeds: int, must_hold: bool = False) -> int | None:
-    """Give how many seeds to judge on next, if the verdict would fail and its interval allows a pass."""
-    failing = ["refuted", "not-reproduced", *(["seed-dependent"] if must_hold else [])]
-    is_in_doubt = verdict in failing and at_best not in failing
-    return min(2 * seeds, MOST_SEEDS) if is_in_doubt and 0 < seeds < MOST_SEEDS else None
+def all_among(seeds: int) -> float:
+    """Give the share needed for what the text says of all its seeds: one set of that many in ten shows it."""
+    return max(FIGURE, SOMETIMES ** (1 / seeds))
+
+
+def reaching(showing: int, runs: int, seeds: int | None) -> Estimate:
+    """Give the share of runs that reach one end of a range: one set of the text's `seeds` in ten has one.
+
+    A text that does not say how many it had may have had as many as we have, so one run is then enough.
+    That five seeds lack so rare a run says nothing against the record, so the interval is left open.
+    """
+    needed = 1 - (1 - SOMETIMES) ** (1 / (seeds or UNSTATED_SEEDS))
+    return replace(share(showing, runs, needed if seeds else min(needed, 1 / max(runs, 1))), interval=(0, 1))
+
+
+@np.errstate(invalid="ignore")
+def summary(near_it: Condition) -> tuple[Estimate, Quantity]:
+    """Give our median or mean for one that the text prints, and the tolerance that decides between them.
+
+    The printed one must be what another set of runs could give, of as many seeds as the text's. To learn
+    what they could, ours are resampled. It must be within the usual tolerance too, however few ours are.
+    """
+    figure, tolerance = near_it.figure, near_it.tolerance
+    assert figure
+    values = np.where(np.isfinite(near_it.values), near_it.values, inf)  # A diverged run counts against.
+    values = values if values.size else np.array([inf])
+    statistic, random = np.median if figure.statistic == "median" else np.mean, np.random.default_rng(0)
+    ours, resampled = float(statistic(values)), random.choice(values, (RESAMPLES, len(values)))
+
+    def middle(sets: Floats, tail: float) -> tuple[float, float]:
+        """Give the middle of the sets' statistics. Few runs understate it, so Student's t widens it."""
+        widening = stdtrit(max(len(values) - 1, 1), tail) / ndtri(tail)
+        low, high = np.quantile(statistic(sets, axis=1), [tail, 1 - tail], method="nearest")
+        return ours + widening * (low - ours), ours + widening * (high - ours)
+
+    is_close = is_possible = bool(np.isfinite(ours) and near_it.put_to(ours).met[0])
+    if near_it.relation == "=":
+        picks = random.integers(len(values), size=(RESAMPLES, min(figure.seeds or UNSTATED_SEEDS, 1000)))
+        low, high = middle(np.take_along_axis(resampled, picks, 1), SUMMARY_TAIL)
+        reach = (high - ours if figure.low > ours else ours - low) + figure.unit / 2
+        sampling = Quantity(f"what sampling explains in a {figure.statistic or 'mean'}", absolute=reach)
+        is_possible = bool(np.isfinite(ours) and replace(near_it, tolerance=sampling).put_to(ours).met[0])
+        tolerance = tolerance if is_possible and not is_close else sampling
+    if figure.spread is not None:
+        rounding = figure.spread_unit / 2
+        least, most = MAGNITUDE.around(max(0, figure.spread - rounding), figure.spread + rounding)
+        is_possible &= bool(least <= values.std() <= most)
+    verdict: Verdict = "not-reproduced" if not is_possible else "holds" if is_close else "seed-dependent"
+    ends = verdict, verdict
+    return Estimate(ours, middle(resampled, TAIL), (-inf, inf), verdict, ends, "holds", verdict), tolerance

@@ -7,7 +7,7 @@ import re
 from math import isinf, nan
 from typing import Any
 
-from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, SINGLE_SEEDS, weight_of
+from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, weight_of
 from lecture_audit.tolerances import usual_quantity
 
 _RELATIONS = {"below": "<", "at most": "<=", "above": ">", "at least": ">=", "1 is yes": "true"}
@@ -17,7 +17,8 @@ _SIZES = {
     "relative": r"±(\d+)%",
     "factor": r"a factor of ([\d.]+)",
 }
-_REASONS = {"illustration": OUR_EXPERIMENT, "calibration": CALIBRATED, "anecdote": SINGLE_SEEDS}
+_SINGLE_SEEDS = "the text speaks of single runs, which need only be plausible among ours"
+_REASONS = {"illustration": OUR_EXPERIMENT, "calibration": CALIBRATED, "anecdote": _SINGLE_SEEDS}
 _STATES = {"unchecked": "unclaimed", "empty": "dangling", "unconfirmed": "reworded"}
 
 

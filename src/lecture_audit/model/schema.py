@@ -16,6 +16,7 @@ FORMAT: Final = 2
 
 # How a measured value should stand to its target. "true" is for a question whose answer is yes or no.
 Relation = Literal["=", "<", "<=", ">", ">=", "true"]
+Fault = Literal["", "diverged", "frozen"]
 Statistic = Literal["median", "mean"]
 DifferenceState = Literal["changed", "reworded", "lost", "ambiguous", "new", "inconsistent", "unused"]
 NoteState = Literal["unclaimed", "dangling"]
@@ -28,7 +29,7 @@ class CountedRun(Struct, omit_defaults=True):
     passes: bool
     seed: int | None = None  # None for a run from the survey's record
     target: float | None = None  # what it was compared with, where that differs from run to run
-    fault: Literal["", "diverged", "frozen"] = ""  # what became of its training, in any of the claim's arms
+    fault: Fault = ""  # what became of its training, in any of the claim's arms
 
 
 class Check(Struct):
@@ -49,11 +50,12 @@ class Check(Struct):
     control: str = ""  # what was put to this test in order to fail it; `showing` of its `cases` passed
     runs: list[CountedRun] | None = None  # None unless it is trained
     showing: int = 0  # how many of the runs pass this check and the others of its comparison
-    needed: float = 0.0  # the share of the runs that have to
+    needed: float = 0.0  # the share of the runs that have to; 0 for an end of a range
     compared_with: str = ""  # what the runs' own targets are
     branch: str = ""  # Only the runs that meet the condition of this name are counted.
     summary: Statistic | None = None  # This statistic of the runs is judged, and no single run.
     sd: float | None = None  # of the runs, if the text prints one
+    line: int = 0  # of the test's file, where it was made
 
 
 class Setting(Struct):
@@ -84,7 +86,7 @@ class UsedRun(Struct):
 class Finding(Struct):
     """A verdict against the text that is on record, so that it does not fail the audit."""
 
-    verdict: Verdict  # as on record: a trained claim may come out otherwise on other seeds
+    verdict: Verdict  # as on record: a trained claim may come out better on other seeds
     correction: str  # what is true instead: the statement of the claims below
     corrected_by: list[str]  # their ids; claims that share them are one finding
     weight: Weight
@@ -157,8 +159,8 @@ class Claim(Struct):
     record_lapsed: bool = False  # Its study has a record, but of other settings or other training code.
     explains: list[str] = []  # the ids of the claims whose dependence on the seed it gives the cause of
     disclosure: str = ""  # what was changed in its test after a result had been seen
-    survey: Survey | None = None  # None if it was judged on this audit's seeds alone
-    sensitivity: list[dict[str, Any]] = []  # Only releases up to 0.2.0 filled it, under `--sensitivity`.
+    survey: Survey | None = None  # Only releases up to 0.2.0 filled this field and the next.
+    sensitivity: list[dict[str, Any]] = []
     headline: str = ""  # a short title, if it is one of the text's main claims
     edited: bool = False  # an edit of the text has touched it, so it has to hold
     finding: Finding | None = None
@@ -294,7 +296,7 @@ class Results(Struct):
     differences: list[StoredDifference] = []
     notes: list[StoredDifference] = []  # they fail nothing
     runs: dict[str, UsedRun] = {}
-    studies: dict[str, dict[str, Any]] = {}  # the survey's records less their claims; 0.2.0 kept averages
+    studies: dict[str, dict[str, Any]] = {}  # how the survey chose each study's settings; 0.2.0 kept averages
     given: dict[str, Any] = {}  # the user's own values of settings, by "study.setting"
     retired: list[str] = []  # ids of claims whose statement the author has removed or repaired
     previous: str | None = None  # when the previous audit in this folder started

@@ -34,6 +34,16 @@ class Suite:
         """The folder from which ledgers name their texts."""
         return Path.cwd() if self.is_installed else self.root
 
+    @property
+    def settings_file(self) -> Path:
+        """Where the user's own values of settings are kept."""
+        return self._home / "claims" / "settings.toml"
+
+    @property
+    def memory(self) -> Path:
+        """The folder in which pytest keeps what it remembers from one audit to the next."""
+        return self._home / ".pytest_cache"
+
     def text_named(self, name: str) -> Path:
         """The path of a text that a ledger names, from the working folder."""
         return Path(os.path.relpath(self._home / name))

@@ -1,10 +1,11 @@
-"""A study's record: `claims/survey/NAME.json`. It holds measured values, run by run, and no verdict."""
+"""A study's record, in `claims/survey/`. It holds no verdict.
+
+`NAME.json` says how the settings were chosen, and `NAME.npz` holds the arrays of fresh runs under them.
+"""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from math import isfinite
 from pathlib import Path
 from typing import Any, Final
 from urllib.parse import quote
@@ -15,34 +16,16 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.settings import Experiment
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 # Far from the seeds that an audit uses.
-FIRST_DESIGN_SEED, FIRST_CONFIRMING_SEED = 1_000_000, 2_000_000
+FIRST_DESIGN_SEED, FIRST_RECORDED_SEED = 1_000_000, 2_000_000
 
 
-def rounded(values: Iterable[float]) -> list[float | None]:
-    """Give the values to five digits. A value that is not finite becomes None."""
-    return [float(f"{value:.5g}") if isfinite(value) else None for value in values]
+class RecordedArm(msgspec.Struct):
+    """What made the recorded runs of one experiment. They count only while both are unchanged."""
 
-
-class Series(msgspec.Struct):
-    """The values that one condition of a claim was given, run by run."""
-
-    values: list[float | None]  # one for each run
-    references: list[float | None]  # what they were compared with: one for each run, or one for all
-
-    @classmethod
-    def of(cls, values: Iterable[float], references: Iterable[float]) -> "Series":
-        listed = rounded(references)
-        return cls(rounded(values), listed[:1] if len(set(listed)) == 1 else listed)
-
-
-class ClaimRecord(msgspec.Struct):
-    """What one claim measured, over the design and on the confirming seeds."""
-
-    fingerprint: str  # of its test and settings
-    design: dict[str, Series]  # by the condition's name
-    confirming: dict[str, Series]
+    made_by: str  # a digest of its settings and its training code
+    files: dict[str, str]  # the fingerprints of the data files that it read
 
 
 class OpenSetting(msgspec.Struct):
@@ -69,38 +52,48 @@ class OpenSetting(msgspec.Struct):
 class StudyRecord(msgspec.Struct):
     """What the survey found for one study. Every audit uses the settings that it chose."""
 
-    format: int
     study: str
-    commit: str | None
-    device: str
-    versions: dict[str, str]
-    figures: list[str]  # the ids of its printed figures
-    settings: list[OpenSetting]
-    design_agreement: list[float]  # for each run, how many of those figures it agrees with
-    declared_agreement: float  # what the fit gives for the declared choices
-    unconfirmed_agreement: list[float]  # of fresh seeds at the best choices, if they did no better than that
-    confirming_agreement: list[float]
-    claims: dict[str, ClaimRecord]  # by id
+    format: int = FORMAT
+    figures: list[str] = []  # the ids of its printed figures
+    settings: list[OpenSetting] = []
+    design_agreement: list[float] = []  # for each run, how many of those figures it agrees with
+    declared_agreement: float = 0.0  # what the fit gives for the declared choices
+    unconfirmed_agreement: list[float] = []  # of fresh seeds at the best choices, if they did no better
+    confirming_agreement: list[float] = []
+    commit: str | None = None  # This and the fields below are about the recorded runs.
+    device: str = ""
+    versions: dict[str, str] = {}
+    seeds: int = 0
+    arms: dict[str, RecordedArm] = {}  # by the experiment's name
+    runs_checksum: str = ""
+    claims: dict[str, Any] = {}  # Format 1 had measured values here. It names no code, so they do not count.
     checksum: str = ""
 
-    def without_claims(self) -> dict[str, Any]:
-        """Give how the study's settings were chosen, as plain data for the report."""
-        return msgspec.to_builtins(msgspec.structs.replace(self, claims={}))
+    def for_the_report(self) -> dict[str, Any]:
+        """Give how the study's settings were chosen, as plain data."""
+        return msgspec.to_builtins(msgspec.structs.replace(self, arms={}, claims={}))
 
 
-def _checksum(record: StudyRecord) -> str:
-    content = msgspec.to_builtins(msgspec.structs.replace(record, checksum=""))
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+def _checksum(content: bytes | dict[str, Any]) -> str:
+    if isinstance(content, dict):
+        content = json.dumps(content | {"checksum": ""}, sort_keys=True).encode()
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
-def save(record: StudyRecord, claims: Path) -> Path:
-    """Write a record, and give its path. Each list of numbers takes one line, so that it can be reviewed."""
-    content = msgspec.to_builtins(msgspec.structs.replace(record, checksum=_checksum(record)))
-    text = json.dumps(content, indent=1, ensure_ascii=False)
-    text = re.sub(r"\[\n([-+.,\s\de]|null)*\]", lambda found: json.dumps(json.loads(found[0])), text)
-    path = claims / "survey" / f"{quote(record.study, safe='')}.json"
-    write_whole(path, f"{text}\n".encode())
-    return path
+def runs_file(claims: Path, study: str) -> Path:
+    """Give the path of a study's recorded runs."""
+    return claims / "survey" / f"{quote(study, safe='')}.npz"
+
+
+def save(record: StudyRecord, runs: bytes, claims: Path) -> Path:
+    """Write a record and its runs, and give its path. A list of numbers takes one line, to be readable."""
+    record = msgspec.structs.replace(record, format=FORMAT, claims={}, runs_checksum=_checksum(runs))
+    content = msgspec.to_builtins(record)
+    text = json.dumps(content | {"checksum": _checksum(content)}, indent=1, ensure_ascii=False)
+    text = re.sub(r"\[\n[-+.,\s\de]*\]", lambda found: json.dumps(json.loads(found[0])), text)
+    write_whole(path := runs_file(claims, record.study), runs)
+    write_whole(path.with_suffix(".json"), f"{text}\n".encode())
+    return path.with_suffix(".json")
 
 
 def _load(path: Path) -> StudyRecord:
@@ -110,10 +103,11 @@ def _load(path: Path) -> StudyRecord:
         if content["format"] > FORMAT:
             raise Unusable(f"{path}: format {content['format']} is newer than this release reads ({FORMAT})")
         record = msgspec.convert(content, StudyRecord)
+        runs = _checksum(runs_file(path.parents[1], record.study).read_bytes()) if record.arms else ""
     except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise Unusable(f"{path}: this is no record of a survey ({error}): {remedy}") from None
-    if record.checksum != _checksum(record):
-        raise Unusable(f"{path}: it has been altered since the survey wrote it: {remedy}")
+    if (record.checksum, record.runs_checksum) != (_checksum(content), runs):
+        raise Unusable(f"{path}: it or its .npz has been altered since the survey wrote it: {remedy}")
     return record
 
 

@@ -15,13 +15,17 @@ AGREEING: Final[tuple[Verdict, ...]] = ("holds", "qualified")
 
 # Why a claim's agreement with the text may confirm nothing.
 CALIBRATED = "a setting was inferred from this very figure"
-SINGLE_SEEDS = "the text speaks of single runs, which need only be plausible among ours"
 OUR_EXPERIMENT = "the experiment is our own, and the text reports none"
 
 
 def worst(verdicts: Iterable[Verdict], default: Verdict = "holds") -> Verdict:
     """Give the worst of some verdicts."""
     return min(verdicts, key=WORST_FIRST.index, default=default)
+
+
+def is_worse(one: Verdict, other: Verdict) -> bool:
+    """Say whether a verdict tells against the text, and more so than the other."""
+    return one in AGAINST and WORST_FIRST.index(one) < WORST_FIRST.index(other)
 
 
 def weight_of(verdict: Verdict) -> Weight:

@@ -93,7 +93,7 @@ def _register_phases(config: pytest.Config, suite: Suite) -> None:
         return
     register(training := Training(config, plan))
     audit.wait_for = training.executor.wait_for
-    if config.option.survey:
+    if audit.is_recording:
         config.option.dist = "no"  # -n says how many processes train. The tests are called in this one.
         register(Surveying(training))
     else:

@@ -1,46 +1,49 @@
 """Calling a case's test with its figures, settings and runs. Runs are only read here, from the cache."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pytest
 
-from lecture_audit.claims import Pointers, leaves
+from lecture_audit.claims import Pointers
+from lecture_audit.finished import Finished
 from lecture_audit.judge.cells import judge_quotation, judge_table
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
-from lecture_audit.judge.pooling import OWN_SEEDS
-from lecture_audit.judge.shares import more_seeds
+from lecture_audit.judge.weighing import more_seeds
 from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.rebuilt import Rebuilt
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.schema import Check, Setting, UsedRun
-from lecture_audit.model.survey_record import FIRST_CONFIRMING_SEED, ClaimRecord, OpenSetting
+from lecture_audit.model.schema import Check, UsedRun
+from lecture_audit.model.survey_record import FIRST_RECORDED_SEED, OpenSetting
+from lecture_audit.model.wording import amount
 from lecture_audit.plugin.case import Case
-from lecture_audit.plugin.survey.fingerprint import fingerprint
-from lecture_audit.settings import Experiment, Origin, origins
-from lecture_audit.train.trial import Trial
-
-
-class Run(dict[str, Any]):
-    """An experiment's arrays, each with a row per seed."""
-
-    def __init__(self, arrays: Mapping[str, Any], trials: Sequence[Trial]) -> None:
-        super().__init__(arrays)
-        self.settings, self.seeds = trials[0].recipe.settings, tuple(trial.seed for trial in trials)
-
-    def last(self, name: str) -> Any:
-        """Give the end of each seed's history."""
-        return self[name][:, -1]
-
-    def __repr__(self) -> str:
-        return f"<run on seeds {self.seeds}>"
+from lecture_audit.plugin.publishing import play_command
+from lecture_audit.plugin.runs import FinishedRun, Run
+from lecture_audit.settings import Experiment, origins
 
 
 def check_called(what: str, checks: Sequence[Check]) -> Check | None:
     """Give the check that a repair quotes under this name."""
     return next((each for each in checks if each.what == what and not each.control), None)
+
+
+def _refuse_a_record_that_is_ruled_out(shown: Evidence) -> None:
+    __tracebackhide__ = True
+    for tally in shown.tallies:
+        if tally.weighing.recorded and tally.weighing.rules_out_the_record:
+            measure, is_share = tally.check.summary or "share that shows it", not tally.check.summary
+            own, recorded = (
+                f"{amount(each.value, is_share or tally.check.percent, 3)} ({each.verdict})"
+                for each in (tally.weighing.own, tally.weighing.recorded)
+            )
+            raise Unusable(
+                f"{tally.check.what}: this audit's {len(shown.seeds)} seeds rule out the survey's record. "
+                f"The {measure} is {own} among them, and {recorded} among the recorded runs. Either training "
+                "goes otherwise here, or the record is wrong. --refresh-record records its runs again"
+            )
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Attempt:
     case: Case
     test: Callable[..., object]  # with pytest's own arguments filled in
     seeds: range | None = None  # in place of the case's own
-    tried: Sequence[OpenSetting] = ()  # the choices that a survey tries, in place of those on record
+    tried: Sequence[OpenSetting] | None = None  # the choices that a survey tries, in place of those on record
     figures: Mapping[str, Figure] = field(default_factory=dict)  # in place of the text's, by id
     evidence: Evidence = field(init=False, default_factory=Evidence)
     runs: dict[str, UsedRun] = field(init=False, default_factory=dict)
@@ -59,22 +62,23 @@ class Attempt:
     def run(self) -> "Attempt":
         """Call the test. A refutation is a result, and any other exception is a crash."""
         __tracebackhide__ = True
-        arguments = self._fill(self.case.declared.inputs)
-        seeds, surveying = self.seeds or self.case.seeds(), self.case.audit.options.survey
-        self.evidence = Evidence(seeds, self._recorded(seeds), surveying=surveying)
+        case, shown = self.case, Evidence(self.seeds or self.case.seeds())
+        shown.recorded, shown.surveying = case.recorded_runs, case.audit.options.survey
+        shown.file, self.evidence = inspect.unwrap(case.test).__code__.co_filename, shown
+        arguments = self._fill(case.declared.inputs)
         try:
-            with collecting(self.evidence):
+            with collecting(shown):
                 self.test(**arguments)
-                if not surveying:
+                if not shown.surveying:
                     self._judge_what_was_added()
         except Refuted as refutation:
-            if self.evidence.verdict != "refuted" or not self.case.declared.kind:
+            if shown.verdict != "refuted" or not case.declared.kind:
                 raise
             self.example = getattr(refutation, "__notes__", [])
         return self
 
     def examine(self) -> "Attempt":
-        """Give the attempt that decides the verdict: this one, or one on more seeds if the rule says so."""
+        """Give the attempt that decides the verdict: this one, or one on more seeds while it is in doubt."""
         __tracebackhide__ = True
         case = self.case
         for comparison, id in map(case.audit.entry, case.declared.references):
@@ -82,13 +86,11 @@ class Attempt:
         if case.troubles:
             raise Unusable("; ".join(case.troubles))
         last = self if case.declared.kind == "unverifiable" else self.run()
-        # A finding on record fails nothing. A claim touched by an edit has to hold, which more seeds are not
-        # there to bring about. A table gets them whoever typed it, as its numbers may come from other seeds.
-        while not case.recorded and (case.table or not case.edited):
-            shown = last.evidence
-            if not (count := more_seeds(shown.verdict, shown.at_best, len(shown.seeds), case.edited)):
+        while case.declared.experiments and last.evidence.is_in_doubt(case.marked):
+            if not (count := more_seeds(len(last.evidence.seeds))):
                 break
             last = replace(self, seeds=case.audit.seeds(count)).run()
+        _refuse_a_record_that_is_ruled_out(last.evidence)
         last.evidence.tables = self.evidence.tables  # Extra seeds judge a table, and do not change it.
         return last
 
@@ -105,28 +107,6 @@ class Attempt:
                 raise Unusable(f"{id} is to be judged by a check called “{what}”, which the correction lacks")
             judge_quotation(self._fill(id), check)
 
-    def fingerprint(self) -> str:
-        """Give what ties the case to its part of the survey's record."""
-        audit, settings, figures = self.case.audit, {}, {}
-        for name, wanted in self.case.declared.inputs.items():
-            runs = [each for each in leaves(wanted) if isinstance(each, Experiment)]
-            plain = [self._fill(each) for each in leaves(wanted) if isinstance(each, type)]
-            printed = [self._fill(each) for each in leaves(wanted) if isinstance(each, str)]
-            settings[name] = [[each.name, asdict(audit.settings_of(each, self.tried))] for each in runs]
-            settings[name] += [[asdict(each)] for each in plain]
-            figures[name] = [[each.low, each.high] for each in printed]
-        return fingerprint(self.case.test, settings, figures)
-
-    def _recorded(self, seeds: range) -> ClaimRecord | None:
-        """Give what the survey measured for this case, if it may be pooled with these seeds."""
-        case = self.case
-        if case.audit.options.ignore_record or case.audit.options.survey or not case.record:
-            return None
-        if len(seeds) < OWN_SEEDS or seeds[-1] >= FIRST_CONFIRMING_SEED:
-            return None
-        found = case.record.claims[case.id]
-        return found if found.fingerprint == self.fingerprint() else None
-
     def _fill(self, wanted: Any) -> Any:
         """Give what a keyword of the claim's decorator stands for, and note the settings and runs."""
         audit = self.case.audit
@@ -138,41 +118,41 @@ class Attempt:
             return {name: self._fill(each) for name, each in wanted.items()}
         if isinstance(wanted, Pointers):
             return self.case.pointing(wanted)
+        if isinstance(wanted, Finished):
+            run = FinishedRun(wanted, audit.suite.root)
+            self.evidence.seeds = self.evidence.seeds or run.seeds
+            return run
         if isinstance(wanted, Experiment):
             return self._trained(wanted)
-        settings, name = audit.settings(wanted, origins(wanted)), f"{wanted.__module__}.{wanted.__name__}"
-        self.runs[name] = UsedRun(name, self._listed(settings, origins(wanted)))
+        given = audit.given.shared_with(wanted, audit.experiments)
+        name = f"{wanted.__module__}.{wanted.__name__}"
+        settings = replace(audit.settings(wanted, origins(wanted)), **given)
+        self.runs[name] = UsedRun(name, audit.listed(settings, origins(wanted), given))
         return settings
 
     def _trained(self, experiment: Experiment) -> Run:
-        trials = self.case.audit.trials(experiment, self.seeds or self.case.seeds(experiment), self.tried)
-        receipt = self.case.audit.wait_for([trial.id for trial in trials])
+        audit, recorded = self.case.audit, self.evidence.recorded
+        seeds = self.seeds or self.case.seeds(experiment)
+        trials = audit.trials(experiment, seeds, self.tried)
+        receipt = audit.wait_for([trial.id for trial in trials])
         if receipt.stopped:
             pytest.skip("the audit ended first")
         if receipt.failure:
             raise receipt.failure
-        run = Run(self.case.audit.cache.load(trials), trials)
-        finite = [all(np.isfinite(each[row]).all() for each in run.values()) for row in range(len(trials))]
+        arrays, settings = audit.cache.load(trials), trials[0].recipe.settings
+        for name, values in audit.recorded(experiment).items() if recorded else ():
+            arrays[name] = np.concatenate([arrays[name], values[:recorded]])
+        run = Run(arrays, settings, [*seeds, *range(FIRST_RECORDED_SEED, FIRST_RECORDED_SEED + recorded)])
+        if len(seeds) == len(self.evidence.seeds):
+            self.evidence.faults |= run.faults
         self.runs[experiment.name] = UsedRun(
             name=experiment.name,
-            settings=self._listed(run.settings, experiment.origins),
-            seeds=list(run.seeds),
+            settings=audit.listed(settings, experiment.origins, audit.given.of(experiment)),
+            seeds=list(seeds),
+            recorded=recorded,
             cached=not receipt.trained_now,
-            diverged=[seed for seed, fine in zip(run.seeds, finite, strict=True) if not fine],
+            diverged=run.seeds_that("diverged"),
+            frozen=run.seeds_that("frozen"),
+            command=play_command(audit, experiment),
         )
         return run
-
-    def _listed(self, settings: Any, sources: Mapping[str, Origin]) -> list[Setting]:
-        """Give each setting as it is stored: with its value, and where that comes from."""
-        listed = []
-        for name, origin in sources.items():
-            value, why, line = getattr(settings, name), origin.why, None
-            if origin.entry:
-                comparison, id = self.case.audit.entry(origin.entry)
-                line = comparison.where(id)[0].line
-            if origin.choices and value != origin.value:
-                why = f"{origin.choices[value]}; the survey chose it for its agreement with the text"
-            others = [f"{other} ({source})" for other, source in origin.choices.items() if other != value]
-            others = [each.removesuffix(" ()") for each in others]
-            listed.append(Setting(name, value, origin.mark, why, origin.entry, line, others))
-        return listed

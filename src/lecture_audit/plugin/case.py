@@ -16,8 +16,7 @@ from lecture_audit.ledger.pointers import Pointing
 from lecture_audit.ledger.repairs import Repair
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.schema import Finding
-from lecture_audit.model.survey_record import StudyRecord
-from lecture_audit.model.verdicts import place_name
+from lecture_audit.model.verdicts import Verdict, place_name
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.settings import Experiment
 
@@ -35,6 +34,7 @@ class Case:
     test: Callable[..., object]
     declared: Declared
     recorded: Finding | None  # the finding that its decorator puts on record
+    is_lucky: bool = False  # It is marked as `seed_dependent`.
     corrects: bool = False  # It is the correction of some finding.
     repairs: tuple[str, ...] = ()  # the statements by which the author says that the text has this correction
     measured: tuple[tuple[str, str], ...] = ()  # each figure that they print, and the check that it quotes
@@ -147,7 +147,7 @@ class Case:
         """A hash of its test and of all that it takes from the texts, by which a pass is remembered."""
         figures = [each.figure(id) for each, id in self._entries if each.where(id)[0].slot]
         cells = [(it.row, it.column, it.figures) for each in self.tables_in_text.values() for it in each]
-        judged = self.source, figures, cells, self.edited, self.measured, self.seeds()
+        judged = self.source, figures, cells, self.edited, self.measured, self.seeds(), self.audit.given
         return hashlib.sha256(repr(judged).encode()).hexdigest()[:16]
 
     @cached_property
@@ -173,9 +173,20 @@ class Case:
         return None if self.edited else self.recorded
 
     @property
-    def record(self) -> StudyRecord | None:
-        """The survey's record of the study in which it was surveyed. Its own part may have lapsed since."""
-        return next((each for each in self.audit.records.values() if self.id in each.claims), None)
+    def allowed(self) -> Verdict:
+        """Its verdict on record. A mark, like a finding, speaks only for the figures that were tested."""
+        return "holds" if self.edited else self.marked
+
+    @property
+    def marked(self) -> Verdict:
+        """The verdict that its decorators name."""
+        return self.recorded.verdict if self.recorded else "seed-dependent" if self.is_lucky else "holds"
+
+    @cached_property
+    def recorded_runs(self) -> int:
+        """How many runs of the survey's record count for it. All its experiments must have them."""
+        runs = [self.audit.recorded(each).values() for each in self.declared.experiments]
+        return min((min(map(len, arrays), default=0) for arrays in runs), default=0)
 
     def seeds(self, experiment: Experiment | None = None) -> range:
         """The seeds that it is first judged on. A claim, unlike an exhibit, has the same for all its runs."""

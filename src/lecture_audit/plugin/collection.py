@@ -39,6 +39,11 @@ def _finding(id: str, items: Mapping[str, pytest.Function]) -> Finding | None:
     return Finding(**{**marker.kwargs, "correction": correction}, corrected_by=corrections)
 
 
+def _case(audit: Audit, id: str, items: Mapping[str, pytest.Function]) -> Case:
+    test, is_lucky = items[id].function, bool(items[id].get_closest_marker("seed_dependent"))
+    return Case(audit, id, test, test.declared, _finding(id, items), is_lucky)
+
+
 def _explained_by(case: Case, cases: Sequence[Case]) -> Iterator[str]:
     """Give the ids of the cases whose tests `@explains` names on this one."""
     for name in getattr(case.test, "explains", ()):
@@ -104,9 +109,7 @@ def all_cases(
         if hasattr(item.function, "declared") and item.path.is_relative_to(suite.claims):
             classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
             items["::".join([item.path.relative_to(suite.root).as_posix(), *classes, item.name])] = item
-    cases = linked(
-        [Case(audit, id, it.function, it.function.declared, _finding(id, items)) for id, it in items.items()]
-    )
+    cases = linked([_case(audit, id, items) for id in items])
     for id, item in items.items():
         item.stash[CASE] = cases[id]
     return cases, unreadable

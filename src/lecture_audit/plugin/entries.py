@@ -1,30 +1,18 @@
 """What is stored about one case."""
 
-import shlex
 from collections.abc import Mapping
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lecture_audit.judge.evidence import Evidence
-from lecture_audit.model.schema import (
-    Cells,
-    ChoiceCount,
-    Claim,
-    Finding,
-    Picture,
-    SettingEffect,
-    Survey,
-    UsedRun,
-)
-from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, SINGLE_SEEDS, Verdict
+from lecture_audit.judge.evidence import Evidence, Tally
+from lecture_audit.judge.shares import share
+from lecture_audit.model.schema import Cells, Claim, Count, Finding, Picture, UsedRun
+from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT, Verdict
 from lecture_audit.model.wording import number
 from lecture_audit.plugin.attempt import Attempt, check_called
 from lecture_audit.plugin.case import Case
-from lecture_audit.plugin.publishing import rerun_command, without_paths
-
-MATTERS = 0.02  # the chance that a setting with no effect is said to matter
+from lecture_audit.plugin.publishing import command, rerun_command, without_paths
 
 
 class CaseResult(Struct):
@@ -46,33 +34,23 @@ def case_result(attempt: Attempt, claim: Claim | None) -> CaseResult:
     return CaseResult(claim, list(attempt.runs.values()), tables, pictures)
 
 
-def matters(choices: list[ChoiceCount]) -> bool:
-    """Say whether one of a setting's choices differs from all the others together by more than chance."""
-    from scipy.stats import fisher_exact
-
-    counts = np.array([[each.showing, each.runs - each.showing] for each in choices])
-    chances = [fisher_exact([own, counts.sum(0) - own]).pvalue for own in counts]
-    comparisons = len(choices) if len(choices) > 2 else 1  # Two choices make only one comparison.
-    return bool(min(chances) * comparisons < MATTERS)
+def _count(tally: Tally, rows: slice) -> Count:
+    showing, runs = int(tally.shown[rows].sum()), int(tally.counted[rows].sum())
+    return Count(showing, runs, share(showing, runs, needed=1).interval)
 
 
-def _lessons(case: Case, shown: Evidence) -> Survey | None:
-    """Give what the record says of a claim and its own arms, or None if the record was not used."""
-    if not (record := case.record) or not shown.recorded:
-        return None
-    designs = [tally.design for tally in shown.main_tallies if tally.design]
-    showing, counted = np.all(designs, axis=0) if designs else np.zeros((2, 0), dtype=bool)
-    survey = Survey(record.study, len(record.confirming_agreement), int(showing.sum()), int(counted.sum()))
-    for each in record.settings:
-        if designs and any(map(each.applies_to, case.declared.experiments)):
-            counts = []
-            for index, value in enumerate(each.choices):
-                had_it = np.equal(each.runs, index)
-                counts.append(ChoiceCount(value, int(showing[had_it].sum()), int(counted[had_it].sum())))
-            survey.settings.append(
-                SettingEffect(each.name, each.choices[each.chosen], matters(counts), counts)
-            )
-    return survey
+def _note_its_runs(claim: Claim, case: Case, shown: Evidence) -> None:
+    """Fill in how many runs show a claim, and where they come from."""
+    audit, own = case.audit, len(shown.seeds)
+    if case.declared.experiments:
+        is_surveyed = all(each.study in audit.records for each in case.declared.experiments)
+        claim.record_lapsed = is_surveyed and not (shown.recorded or audit.options.ignore_record)
+        claim.extra_seeds = own - len(case.seeds())
+    if tally := shown.main_tally:
+        pooled = _count(tally, slice(None))
+        claim.share, claim.interval = tally.weighing.pooled.value, pooled.interval
+        claim.own, claim.settled = _count(tally, slice(own)), shown.settled
+        claim.recorded = _count(tally, slice(own, None)) if shown.recorded else None
 
 
 def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | None = None) -> Claim:
@@ -109,11 +87,10 @@ def claim_entry(case: Case, verdict: Verdict, message: str, attempt: Attempt | N
     )
     if case.declared.illustration:
         claim.confirms_nothing = OUR_EXPERIMENT
-    elif verdict == "holds" and (case.declared.calibration or shown.of_single_seeds):
-        claim.confirms_nothing = CALIBRATED if case.declared.calibration else SINGLE_SEEDS
-    if judged and (share := shown.share):
-        claim.share, claim.interval, claim.settled = share.value, (share.low, share.high), shown.settled
-        claim.survey = _lessons(case, shown)
+    elif verdict == "holds" and case.declared.calibration:
+        claim.confirms_nothing = CALIBRATED
+    if judged:
+        _note_its_runs(claim, case, shown)
     return claim
 
 
@@ -132,5 +109,5 @@ def with_offer(finding: Finding, case: Case, claims: Mapping[str, Claim]) -> Fin
                 values[name] = number(scale * check.measured, 2, padded=True)
         wording = comparison.offered(repair, values)
     path = without_paths(str(comparison.path), case.audit) if comparison.path else "PATH"
-    command = ["lecture-audit", "accept", path, *(f"--repaired={id}" for id in case.repairable_entries)]
-    return replace(finding, wording=wording, repair_command=shlex.join(command))
+    words = ["accept", path, *(f"--repaired={id}" for id in case.repairable_entries)]
+    return replace(finding, wording=wording, repair_command=command(case.audit, *words))

@@ -33,9 +33,18 @@ def what_came_of(declared: Declared, shown: Evidence, error: BaseException | Non
         return "unverifiable", declared.reason
     if shown.verdict == "error":
         return "error", "the test made no comparison through `judge`, so there is no evidence"
-    seeds = [f"This audit's own seeds were {shown.seeds[0]} to {shown.seeds[-1]}."] if shown.seeds else []
-    lines = [*map(wording.check_line, shown.deciding), *seeds] if shown.verdict in AGAINST else []
-    return shown.verdict, "\n".join(lines)
+    lines = list(map(wording.check_line, shown.deciding))
+    lines += [f"This audit's own seeds were {shown.seeds[0]} to {shown.seeds[-1]}."] if shown.seeds else []
+    return shown.verdict, "\n".join(lines) if shown.verdict in AGAINST else ""
+
+
+def _in_brief(claim: Claim) -> str:
+    """Give what `-v` shows of a claim: how many runs show it, or else the value of its first figure."""
+    if claim.own:
+        counts = {"own": claim.own, "recorded": claim.recorded}
+        return ", ".join(f"{it.showing} of {it.runs} {whose} runs" for whose, it in counts.items() if it)
+    checks = sorted(claim.checks, key=lambda check: (check.verdict != claim.verdict, not check.figure))
+    return f"measured {wording.parts(checks[0])['measured']}" if checks else ""
 
 
 def _properties(claim: Claim) -> list[tuple[str, object]]:
@@ -52,15 +61,13 @@ def _properties(claim: Claim) -> list[tuple[str, object]]:
 def _settle(report: Any, item: pytest.Item, attempt: Attempt, error: BaseException | None) -> Claim:
     """Give a claim's entry, and put its outcome in pytest's report, whatever an `xfail` mark says."""
     case = attempt.case
-    shown, message = what_came_of(case.declared, attempt.evidence, error)
-    verdict, outcome, remark = decide(
-        shown,
-        recorded=case.recorded.verdict if case.recorded else None,
-        edited=case.edited,
-        runxfail=item.config.option.runxfail,
-        illustration=case.declared.illustration,
-    )
-    message = message if verdict in AGAINST else remark or message
+    verdict, message = what_came_of(case.declared, attempt.evidence, error)
+    outcome, remark = decide(verdict, case.allowed, falls_short=attempt.evidence.falls_short(case.allowed))
+    if outcome == "xfailed" and case.finding and item.config.option.runxfail:
+        outcome = "failed"
+    if verdict in AGAINST and outcome == "failed" and case.allowed != case.marked:
+        remark += ", since an edit has touched it"
+    message = message or remark
     vars(report).pop("wasxfail", None)
     report.verdict, report.outcome = verdict, outcome
     if outcome == "xfailed":
@@ -68,10 +75,11 @@ def _settle(report: Any, item: pytest.Item, attempt: Attempt, error: BaseExcepti
     if verdict == "unverifiable":
         report.longrepr = (str(item.path), (item.location[1] or 0) + 1, f"Skipped: {message}")
     elif not error:
-        lines = [f"{case.heading}: {case.statement}", message, *attempt.example, remark]
+        places = [f"{case.id.partition('::')[0]}:{it.line}" for it in attempt.evidence.deciding if it.line]
+        lines = [f"{case.heading}: {case.statement}", message, *attempt.example, remark, *places]
         report.longrepr = None if report.passed else "\n".join(filter(None, dict.fromkeys(lines)))
     claim = claim_entry(case, verdict, message, attempt)
-    claim.failed = report.failed
+    claim.failed, report.brief = report.failed, _in_brief(claim)
     item.user_properties += _properties(claim)
     report.user_properties = list(item.user_properties)
     return claim
@@ -106,12 +114,13 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     return report
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_report_teststatus(report: pytest.TestReport) -> pytest.TestShortLogReport | None:
-    verdict = getattr(report, "verdict", "")
-    if report.skipped and (letter := {"seed-dependent": "~", "unverifiable": "?"}.get(verdict)):
-        return pytest.TestShortLogReport(verdict, letter, (verdict.upper(), {"yellow": True}))
-    return None
+@pytest.hookimpl(wrapper=True)
+def pytest_report_teststatus(report: pytest.TestReport, config: pytest.Config) -> Generator[None, Any, Any]:
+    category, letter, word = yield
+    verdict, brief = getattr(report, "verdict", ""), getattr(report, "brief", "")
+    if report.skipped and verdict in ("seed-dependent", "unverifiable"):
+        category, letter, word = verdict, "?" if verdict == "unverifiable" else "~", verdict.upper()
+    return category, letter, f"{word} [{brief}]" if brief and config.option.verbose > 0 else word
 
 
 def pytest_unconfigure() -> None:

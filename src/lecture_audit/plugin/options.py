@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from lecture_audit.model.errors import Unusable
+from lecture_audit.model.survey_record import FIRST_DESIGN_SEED
 from lecture_audit.train.device import why_no_cuda
 
 FEWEST_SURVEYED, MOST_SEEDS = 18, 10_000
@@ -25,8 +26,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--changed", action="store_true", help="run only the claims that an edit of the text touches")
     add("--seeds", metavar="N", type=int, help="train every experiment on this many seeds")
     add("--first-seed", metavar="N", type=int, default=0, help="count seeds from here, for a disjoint set")
+    add("--set", metavar="STUDY.SETTING=VALUE", action="append", default=[], help="use your own value of it")
     add("--ignore-record", action="store_true", help="judge trained claims on this audit's seeds alone")
     add("--survey", action="store_true", help="in place of the audit, run the survey and write its record")
+    add("--refresh-record", action="store_true", help="record the runs again, under the choices that stand")
     add("--study", metavar="NAME", action="append", help="survey only this study; may be repeated")
     add("--survey-runs", metavar="N,M", help="survey N runs over the choices, and M seeds at the best")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto is CUDA only for -m gpu")
@@ -68,10 +71,12 @@ def check_options(given: argparse.Namespace) -> None:
     """Raise if the options ask for something that cannot be done."""
     if given.seeds is not None and not 1 <= given.seeds <= MOST_SEEDS:
         raise Unusable(f"--seeds must be from 1 to {MOST_SEEDS}")
-    if given.first_seed < 0:
-        raise Unusable("--first-seed must not be negative")
-    if (given.study or given.survey_runs) and not given.survey:
-        raise Unusable("--study and --survey-runs belong to --survey")
+    if not 0 <= given.first_seed <= FIRST_DESIGN_SEED - MOST_SEEDS:  # Later seeds are the survey's.
+        raise Unusable(f"--first-seed must be from 0 to {FIRST_DESIGN_SEED - MOST_SEEDS}")
+    if (given.study or given.survey_runs) and not (given.survey or given.refresh_record):
+        raise Unusable("--study and --survey-runs belong to --survey or --refresh-record")
+    if given.survey and given.refresh_record:
+        raise Unusable("--survey chooses the settings anew, and --refresh-record keeps them: give one")
     if given.survey_runs is not None:
         runs = re.fullmatch(r"(\d+),(\d+)", given.survey_runs)
         if not runs or not all(FEWEST_SURVEYED <= int(count) <= MOST_SEEDS for count in runs.groups()):

@@ -127,6 +127,10 @@ class Plan:
     ) -> Generator[None]:
         try:
             self.cases, self.unreadable = all_cases(self.audit, session, items)
+            used = {each for case in self.cases.values() for each in case.declared.experiments}
+            self.audit.experiments = sorted(used, key=lambda each: each.name)
+            if not self.unreadable:
+                self.audit.given.check(self.audit.experiments, self.audit.line_of)
         except Unusable as error:
             raise pytest.UsageError(str(error)) from None
         for item in items:

@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from lecture_audit import __version__
 from lecture_audit.model.schema import Environment
 from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
+from lecture_audit.settings import Experiment
 
 _FOLDERS = re.compile(r"""(?<![^\s'"=(\[])(?:~|\.\.|[A-Za-z]:)?(?:[/\\]+[^\s/\\'"]+)*[/\\]+(?=[^\s/\\])""")
 
@@ -60,13 +62,26 @@ def _audit_command(arguments: Sequence[str], audit: Audit) -> str:
     return _quoted(shown)
 
 
+def command(audit: Audit, *words: str) -> str:
+    """Give a command that runs as pasted. A `.venv` in the project need not have been activated."""
+    program, home = Path(sysconfig.get_path("scripts"), "lecture-audit"), _home(audit)
+    is_here = program.is_relative_to(home) and home != home.parent
+    return _quoted([str(program.relative_to(home)) if is_here else program.name, *words])
+
+
+def play_command(audit: Audit, experiment: Experiment) -> str:
+    """Give the command that trains an experiment by itself, as this audit did."""
+    own = [f"--set={name}={value}" for name, value in audit.given.of(experiment).items()]
+    return command(audit, "run", experiment.name, *own)
+
+
 def rerun_command(case: Case) -> str:
     """Give the command that shows this case's evidence again, and leaves the full report alone."""
     audit, options, home = case.audit, case.audit.options, _home(case.audit)
     file, _, name = case.id.partition("::")
     if not audit.suite.is_installed:
         file = Path(os.path.relpath(audit.suite.root / file, home)).as_posix()
-    words = ["lecture-audit", f"{file}::{name}"]
+    words = [f"{file}::{name}", *(f"--set={each}" for each in options.set)]
     if audit.text:
         text = Path(os.path.abspath(audit.text))
         if text.is_relative_to(home):
@@ -77,7 +92,7 @@ def rerun_command(case: Case) -> str:
         given = {"seeds": audit.seed_count, "first-seed": options.first_seed, "device": audit.device}
         words += [f"--{name}={value}" for name, value in given.items() if value]
         words += ["--ignore-record"] if options.ignore_record else []
-    return _quoted([*words, "--report-dir=build/rerun"])
+    return command(audit, *words, "--report-dir=build/rerun")
 
 
 def environment(audit: Audit, arguments: Sequence[str] = ()) -> Environment:

@@ -137,7 +137,8 @@ class Recording:
             environment=self.environment,
             tables=[table for each in reported for table in each.tables],
             runs={run.name: run for run in runs},  # Of each experiment, the use with the most seeds is kept.
-            studies={name: record.without_claims() for name, record in self.audit.records.items()},
+            studies={name: record.for_the_report() for name, record in self.audit.records.items()},
+            given=dict(self.audit.given),
             retired=retired,
         )
         page = Page(pictures=[picture for each in reported for picture in each.pictures])

@@ -57,19 +57,37 @@ def first_lines(results: Results, page: Path) -> list[str]:
     ]
 
 
+def _about_the_runs(results: Results) -> Iterator[str]:
+    """Give a line for each way in which the evidence is other than our default seeds and settings."""
+    if results.given:
+        values = ", ".join(f"{name}={value}" for name, value in results.given.items())
+        yield f"These verdicts are under your own settings: {values}"
+    lapsed = {run.partition("/")[0] for it in results.claims if it.record_lapsed for run in it.runs}
+    if studies := ", ".join(sorted(lapsed & results.studies.keys())):
+        remedy = "" if results.given else ". --refresh-record records their runs again."
+        yield f"The survey's record is of other settings or code, and was not used for: {studies}{remedy}"
+    if doubted := sum(claim.extra_seeds > 0 for claim in results.claims):
+        yield f"More seeds were trained for {counted(doubted, 'claim')}, which the first ones left in doubt."
+    for fault in ("diverged", "frozen"):
+        runs = [(run, len(getattr(run, fault))) for run in results.runs.values()]
+        if listed := [f"{it.name} {n} of {len(it.seeds) + it.recorded}" for it, n in runs if n]:
+            yield f"Runs that are {fault}: {', '.join(listed)}"
+
+
 def summarise(terminal: pytest.TerminalReporter, results: Results, page: Path) -> None:
-    """Print what is wrong, what was not checked, and the counts."""
+    """Print what is wrong, what was not checked, and the counts. Given texts come before the others."""
     terminal.section("audit")
     claims = sorted(results.claims, key=lambda claim: WORST_FIRST.index(claim.verdict))
-    for claim in (claim for claim in claims if claim.verdict in AGAINST or claim.failed):
-        remark = "FAILED, " if claim.failed else "" if claim.finding else "not on record, "
-        terminal.line(f"{remark}{claim.verdict}: {_line(claim)}", red=claim.failed)
-    for run in (run for run in results.runs.values() if run.diverged):
-        terminal.line(f"{run.name} diverged on seeds {run.diverged}; they count against its claims")
+    read = {name for name, document in results.documents.items() if document.text} or {*results.documents}
+    for claim in claims:
+        if claim.failed or (claim.verdict in AGAINST and claim.document in read):
+            terminal.line(f"{'FAILED, ' * claim.failed}{claim.verdict}: {_line(claim)}", red=claim.failed)
     if states := Counter(each.state for each in results.differences):
         terminal.line(f"Differences from the ledgers: {_listed(states)}")
-    for line in _not_checked(results):
+    for line in (*_about_the_runs(results), *_not_checked(results)):
         terminal.line(line, yellow=True)
-    for line in _counts(claims):
+    for line in _counts([claim for claim in claims if claim.document in read]):
         terminal.line(line, bold=True)
+    if others := tally.counts(claim for claim in claims if claim.document not in read):
+        terminal.line(f"In the other documents: {_listed(others)}")
     terminal.line(f"Report: {page}")

@@ -51,7 +51,7 @@ class Training:
             if self.plan.to_train():
                 processes = max(1, len(self.config.getoption("tx", [])))
                 self.executor.open(self.plan.audit.device, processes)
-            if not self.config.option.survey:
+            if not self.plan.audit.is_recording:
                 self.executor.submit(self._trials())
             if terminal and self.progress.bar is not None:
                 terminal.showfspath = False

@@ -55,13 +55,14 @@ class Cache:
     def _path(self, trial: Trial) -> Path:
         return self.folder / trial.recipe.key / f"{trial.seed}.run"
 
-    def _read(self, trial: Trial) -> bytes | None:
-        """A trial's .npz. None if its entry is absent, damaged, another trial's, or made from other data."""
+    def _read(self, trial: Trial) -> tuple[dict[str, str], bytes] | None:
+        """A trial's data files and .npz. None if it is absent, damaged, another's, or from other data."""
         with suppress(OSError):
             content = self._path(trial).read_bytes()
             if content[:32] == _checksum(trial, content[32:]):
                 files, _, archive = content[32:].partition(b"\n")
-                return None if data_files.changed(json.loads(files), self.root) else archive
+                read = json.loads(files)
+                return None if data_files.changed(read, self.root) else (read, archive)
         return None
 
     @contextmanager
@@ -76,6 +77,10 @@ class Cache:
 
     def holds(self, trial: Trial) -> bool:
         return self._read(trial) is not None
+
+    def files_read_by(self, trial: Trial) -> dict[str, str]:
+        """The fingerprints of the data files that a trial read."""
+        return entry[0] if (entry := self._read(trial)) else {}
 
     def store(self, trial: Trial, archive: bytes, files: dict[str, str]) -> None:
         if other := data_files.changed(files, self.root):
@@ -98,10 +103,9 @@ class Cache:
         """The arrays of these trials, with a row for each."""
         rows = []
         for trial in trials:
-            archive = self._read(trial)
-            if archive is None:
+            if not (entry := self._read(trial)):
                 raise Unusable(f"{trial.recipe.experiment.name}, seed {trial.seed} has left the run cache")
-            rows.append(dict(np.load(io.BytesIO(archive), allow_pickle=False)))
+            rows.append(dict(np.load(io.BytesIO(entry[1]), allow_pickle=False)))
             with suppress(OSError):  # A read-only cache can still be read.
                 os.utime(self._path(trial).parent)
         return {name: np.stack([row[name] for row in rows]).astype(float) for name in rows[0]}

@@ -2,7 +2,8 @@
 
 The digest follows names from one top-level definition to the next, across the project's own modules.
 Comments, docstrings, layout and unreached definitions do not count. Nor do the declarations of settings,
-since their values are part of a trial's key already. An installed package counts as a whole.
+since their values are part of a trial's key already. The digest is the same in any folder and under
+any version of Python. An installed package counts as a whole, and apart from the digest.
 """
 
 import ast
@@ -126,10 +127,23 @@ def _uses(module: str, statement: ast.stmt) -> Iterator[tuple[str, str]]:
                 yield from ((str(node.module), alias.name), (f"{node.module}.{alias.name}", _EVERYTHING))
 
 
-def digest(*roots: Any) -> str:
-    """The digest of these module-level functions and classes, and of all the code that they use."""
+def _shape(node: Any) -> Any:
+    """Give a syntax tree in a form that, unlike `ast.dump`, is the same in every version of Python."""
+    if isinstance(node, list):
+        return [_shape(each) for each in node]
+    if not isinstance(node, ast.AST):
+        return ascii(node)
+    fields = {name: value for name, value in ast.iter_fields(node) if value is not None and value != []}
+    if isinstance(node, ast.JoinedStr):  # Some versions pad an f-string with empty pieces.
+        fields["values"] = [each for each in node.values if getattr(each, "value", None) != ""]
+    return [type(node).__name__, {name: _shape(value) for name, value in sorted(fields.items())}]
+
+
+def digests(*roots: Any) -> dict[str, str]:
+    """The digests of the code that these functions and classes use, and of the packages that it imports."""
     pending = [(root.__module__, root.__name__) for root in roots]
-    reached: dict[tuple[str, str], str] = {}
+    reached: dict[tuple[str, str], list[ast.stmt]] = {}
+    packages = {}
     while pending:
         module, name = place = pending.pop()
         package = module.partition(".")[0]
@@ -137,15 +151,16 @@ def digest(*roots: Any) -> str:
         if place in reached or is_engine or package in (*_KNOWN_BY_VERSION, *sys.stdlib_module_names):
             continue
         if _installed(package):
-            reached[package, _EVERYTHING] = _installed(package)
+            packages[package] = _installed(package)
             continue
         known = definitions(module)
-        statements = known.get(name, [])
-        reached[place] = "\n".join(map(ast.unparse, statements))
+        reached[place] = known.get(name, [])
         pending += [(module, each) for each in (known if name == _EVERYTHING else [_ALWAYS])]
-        pending += [use for statement in statements for use in _uses(module, statement)]
-    code = sorted((*place, source) for place, source in reached.items() if source)
-    return hashlib.sha256(repr(code).encode()).hexdigest()
+        pending += [use for statement in reached[place] for use in _uses(module, statement)]
+    # The first parts of a module's name depend on where pytest was started.
+    code = [repr((module.rpartition(".")[2], _shape(it))) for (module, _), it in reached.items() if it]
+    parts = {"code": code, "packages": list(packages.values())}
+    return {name: hashlib.sha256(repr(sorted(each)).encode()).hexdigest() for name, each in parts.items()}
 
 
 @cache
@@ -159,4 +174,4 @@ def software(*roots: Any) -> dict[str, str]:
                 "define it with `def` or `class` at the top level of a module"
             )
     versions = {name: metadata.version(name).partition("+")[0] for name in _KNOWN_BY_VERSION}
-    return {"code": digest(*roots), **versions}
+    return digests(*roots) | versions

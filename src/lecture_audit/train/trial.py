@@ -42,6 +42,12 @@ class Recipe:
     def key(self) -> str:
         return hashlib.sha256(json.dumps(self.identity, sort_keys=True).encode()).hexdigest()[:24]
 
+    @property
+    def made_by(self) -> str:
+        """What the survey's record of it is tied to: the settings and the code, and no library or device."""
+        content = json.dumps([self.identity["settings"], self.identity["software"]["code"]], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
+
     @cached_property
     def family(self) -> str:
         """What recipes must have in common to share a stack.
