@@ -23,7 +23,7 @@ else:
 
 def confirmed(comparison):
     """The ledger once everything has been accepted by name."""
-    return accepting.accept(comparison, comparison.matches, comparison.places, cut=True)
+    return accepting.accept(comparison, comparison.matches, comparison.places)
 
 
 def through_its_file(ledger):

@@ -50,9 +50,13 @@ def test_single_ids_and_dry_runs(project):
 
 
 @pytest.mark.parametrize("old", [AVERAGING, "| four | 0.854 | 0.46% |\n"])
-def test_accept_settles_what_was_cut(project, old):
+def test_only_cut_drops_an_entry(project, old):
     project.edit(old, "")
-    assert project.command("accept", project.text)[0] == 0
+    before = project.differences()
+    assert project.command("accept", project.text)[0] == 1
+    assert project.command("accept", project.text, before[0][1])[0] == 2
+    assert project.differences() == before
+    assert project.command("accept", project.text, "--cut")[0] == 0
     assert project.differences() == []
 
 
@@ -61,7 +65,7 @@ def test_accept_settles_what_was_cut(project, old):
     [
         ("typically", "never", ["rolls", "error"]),
         ("divides the", "multiplies the", ["averaging"]),
-        ("is 1.5", "is small", ["distance"]),
+        ("is 1.5", "is small", ["distance", "--cut"]),
         (AVERAGING, "Only a square root is gained.\n", ["averaging"]),
     ],
 )
@@ -87,13 +91,31 @@ def test_a_sentence_is_confirmed_for_each_of_its_entries(project):
 
 @pytest.mark.parametrize(("old", "new"), [("is 2.92", "is 2.9"), ("is 1.5.", "is 1.5q.")])
 def test_accept_never_guesses(project, old, new):
-    before = project.ledger.read_bytes()
     project.edit(old, new)
-    assert project.command("accept", project.text, "variance", "distance")[0] == 2
-    assert project.ledger.read_bytes() == before
+    before = [each for each in project.differences() if each[0] != "changed"]
+    for ids in ([], ["variance", "distance"]):
+        assert project.command("accept", project.text, *ids)[0]
+        assert project.differences() == before
 
 
-@pytest.mark.parametrize("way", ["to excuse it", "to test it"])
+def test_naming_an_entry_keeps_it_on_the_new_words_in_its_place_and_cutting_confirms_nothing(project):
+    project.edit(AVERAGING, "Only a square root is gained.\n")
+    project.edit("typically", "never")
+    assert "text now: Only a square root" in project.command("accept", project.text, "averaging")[1]
+    assert "test_averaging_divides_by_n" in standing(planned(project))
+    assert project.command("accept", project.text, "rolls", "error", "--cut")[0] == 1
+    assert project.differences() == [("reworded", "rolls"), ("reworded", "error")]
+
+
+def test_an_unclaimed_copy_of_a_repaired_sentence_brings_its_finding_back(project):
+    project.edit("Rolling more", f"{AVERAGING}\nRolling more")
+    project.command("accept")
+    project.edit(f"|\n\n{AVERAGING}", "|\n\n" + AVERAGING.replace("by $n$", "by its root"))
+    assert "repaired, on your word" in project.command("accept", "dice.md", "--repaired=averaging")[1]
+    assert "test_averaging_divides_by_n" in standing(planned(project))
+
+
+@pytest.mark.parametrize("way", ["excuse it", "test the 7 at .*"])
 @pytest.mark.parametrize("sentence", ["It is 7 or so.", AVERAGING])
 def test_the_commands_for_a_new_numeral_run_as_pasted(project, way, sentence):
     project.edit(
@@ -123,7 +145,7 @@ def test_binding_a_lost_figure_again_keeps_its_first_value(project):
     project.edit(
         "Its expected distance from the mean, $E|x - \\mu|$, is 1.5.", "Rolls stray 1.7 or thereabouts."
     )
-    project.command("accept", project.text, "distance")
+    project.command("accept", project.text, "distance", "--cut")
     assert project.command("bind", project.text, "11:13", "--figure", "distance")[0] == 0
     assert project.differences() == []
     assert 'was = "1.5"' in project.ledger.read_text(encoding="utf-8")
@@ -148,7 +170,7 @@ def test_rewording_alone_keeps_the_finding(project):
 def test_removing_a_row_leaves_the_other_row_judged(project):
     project.edit("| pair | 1.208 | 16.7% |\n", "")
     project.edit(AVERAGING, "")
-    project.command("accept", project.text)
+    project.command("accept", project.text, "--cut")
     assert project.audit("--lecture=dice.md", "-m", "not slow")[1] == 0
     assert project.verdicts["table[4]"] == "holds"
     assert not {"table[2]", "averaging_divides_by_n"} & project.verdicts.keys()
@@ -194,26 +216,23 @@ def test_a_figure_that_becomes_a_summary_takes_its_number_of_seeds_along(project
 
 
 @pytest.mark.parametrize(
-    ("source", "cause"),
-    [
-        (NOTE[: NOTE.index("## 1.")], "no claim would be left"),
-        (NOTE[: NOTE.index("## 2.")], "--cut"),
-        ("# Soup\n\nBoil 2 leeks. Add salt.\n", "no claim would be left"),
-    ],
+    "source",
+    [NOTE[: NOTE.index("## 1.")], NOTE[: NOTE.index("## 2.")], "# Soup\n\nBoil 2 leeks. Add salt.\n"],
     ids=["a heading", "a half", "another note"],
 )
-def test_a_ruined_text_is_refused(project, source, cause):
-    before = project.ledger.read_bytes()
+def test_a_ruined_text_costs_no_entry(project, source):
     project.text.write_text(source, encoding="utf-8")
-    status, output = project.command("accept", project.text, *(LEDGER_IDS if "Soup" in source else ()))
-    assert (status, cause in output, project.ledger.read_bytes()) == (2, True, before)
-    assert (project.command("accept", project.text, "--cut")[0] == 0) == (cause == "--cut")
+    for ids, expected in [([], 1), (LEDGER_IDS, 2)]:
+        status, output = project.command("accept", project.text, *ids)
+        assert (status, "--cut" in output) == (expected, True)
+    project.forget_the_text()
+    assert all(map(planned(project).audit.comparisons["dice"].has, LEDGER_IDS))
 
 
 def test_a_deleted_sentence_brings_its_finding_back(project):
     first = standing(planned(project))
     project.edit(AVERAGING, "")
-    project.command("accept", project.text)
+    project.command("accept", project.text, "--cut")
     assert "test_averaging_divides_by_n" not in standing(planned(project))
     project.text.write_text(NOTE, encoding="utf-8")
     assert standing(planned(project)) == first
@@ -231,7 +250,8 @@ def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing
     project.edit(
         "After 2,000 rolls the guess is typically off by 0.08.", "After 2,000 rolls the guess is close."
     )
-    project.command("accept", project.text, "rolls", "error")
+    project.command("accept", project.text, "error", "--cut")
+    project.command("accept", project.text, "rolls")
     plan = planned(project)
     comparison = plan.audit.comparisons["dice"]
     assert plan.differences(comparison) == []
@@ -300,7 +320,7 @@ def test_undoing_an_added_repair_retires_nothing(project):
     project.edit("by $n$.", f"by $n$.{added}")
     assert project.command("accept", "dice.md", "--repaired=averaging")[0] == 0
     project.edit(added, "")
-    status, output = project.command("accept", "dice.md")
+    status, output = project.command("accept", "dice.md", "--cut")
     assert (status, "retired" in output) == (0, False)
     assert "the repair of averaging is gone" in output
     assert "test_averaging_divides_by_n" in standing(planned(project))
@@ -312,5 +332,5 @@ def test_a_repair_elsewhere_confirms_no_entry_that_was_named_for_one_place(proje
     project.edit("steadier", "wilder")
     project.edit("by $n$.", r"by $\sqrt{n}$.")
     assert project.command("accept", "dice.md", "spread", "--repaired=averaging", "--at=22:1")[0] == 1
-    assert project.differences() == [("reworded", "spread")]
+    assert project.differences() == [("reworded", "averaging"), ("reworded", "spread")]
     assert project.command("check")[1].startswith("dice.md:15:1: reworded")

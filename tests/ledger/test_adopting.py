@@ -125,15 +125,16 @@ def test_an_unclear_numeral_is_no_figure_until_it_is_settled(chapter):
         )
 
     chapter.edit("7B", "8B")
-    assert chapter.differences() == [("ambiguous", "size")]
-    assert chapter.command("accept", chapter.text)[0] == 2
+    assert chapter.differences() == [("lost", "size")]
+    status, output = chapter.command("accept", chapter.text)
+    assert (status, "18:15 --figure=size --means=VALUE" in output) == (1, True)
     assert chapter.command(*bind, "--means", "under 8 billion")[0] == 0
     assert (chapter.differences(), comparisons(chapter)[0].edited("size")) == ([], True)
 
 
 def test_a_figure_that_becomes_unclear_is_not_judged(project):
     project.edit("is 1.5.", "is 1.5K.")
-    assert ("ambiguous", "distance") in project.differences()
+    assert project.differences() == [("lost", "distance"), ("new", None)]
 
 
 def test_each_sentence_is_claimed_or_has_a_reason(project):

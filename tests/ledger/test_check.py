@@ -38,7 +38,7 @@ from tests.ledger.samples import AVERAGING, DOCUMENTS, LEDGER, NOTE, states, wit
         (
             "off by 0.08",
             "off by 0.08 or 0.08",
-            [("ambiguous", "error"), ("reworded", "rolls"), ("new", None), ("new", None)],
+            [("lost", "error"), ("reworded", "rolls"), ("new", None), ("new", None)],
         ),
         ("## 3. Learning", "## 7.1 Learning", []),
         ("2,000", "2000", []),
@@ -56,7 +56,7 @@ def test_states(project, old, new, expected):
 
 def test_a_mark_settles_which_numeral_is_meant(project):
     project.edit("off by 0.08", "off by 0.08 or <!-- audit: error -->0.08")
-    assert ("ambiguous", "error") not in project.differences()
+    assert ("lost", "error") not in project.differences()
 
 
 def test_swapped_cells_are_both_changed(project):
@@ -83,7 +83,7 @@ def test_every_figure_is_watched_and_never_bound_elsewhere(ledger, text, edit):
             ledger, with_edit(text, start, end, ("73.7" + "%" * ("%" in slot.printed)) * (edit == "change"))
         )
         found = {each.state for each in after.differences if each.id == slot.ids[0]}
-        wanted = {"changed", "inconsistent"} if edit == "change" else {"lost", "ambiguous"}
+        wanted = {"changed", "inconsistent"} if edit == "change" else {"lost"}
         assert found & wanted, (slot, found)
         moved = {id for id, printed in after.figures.items() if printed != before.figures[id]}
         assert moved <= ({*slot.ids} if edit == "change" else set()), slot

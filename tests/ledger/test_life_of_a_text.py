@@ -77,11 +77,9 @@ class Life(RuleBasedStateMachine):
         """The ledger after `accept`, through its file."""
         comparison = compare(self.ledger, text, PATH, repaired)
         named = [*ids, *repaired]
-        chosen = accepting.with_entries(comparison, named) if named else accepting.routine(comparison)
+        chosen = accepting.with_entries(comparison, named) if named else accepting.routine(comparison, cut)
         repairs = find_repairs(comparison, repaired, rest_stands=False)
-        return replace(
-            through_its_file(accepting.accept(comparison, chosen, ids, repairs, cut=cut)), repairs=REPAIRS
-        )
+        return replace(through_its_file(accepting.accept(comparison, chosen, ids, repairs)), repairs=REPAIRS)
 
     def changed_passes(self):
         """Whether `--changed` passes. It remembers what has passed, as the command does."""
@@ -135,7 +133,7 @@ class Life(RuleBasedStateMachine):
 
     @invariant()
     def the_original_text_brings_back_the_original_claims_and_findings(self):
-        for ledger in (self.ledger, self.accepted(ORIGINAL)):
+        for ledger in (self.ledger, self.accepted(ORIGINAL, cut=True)):
             comparison = compare(ledger, ORIGINAL, PATH)
             plan = plan_of(comparison)
             assert {id: finding for id, (finding, _) in standing(plan).items()} == FINDINGS

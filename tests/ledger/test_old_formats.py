@@ -71,7 +71,10 @@ def test_edits_that_were_never_accepted_are_still_seen(old):
     old.edit("| four | 0.854 | 0.46% |\n", "")
     states = [("changed", "mean"), ("lost", "four.sd"), ("lost", "four.agree"), ("reworded", "averaging")]
     assert sorted(old.differences()) == sorted(states)
-    assert (old.command("accept", old.text)[0], old.differences()) == (1, [("reworded", "averaging")])
+    assert (old.command("accept", old.text, "--cut")[0], old.differences()) == (
+        1,
+        [("reworded", "averaging")],
+    )
     assert "format = 3" in old.ledger.read_text(encoding="utf-8")
     old.edit("cuts the", "divides the")  # The wording that was left waiting still has its old fingerprint.
     assert old.differences() == []

@@ -93,13 +93,14 @@ def test_an_added_sentence_is_a_repair_for_as_long_as_it_stands(project):
     assert sentence_coverage(plan, plan.audit.comparisons["dice"]).repaired == 1
     project.edit(added, "")
     assert {state for state, _ in project.differences()} == {"lost"}
-    assert project.command("accept")[0] == 0
+    assert project.command("accept", "--cut")[0] == 0
     assert FALSE in standing(planned(project))
 
 
-def test_a_mark_says_which_new_sentence_is_the_repair(project):
-    project.edit(AVERAGING, f"{AVERAGING}Dice are old. <!-- audit: averaging -->It is really the root.\n")
-    assert "repaired, on your word: averaging: It is really the root." in repair(project)[1]
+def test_of_two_new_sentences_neither_is_guessed_to_be_the_repair(project):
+    project.edit(AVERAGING, f"{AVERAGING}Dice are old. It is really the root.\n")
+    assert repair(project)[0] == 2
+    assert "on your word: averaging: It is really the root." in repair(project, "--at=23:15")[1]
 
 
 def test_a_new_sentence_in_another_section_is_no_repair(project):

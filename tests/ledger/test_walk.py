@@ -8,7 +8,9 @@ import sys
 import click
 import pytest
 
+from lecture_audit.cli.arguments import PARSER
 from lecture_audit.cli.walk import walk
+from lecture_audit.model.errors import Unusable
 from lecture_audit.model.suite import find_suite
 from tests.conftest import COMMAND
 from tests.ledger.planning import planned, standing
@@ -25,7 +27,7 @@ def typing(project, monkeypatch):
         left = list(answers)
         monkeypatch.setattr(click, "getchar", lambda: left.pop(0))
         monkeypatch.setattr(click, "prompt", lambda question: left.pop(0))
-        status = walk(find_suite(), None)
+        status = walk(find_suite(), None, PARSER)
         assert not left
         return status, project.capsys.readouterr().out
 
@@ -56,7 +58,8 @@ def test_a_days_edits_take_one_key_each(project, typing):
     project.edit("by $n$.", r"by $\sqrt{n}$, which is 1.4 for a pair.")
     project.edit("## 4.", "It takes 3 minutes, and gives 0.37.\n\n## 4.")
     status, shown = typing("y", "d", "r", "e", "It is a guess.", "f", "bias")
-    assert "offered:  Averaging $n$ dice divides the standard deviation by $\\sqrt{n}$, which is …" in shown
+    assert "offered for averaging: Averaging $n$ dice divides the standard deviation by $\\sqrt{n}$" in shown
+    assert "which is … for a pair" in shown
     assert (status, project.command("check")) == (0, (0, ""))
     plan = planned(project)
     assert (FALSE in standing(plan), plan.audit.comparisons["dice"].figures["bias"]) == (False, "0.37")
@@ -143,3 +146,21 @@ def test_one_repaired_sentence_is_enough_where_the_offer_says_that_the_rest_stan
     project.edit('of = ["averaging"]', 'rest_stands = true\nof = ["averaging"]', file=offers)
     project.edit("by $n$.", r"by $\sqrt{n}$.")
     assert (typing("r")[0], FALSE in standing(planned(project))) == (0, False)
+
+
+def test_a_key_confirms_no_words_that_were_saved_after_the_question(project, monkeypatch):
+    project.edit("is typically off", "is usually off")
+    before = project.ledger.read_bytes()
+    monkeypatch.setattr(click, "getchar", lambda: project.edit("usually", "never") or "y")
+    with pytest.raises(Unusable, match="changed meanwhile"):
+        walk(find_suite(), None, PARSER)
+    assert project.ledger.read_bytes() == before
+
+
+def test_one_sentence_may_repair_two_findings(project, typing):
+    project.command("bind", "dice.md", "22", "--statement", "spread")
+    offers = project.ledger.with_name("dice.repairs.toml")
+    project.edit("[[repair]]", '[[repair]]\nof = ["spread"]\nwording = "less"\n[[repair]]', file=offers)
+    project.edit("by $n$.", r"by $\sqrt{n}$, which is 1.4 for a pair.")
+    assert typing("r", "r")[0] == 0
+    assert all(map(planned(project).audit.comparisons["dice"].repaired, ["averaging", "spread"]))

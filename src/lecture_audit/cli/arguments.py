@@ -54,9 +54,10 @@ sub = _command(editing.accept, "record edits; on a terminal, one change at a tim
 sub.add_argument("ids", metavar="ID", nargs="*", help="confirm these entries, and record nothing else")
 sub.add_argument("--repaired", metavar="ID", action="append", default=[], help="it now says its correction")
 sub.add_argument("--rest-stands", action="store_true", help="a repaired entry's other sentences are right")
-sub.add_argument("--at", metavar="LINE:COLUMN", help="of the entries' changes, only the one there")
-sub.add_argument("--cut", action="store_true", help="much of the text is gone on purpose")
+sub.add_argument("--at", metavar="LINE:COLUMN", help="record only the change that `check` prints there")
+sub.add_argument("--cut", action="store_true", help="drop the entries that are gone, and confirm none")
 sub.add_argument("--dry-run", action="store_true", help="show what would be recorded")
+sub.set_defaults(parser=PARSER)  # On a terminal, each key runs a command.
 
 _command(findings.repairs, "offer a wording for each finding of a text", known_text, suite, training)
 

@@ -48,32 +48,43 @@ def check(options: argparse.Namespace) -> int:
 
 
 def _picked(comparison: Comparison, options: argparse.Namespace) -> list[Match]:
-    """The matches of the change that `check` prints at the place in `--at`."""
+    """Give the matches of the change that `check` prints at the place in `--at`, if that is given."""
     listed = changes(comparison, options.suite, [*comparison.differences, *comparison.notes])
-    there = (each for each in listed if comparison.locate(each.differences[0]).endswith(f":{options.at}"))
-    return [found for each in there for found in each.matches]
+    there = (each for each in listed if options.at in [f"{it.line}:{it.column}" for it in each.differences])
+    picked = [found for each in there for found in each.matches]
+    if options.at and not picked:
+        raise Unusable(f"no change is at {options.at}: see `lecture-audit check`")
+    return picked
+
+
+def _chosen(comparison: Comparison, picked: list[Match], options: argparse.Namespace) -> list[Match]:
+    """Give the matches that the command records besides its repairs."""
+    if options.ids or options.repaired:
+        matches, lost = accepting.with_entries(comparison, options.ids), accepting.losses(comparison)
+        matches = [each for each in matches if each in lost or not options.cut]
+    else:
+        matches = [*accepting.routine(comparison, options.cut), *(each for each in picked if not each.ids)]
+    return [each for each in matches if each in picked or not picked]
 
 
 def _accepted(before: Comparison, options: argparse.Namespace) -> Comparison:
-    """The comparison once the command's entries, or else all that is routine, have been recorded."""
+    """Give the comparison once the command's entries, or else all that is routine, have been recorded."""
+    confirmed = [] if options.cut else options.ids
     repaired = [id for id in options.repaired if id in before.places]
-    if repaired:
-        before = compare(before.ledger, before.text, before.path, rewritten=repaired)
+    if confirmed or repaired:
+        before = compare(before.ledger, before.text, before.path, rewritten=[*confirmed, *repaired])
     picked = _picked(before, options)
+    matches = _chosen(before, picked, options)
     repairs = find_repairs(before, repaired, options.rest_stands, picked)
-    named = [*options.ids, *repaired]
-    matches = accepting.with_entries(before, named) if named else accepting.routine(before, options.cut)
-    if options.at:
-        matches = [found for found in matches if found in picked]
-        if not (named and (matches or repairs.keys() & picked)):
-            raise Unusable(f"no change at {options.at} has such an entry: see `lecture-audit check`")
-    ledger = accepting.accept(before, matches, options.ids, repairs, cut=options.cut)
     chosen = {*matches, *repairs}
     recorded = [each for each in (*before.differences, *before.notes) if each.match in chosen]
+    for lost in (each for each in recorded if each.state == "lost" and each.match not in repairs):
+        if not options.cut:
+            raise Unusable(f"{before.locate(lost)}: {lost.message}, and only --cut drops an entry")
+    after = compare(accepting.accept(before, matches, confirmed, repairs), before.text, before.path)
     settled = [each for each in recorded if each.state not in ("new", "dangling")]
     for change in changes(before, options.suite, settled):
-        print("accept", "\n    ".join(change.summary()))
-    after = compare(ledger, before.text, before.path)
+        print("accept", "\n    ".join([*change.summary(), *change.quotes()]))
     if any(each.id and faulted_entry(each.id) == each.id and not after.has(each.id) for each in recorded):
         print("The claims that rest mainly on what is gone are retired until it returns.")
     for found, ids in repairs.items():
@@ -91,7 +102,7 @@ def accept(options: argparse.Namespace) -> int:
     if is_terminal and not (named or options.at or options.cut or options.dry_run):
         from lecture_audit.cli.walk import walk
 
-        return walk(suite, options.path)
+        return walk(suite, options.path, options.parser)
     with storage.writing_to(suite.claims):
         found = texts.comparisons(suite, options.path)
         if unknown := sorted(named.difference(*(each.places for each in found))):

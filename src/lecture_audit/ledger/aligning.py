@@ -32,16 +32,12 @@ def joined_ranges(slots: Sequence[Slot], numerals: Sequence[Numeral]) -> list[Sl
 
 def align(
     slots: Sequence[Slot], numerals: Sequence[Numeral], pins: Mapping[str, Sequence[int]]
-) -> tuple[dict[Numeral, Slot], set[Slot]]:
-    """The slot of each numeral that has one, and the slots that more than one numeral could belong to.
+) -> dict[Numeral, Slot]:
+    """Give the slot of each numeral that has one. A figure that could be several numerals gets none.
 
     A slot is found by the author's mark, whose offsets are in `pins`, or else by its value. One whose
     value has changed is found by its unchanged neighbours.
     """
-    # A number of seeds that has come with the rewording belongs to the figure beside it.
-    counts = {each.value.low for each in numerals if each.meaning.counts_seeds}
-    if not any(slot.counts_seeds or slot.value.low in counts for slot in slots):
-        numerals = [each for each in numerals if not each.meaning.counts_seeds]
     found: dict[int, int] = {}  # the index of each slot's numeral, by the slot's own
     for index, slot in enumerate(slots):
         for offset in (offset for id in slot.ids for offset in pins.get(id, [])):
@@ -51,19 +47,14 @@ def align(
     pinned = set(found.values())
     theirs = groups((at for at in range(len(numerals)) if at not in pinned), lambda at: _worth(numerals[at]))
     ours = groups([index for index in range(len(slots)) if index not in found], lambda at: _worth(slots[at]))
-    unsure: set[int] = set()
     for worth, alike in ours.items():
-        twins, figures = theirs.get(worth, []), [index for index in alike if slots[index].ids]
-        if len(alike) == len(twins) or not figures:
+        twins = theirs.get(worth, [])
+        if len(alike) == len(twins) or not any(slots[index].ids for index in alike):
             found.update(zip(alike, twins, strict=False))
-        elif twins:
-            unsure.update(figures)
-    if len(slots) == len(numerals) and all(index == at for index, at in found.items()):
-        return dict(zip(numerals, slots, strict=True)), set()
     edges, used = [(-1, -1), *sorted(found.items()), (len(slots), len(numerals))], set(found.values())
     for (index, at), (next_index, next_at) in pairwise(edges):
         gap = dict(zip(range(index + 1, next_index), range(at + 1, next_at), strict=False))
-        if next_index - index == next_at - at and unsure.isdisjoint(gap) and used.isdisjoint(gap.values()):
+        if next_index - index == next_at - at and used.isdisjoint(gap.values()):
             found.update(gap)
             used.update(gap.values())
-    return {numerals[at]: slots[index] for index, at in found.items()}, {slots[index] for index in unsure}
+    return {numerals[at]: slots[index] for index, at in found.items()}

@@ -55,7 +55,7 @@ class Binder:
         accepted = {found: [self.new.get(each, each) for each in found.now] for found in touched}
         for found, wordings in accepted.items():
             bound = {self.released, *(id for each in wordings for id in each.ids)}
-            if lost := [id for slot in (*found.lost, *found.unsure) for id in slot.ids if id not in bound]:
+            if lost := [id for slot in found.lost for id in slot.ids if id not in bound]:
                 place = self._where(found.sentences[0])
                 raise Unusable(f"{place}: that sentence no longer has {lost[0]}: settle that first")
         ledger = rewritten(self.comparison, accepted)

@@ -4,31 +4,40 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from msgspec.structs import replace
 
-from lecture_audit.ledger.comparing import fate
 from lecture_audit.ledger.comparison import Comparison, Difference, State
 from lecture_audit.ledger.docstrings import Use, uses_of
 from lecture_audit.ledger.likeness import groups
 from lecture_audit.ledger.matching import Match
-from lecture_audit.ledger.repairing import is_edited
+from lecture_audit.ledger.repairing import entries_above, is_edited
 from lecture_audit.ledger.repairs import Repair, faulted_entry, repair_entry
 from lecture_audit.model.schema import NoteState
 from lecture_audit.model.suite import Suite, find_suite
 from lecture_audit.text.files import GB18030_DOUBT
+from lecture_audit.text.sentences import Numeral
 
 # A change is headed by the state that has to be dealt with first. Notes come after all of these.
-URGENCY: tuple[State, ...] = ("ambiguous", "inconsistent", "lost", "reworded", "new", "changed", "unused")
+URGENCY: tuple[State, ...] = ("inconsistent", "lost", "reworded", "new", "changed", "unused")
 MOST_LINES = 12  # that are printed of one change's differences
+MOST_NUMERALS = 5  # that are offered in the place of a lost figure
 
 
 def command(suite: Suite, *words: str) -> str:
     """A command of ours on this suite, which runs as pasted in the working folder."""
     elsewhere = [] if suite == find_suite() else [f"--claims={suite.claims}"]
     return shlex.join(["lecture-audit", *words, *elsewhere])
+
+
+class Step(NamedTuple):
+    """Something that the author can do about a change. `check` prints its command, and a key runs that."""
+
+    meaning: str
+    words: Sequence[str] = ()  # the command's arguments
+    key: str = ""
+    asks: Sequence[str] = ()  # the options whose value the author has to give; `words` only has examples
 
 
 @dataclass(frozen=True)
@@ -72,83 +81,104 @@ class Change:
             uses = [] if is_offered else uses_of(self.suite.claims, comparison.ledger.name, [id])
             if any(use.kind == "finding" for use in uses):
                 offers.append(Repair((id,), ""))
-        if offers and not found.earlier and not found.now[0].cell:
-            rows = [*takewhile(lambda row: row.match is not found, comparison.rows)]
-            above = [] if found.now[0].heading else [row for row in rows if row.heading == rows[-1].heading]
-            ids = [id for row in above for id in row.wording.ids if not row.wording.to_confirm]
-            ids = [id for id in ids if not comparison.repaired(id)]
+        if offers and not found.earlier:
+            ids = entries_above(comparison, found)
         ids = [id for id in ids if repair_entry(id) not in found.ids]
         concerned = (replace(each, of=tuple(id for id in each.of if id in ids)) for each in offers)
         return [each for each in concerned if each.of]
 
     def summary(self) -> list[str]:
         """The first line, with its place, and one more for each other thing that is to be said."""
-        said: dict[str, Difference] = {}
-        for each in self.differences:
-            if each.id and each.match and (each.state == "reworded" or not each.match.now):
-                said.setdefault(fate(each.match, self.ids(each.state)), each)  # once for all its entries
-            else:
-                said.setdefault(each.message, each)
-        (message, first), *rest = said.items()
+        (message, (first, *_)), *rest = groups(self.differences, lambda each: each.message).items()
         state = first.state if first.state in URGENCY else "note"
         lines = [f"{self.comparison.locate(first)}: {state}: {message}"]
-        lines += [f"{each.state} at {each.line}:{each.column}: {words}" for words, each in rest[:MOST_LINES]]
+        lines += [f"{it.state} at {it.line}:{it.column}: {words}" for words, (it, *_) in rest[:MOST_LINES]]
         if rest[MOST_LINES:]:
             lines.append(f"and {len(rest) - MOST_LINES} more")
-        is_doubtful = self.comparison.text and self.comparison.text.is_gb18030 and first.needs_author
-        return [*lines, GB18030_DOUBT] if is_doubtful else lines
+        text, troubles = self.comparison.text, (it for it in self.comparison.differences if it.needs_author)
+        is_first_in_doubt = text and text.is_gb18030 and next(troubles, None) in self.differences
+        return [*lines, GB18030_DOUBT] if is_first_in_doubt else lines
 
-    def _command(self, name: str, *words: str) -> str:
-        return command(self.suite, name, str(self.comparison.path or "PATH"), *words)
+    @property
+    def _path(self) -> str:
+        return str(self.comparison.path or "PATH")
 
-    def _binding(self, each: Difference, id: str) -> str:
-        means = ["--means", "VALUE"] if each.numeral and each.numeral.meaning.unclear else []
-        return self._command("bind", f"{each.line}:{each.column}", "--figure", id, *means)
+    def _accepting(self, ids: Sequence[str], *options: str) -> list[str]:
+        """Give an `accept` of this change, with its place unless the entries can mean nothing else."""
+        first, waiting = self.differences[0], (each for id in ids for each in self.comparison.troubles(id))
+        is_clear = ids and all(each.match in self.matches for each in waiting)
+        is_repair = any(each.startswith("--repaired") for each in options)
+        place = [] if is_clear and not is_repair else [f"--at={first.line}:{first.column}"]
+        return ["accept", self._path, *ids, *options, *place]
 
-    def _accepting(self, ids: list[str], repaired: Sequence[str] = ()) -> str:
-        """An `accept` of this change. It names the place if the entries alone could mean another sentence."""
-        options, first = [f"--repaired={id}" for id in repaired], self.differences[0]
-        waiting = (each for id in {*ids} - {*repaired} for each in self.comparison.troubles(id))
-        if not ids or any(each.match not in self.matches for each in waiting):
-            options.append(f"--at={first.line}:{first.column}")
-        return self._command("accept", *(id for id in ids if id not in repaired), *options)
+    def _naming(self, meaning: str, numeral: Numeral, id: str = "") -> Step:
+        """Give the step that makes a numeral the figure with this id, or else with one of the author's."""
+        assert self.comparison.text
+        line, column = self.comparison.text.position(numeral.start)
+        words = ["bind", self._path, f"{line}:{column}", f"--figure={id or f'line-{line}.{column}'}"]
+        asks = [] if id else ["--figure"]
+        if numeral.meaning.unclear:
+            words, asks = [*words, "--means=VALUE"], [*asks, "--means"]
+        return Step(meaning.format(f"{numeral.printed} at {line}:{column}"), words, "f", asks)
 
-    def steps(self) -> Iterator[str]:
-        """What the author can do about it, each with its command."""
+    def _steps_for_a_loss(self, found: Match, ids: list[str]) -> Iterator[Step]:
+        for row in (each for each in self.comparison.rows if each.match is found):
+            unnamed = [it for _, it, role in row.numerals() if it and role in ("open", "unaudited")]
+            for numeral in unnamed[:MOST_NUMERALS]:
+                yield self._naming(f"{ids[0]} is now the {{}}", numeral, found.lost[0].ids[0])
+        if found.instead:
+            yield Step("the new words say what we test", self._accepting(ids), "y")
+        yield Step("it is gone on purpose", self._accepting(ids, "--cut"), "d")
+        yield Step(f"if it is only rewritten, put <!-- audit: {ids[0]} --> just before it")
+
+    def _steps_for_a_numeral(self, new: Difference) -> Iterator[Step]:
+        binding = ["bind", self._path, f"{new.line}:{new.column}"]
+        yield Step("excuse it", [*binding, "--excuse=It is not measured here."], "e", ["--excuse"])
+        if new.match and any(wording.statements for wording in new.match.now):
+            yield Step("it is a constant of the statement", [*binding, "--constant"], "c")
+        if new.numeral:
+            yield self._naming("test the {}", new.numeral)
+            yield Step('a figure then needs a test under @claim.exact(figure="ID") that calls judge.exact')
+
+    def steps(self) -> Iterator[Step]:
+        """Give what the author can do about its most urgent difference."""
         first, ids = self.differences[0], self.ids("reworded", "lost")
-        new = next((each for each in self.differences if each.state == "new"), None)
-        if first.state == "ambiguous" and first.id and (numeral := first if first.numeral else new):
-            yield f"rewrite it, or say which value is meant: {self._binding(numeral, first.id)}"
-            return
         if first.state == "inconsistent":
-            yield "make its places agree"
-        elif first.state == "lost" and ids:
-            yield f"if it is only rewritten, put <!-- audit: {ids[0]} --> just before it"
-            yield f"if it is gone on purpose: {self._accepting(self.ids('lost'))}"
+            yield Step("make its places agree")
+            return
+        if first.state == "lost" and first.match:
+            yield from self._steps_for_a_loss(first.match, self.ids("lost"))
         elif first.state == "reworded":
-            yield f"if it still says what we test: {self._accepting(ids)}"
-        elif first.state in ("changed", "lost"):
-            yield f"to judge it: {command(self.suite, f'--lecture={self.comparison.path}', '--changed')}"
-            yield f"to record it: {self._command('accept')}"
-        if ids and (mended := [id for offer in self.offers for id in offer.of]):
-            yield f"if it now says our correction: {self._accepting(ids, mended)}"
-        if new:
-            for offer in () if ids else self.offers:
-                yield f"if it repairs {offer.of[0]}: {self._accepting([], offer.of)}"
-            place = f"{new.line}:{new.column}"
-            yield f"to excuse it: {self._command('bind', place, '--excuse', 'It is not measured here.')}"
-            yield f"to test it:   {self._binding(new, f'line-{new.line}.{new.column}')}"
-            yield '              then write a test under @claim.exact(figure="ID") that calls judge.exact'
+            yield Step("it still says what we test", self._accepting(ids), "y")
+        elif first.state == "changed":
+            yield Step("judge it", [f"--lecture={self._path}", "--changed"])
+            yield Step("record it", self._accepting([]), "y")
+        elif first.state == "unclaimed":
+            yield Step("it is prose that repairs nothing", self._accepting([]), "n")
+        new = next((each for each in self.differences if each.state == "new"), None)
+        if new and first.state != "lost":
+            yield from self._steps_for_a_numeral(new)
+        others = [id for id in ids if not any(id in offer.of for offer in self.offers)]
+        for offer in self.offers:
+            meaning = f"it repairs {offer.of[0]}" + (", and the rest still stands" if others else "")
+            yield Step(meaning, self._accepting(others, *(f"--repaired={id}" for id in offer.of)), "r")
+
+    def quotes(self) -> list[str]:
+        """Give the sentence as it reads now, unless only its numerals are in question."""
+        text = self.comparison.text
+        if not (text and self.matches) or self.differences[0].state in ("new", "changed"):
+            return []
+        sentences = self.matches[0].sentences or self.matches[0].instead
+        return [f"text now: {text.quote(each, whole=True)}" for each in sentences]
 
     def advice(self) -> list[str]:
-        """The sentence as it reads now, what we test of it, and what to do."""
-        text, lines = self.comparison.text, []
-        if text and self.matches and self.differences[0].state not in ("new", "changed"):
-            sentences = self.matches[0].sentences or self.matches[0].instead
-            lines += [f"text now: {text.quote(each, whole=True)}" for each in sentences[:5]]
+        """Give the sentence as it reads now, what we test of it, and what to do."""
+        lines = self.quotes()
         if self.ids("reworded", "lost"):
             lines += map(str, self.uses)
-        return [*lines, *self.steps()]
+        for meaning, words, *_ in self.steps() if self.differences[0].state in URGENCY else ():
+            lines.append(f"{meaning}: {command(self.suite, *words)}" if words else meaning)
+        return lines
 
     def __str__(self) -> str:
         return "\n    ".join([*self.summary(), *self.advice()])

@@ -82,8 +82,8 @@ def _sections_of(wordings: Iterable[Wording]) -> set[str]:
     return {label.rsplit(".", depth)[0] for label in labels for depth in range(3)}
 
 
-def fate(found: Match, ids: Iterable[str]) -> str:
-    """What has become of a sentence that is gone or has to be confirmed, in words."""
+def _fate(found: Match, ids: Iterable[str]) -> str:
+    """Say what has become of a sentence that is gone or has to be confirmed."""
     names = ", ".join(dict.fromkeys(map(faulted_entry, ids)))
     subject = f"a cell of {names}" if found.now and found.now[0].cell else f"the sentence with {names}"
     if all(faulted_entry(id) != id for id in found.ids):
@@ -115,8 +115,8 @@ class _Comparer:
     def about(
         self, found: Match, state: State, id: str | None, message: str, numeral: Numeral | None = None
     ) -> Difference:
-        """A difference of a match, placed at its numeral, or else at its first sentence."""
-        start = numeral or next(iter(found.sentences), None)
+        """A difference of a match, placed at its numeral, or else at what stands there now."""
+        start = numeral or next(iter(found.sentences or found.instead), None)
         position = self.text.position(start.start) if self.text and start else None
         line, column = position or ((found.now or found.earlier)[0].line, 1)
         return Difference(state, line, column, id, message, found, numeral)
@@ -126,7 +126,7 @@ class _Comparer:
         found = [place for row in self.rows for place in _places_in(row.wording)]
         for each in self.matches:
             if each.now:
-                missed = list(_figures_in(each.now[0], [*each.lost, *each.unsure]))
+                missed = list(_figures_in(each.now[0], each.lost))
             else:
                 missed = list(_places_in(each.earlier[0])) if each.earlier[0].has_roles else []
             found += [(id, replace(place, gone=self.is_back(id))) for id, place in missed]
@@ -139,26 +139,16 @@ class _Comparer:
         return {id: tuple(sorted(each, key=lambda at: (at.gone, at.line))) for id, each in places.items()}
 
     def of_what_is_missing(self, found: Match) -> Iterator[Difference]:
-        about, lost = partial(self.about, found), found.lost
+        missing = {id: f"{id} ({slot.printed}) is no longer found" for slot in found.lost for id in slot.ids}
         if not found.now:
-            (wording,) = found.earlier
-            lost = wording.numerals
-            for id in (*wording.statements, *wording.split_from):
-                yield about("lost", id, fate(found, [id]))
-        for slot in lost:
-            for id in slot.ids:
-                yield about("lost", id, f"{id} ({slot.printed}) is gone")
-            if slot.excuse and not self.returned and not found.now:
-                yield about("lost", None, f"the sentence with the excused {slot.printed} is gone")
-        for slot, numeral in found.unsure.items():
-            doubt = f"is now {numeral.describe()}" if numeral else "could be more than one numeral"
-            for id in slot.ids:
-                yield about("ambiguous", id, f"{id} {doubt}", numeral)
+            ids = [id for id in found.ids if id != table_entry(found.earlier[0].table)]
+            missing = dict.fromkeys(ids, _fate(found, ids))
+        return (self.about(found, "lost", id, missing[id]) for id in missing if not self.is_back(id))
 
     def of_the_wording(self, found: Match) -> Iterator[Difference]:
         about = partial(self.about, found)
         for id in found.to_confirm:
-            yield about("reworded", id, fate(found, [id]))
+            yield about("reworded", id, _fate(found, found.to_confirm))
         if not (found.earlier and found.now) or found.is_reworded:
             return
         (before,), (after,) = found.earlier, found.now
@@ -172,9 +162,8 @@ class _Comparer:
 
     def of_the_numerals(self, row: Row) -> Iterator[Difference]:
         found, about = row.match, partial(self.about, row.match)
-        unclear = set(found.unsure.values())
         for slot, numeral, role in row.numerals():
-            if role == "open" and not (numeral and numeral in unclear):
+            if role == "open":
                 shown = numeral.describe() if numeral else slot.printed
                 new = about("new", None, f"no claim or excuse covers {shown}", numeral)
                 yield replace(new, line=row.wording.line + slot.below)
@@ -201,7 +190,6 @@ class _Comparer:
         found += [each for row in self.rows if row.wording.cell for each in self.of_the_cell(row)]
         for each in self.matches:
             found += [*self.of_what_is_missing(each), *self.of_the_wording(each)]
-        found = [each for each in found if not (each.state == "lost" and each.id and self.is_back(each.id))]
         for id, everywhere in places.items():
             present = [at for at in everywhere if not at.gone]
             printed = [(at.slot.printed, at.value, at.line) for at in present if at.slot and at.value]

@@ -48,7 +48,9 @@ class Search:
         """
         around = _surroundings(self.live) | _surroundings(self.sentences)
         self.pair([each for each in self.live if each.cell], lambda each: each.cell, cells.get)
-        prose = [each for each in self.live if each.has_roles or not each.cell]
+        # An unclaimed copy of a sentence that was cut or repaired brings that sentence's claims back.
+        cut = {each.fingerprint for each in self.removed if each.ids}
+        prose = [each for each in self.live if each.has_roles or not (each.cell or each.fingerprint in cut)]
         self.pair(prose, lambda each: (each.fingerprint, around[each]))
         self.pair(prose, lambda each: (each.fingerprint, around[each][0]))
         self.pair(self.removed, lambda each: each.fingerprint)

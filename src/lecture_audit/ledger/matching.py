@@ -27,8 +27,7 @@ class Match:
     now: tuple[Wording, ...]  # for each sentence, what the ledger will hold once the match is accepted
     is_reworded: bool = False  # More has changed than figures and harmless spellings.
     slots: Mapping[Numeral, Slot] = field(default_factory=dict)  # the earlier slot of each numeral
-    lost: tuple[Slot, ...] = ()  # earlier slots whose numeral is no longer printed
-    unsure: Mapping[Slot, Numeral | None] = field(default_factory=dict)  # unclear, or with rivals
+    lost: tuple[Slot, ...] = ()  # earlier figures whose numeral is gone, unclear, or one of several
     instead: tuple[Sentence, ...] = ()  # the new sentences that stand where a wording that is gone stood
 
     @property
@@ -116,31 +115,30 @@ class Matcher:
 
     def slots(
         self, earlier: Sequence[Wording], sentences: Sequence[Sentence], is_same: bool
-    ) -> tuple[list[Slot], dict[Numeral, Slot], set[Slot]]:
-        """The earlier slots, the one of each numeral, and those that several numerals could belong to."""
+    ) -> tuple[list[Slot], dict[Numeral, Slot]]:
+        """Give the earlier slots, and the one of each numeral."""
         slots = [slot for wording in earlier for slot in wording.numerals]
         numerals = [numeral for sentence in sentences for numeral in sentence.numerals]
         if not slots or (is_same and len(slots) == len(numerals)):
-            return slots, dict(zip(numerals, slots, strict=False)), set()
+            return slots, dict(zip(numerals, slots, strict=False))
         before = self.search.index[sentences[0]] - 1
         reach = range(self.search.sentences[before].end if before >= 0 else 0, sentences[-1].end)
         pins = {id: [at for at in offsets if at in reach] for id, offsets in self.text.pins.items()}
         slots = joined_ranges(slots, numerals)
-        return slots, *align(slots, numerals, pins)
+        return slots, align(slots, numerals, pins)
 
     def match(self, earlier: tuple[Wording, ...], sentences: tuple[Sentence, ...]) -> Match:
         is_same = len(earlier) == len(sentences) == 1 and earlier[0] in self.same
-        all_slots, slots, rivalled = self.slots(earlier, sentences, is_same)
-        unsure: dict[Slot, Numeral | None] = {each: None for each in all_slots if each in rivalled}
+        all_slots, slots = self.slots(earlier, sentences, is_same)
         for numeral, slot in list(slots.items()):
             is_settled = numeral.printed == slot.printed and (is_same or slot.means)
             if slot.ids and numeral.meaning.unclear and not is_settled:
-                unsure[slots.pop(numeral)] = numeral
-        placed = {*slots.values(), *unsure}
-        lost = tuple(slot for slot in all_slots if slot not in placed and (slot.ids or slot.excuse))
+                del slots[numeral]
+        lost = tuple(slot for slot in all_slots if slot.ids and slot not in slots.values())
         now = [self.renewed(sentence, earlier, slots, is_same) for sentence in sentences]
         now[0] = replace(now[0], origin=earlier[0].origin if earlier else 0)
-        return Match(earlier, sentences, tuple(now), bool(earlier) and not is_same, slots, lost, unsure)
+        is_reworded = bool(lost or (earlier and not is_same))
+        return Match(earlier, sentences, tuple(now), is_reworded, slots, lost)
 
     def renewed(
         self, sentence: Sentence, earlier: Sequence[Wording], slots: Mapping[Numeral, Slot], is_same: bool

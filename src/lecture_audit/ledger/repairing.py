@@ -7,13 +7,13 @@ stands for a measured value becomes a figure, which the correction judges. Any o
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from itertools import dropwhile
+from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lecture_audit.ledger.comparison import Comparison, Row
+from lecture_audit.ledger.comparison import Comparison
 from lecture_audit.ledger.contents import Ledger, Slot, Wording
 from lecture_audit.ledger.matching import Match
 from lecture_audit.ledger.repairs import BLANK, Repair, faulted_entry, repair_entry
@@ -103,55 +103,48 @@ def is_edited(found: Match, ledger: Ledger) -> bool:
     return found.is_changed or any(id in found.to_confirm for each in other_wordings for id in each.ids)
 
 
-def _added_after(row: Row, comparison: Comparison, id: str, picked: Collection[Match]) -> list[Match]:
-    """The new sentence that repairs a row, later in its section.
+def entries_above(comparison: Comparison, new: Match) -> list[str]:
+    """Give the entries that a new sentence could repair: the unrepaired ones before it in its section."""
+    if new.earlier or new.now[0].cell or new.now[0].heading:
+        return []
+    rows = list(takewhile(lambda row: row.match is not new, comparison.rows))
+    above = (row.wording for row in rows if row.heading == rows[-1].heading and not row.wording.to_confirm)
+    return [id for wording in above for id in wording.ids if not comparison.repaired(id)]
 
-    It is the one that the author has marked or picked, or else the first of the next or the only addition.
-    """
-    assert comparison.text
-    later = dropwhile(lambda each: each is not row, comparison.rows)
-    section = [each for each in later if each.heading == row.heading and each.sentence]
-    for offset in comparison.text.pins.get(id, []):
-        marked = next((each for each in section if each.sentence and each.sentence.end > offset), None)
-        if marked and not marked.match.earlier:
-            return [marked.match]
-    new = [at for at, each in enumerate(section) if not (each.match.earlier or each.wording.cell)]
-    if picked:
-        new = [at for at in new if section[at].match in picked]
-    elif new and new[0] > 1 and new[-1] - new[0] >= len(new):
-        raise Unusable(f"several additions follow {id}: name its repair with --at and its place in `check`")
-    return [section[at].match for at in new[:1]]
+
+def _mending(comparison: Comparison, id: str, rest_stands: bool, picked: Collection[Match]) -> list[Match]:
+    """Give the matches that repair an entry: its edited sentences, or else one new sentence after them."""
+    rows = [row for row in comparison.rows if {id, repair_entry(id)} & {*row.match.ids}]
+    edited = [row.match for row in rows if is_edited(row.match, comparison.ledger)]
+    among = [row for row in comparison.rows if row.match in picked or not picked]
+    mending = [row.match for row in among if row.match in edited]
+    added = [] if mending else [row for row in among if id in entries_above(comparison, row.match)]
+    if not mending and not added:
+        raise Unusable(
+            f"nothing repairs {id}: reword its sentence, or add one after it in its section. "
+            f"If it was moved as well as rewritten, put <!-- audit: {id} --> just before it"
+        )
+    if added[1:]:
+        raise Unusable(f"several new sentences follow {id}: name one with --at and its place in `check`")
+    left = [row for row in rows if row.match not in edited and repair_entry(id) not in row.wording.ids]
+    left = [row for row in left if not added or row.heading != added[0].heading]
+    if rest_stands or any(each.rest_stands for each in comparison.ledger.repairs if id in each.of):
+        mending += [row.match for row in left if not row.match.to_confirm]
+    elif left and not picked:
+        line = left[0].wording.line
+        raise Unusable(f"line {line} still has its old wording of {id}: if that is right, add --rest-stands")
+    return [*mending, *(row.match for row in added)]
 
 
 def find_repairs(
     comparison: Comparison, ids: Collection[str], rest_stands: bool, picked: Collection[Match] = ()
 ) -> Repairs:
-    """The matches that repair each entry: its reworded sentences, or else a new one after them.
+    """Give the entries that each match repairs. Only `picked` matches are taken, if there are any.
 
-    If the entry has other sentences that are unchanged, `rest_stands` has to say that they are right.
+    A finding stands while one of its sentences is left as it was, unless `rest_stands` says that it is right.
     """
     repairs: dict[Match, list[str]] = defaultdict(list)
     for id in ids:
-        rows = [row for row in comparison.rows if {id, repair_entry(id)} & {*row.match.ids}]
-        if not rows:
-            raise Unusable(
-                f"the sentence with {id} is gone: put <!-- audit: {id} --> just before its repair, "
-                "or accept its removal without --repaired"
-            )
-        mending = [row.match for row in rows if is_edited(row.match, comparison.ledger)]
-        unchanged = [
-            row for row in rows if row.match not in mending and repair_entry(id) not in row.wording.ids
-        ]
-        added = {row: _added_after(row, comparison, id, picked) for row in unchanged if not mending}
-        mending += [each for matches in added.values() for each in matches]
-        left = [row for row in unchanged if not added.get(row)]
-        offers = [each for each in comparison.ledger.repairs if id in each.of]
-        if left and not (mending and (rest_stands or any(each.rest_stands for each in offers))):
-            lines = ", ".join(dict.fromkeys(str(row.wording.line) for row in left))
-            fault = f"{id} is not repaired: line {lines} still has its old wording"
-            if mending:
-                raise Unusable(f"{fault}; if that is right as it is, add --rest-stands")
-            raise Unusable(f"{fault}; reword it, or add a sentence after it")
-        for found in dict.fromkeys([*mending, *(row.match for row in left)]):
+        for found in dict.fromkeys(_mending(comparison, id, rest_stands, picked)):
             repairs[found].append(id)
     return repairs
