@@ -60,7 +60,8 @@ def test_numerals_needs_no_ledger(chapter):
     place = {"line": 11, "column": 8, "printed": "0.1"}
     rest = {"low": 0.1, "high": 0.1, "sense": "at most", "strict": False, "spread": None, "unclear": None}
     rest |= {"statistic": None, "seeds": None}
-    assert (status, found["0.1"], found["5k"]["low"]) == (0, place | rest, 5000)
+    assert (status, found["5k"]["low"]) == (0, 5000)
+    assert found["0.1"].items() >= (place | rest).items()
     assert "7, which is unclear: letters" in chapter.command("numerals", chapter.text)[1]
 
 

@@ -95,7 +95,8 @@ def test_a_lossy_save_as_gbk_names_the_encoding_and_is_never_passed_over(project
     project.edit("is 1.5", "is 1.5，而 χ² 不变")
     project.command("accept", project.text, "distance")
     project.text.write_bytes(project.text.read_text("utf-8").encode("gbk", "replace"))
+    project.text.write_bytes(project.text.read_bytes().replace(b"typically", b"usually"))
     status, output = project.command("check")
-    assert (status, "the file was read as GB18030" in output) == (1, True)
+    assert (status, output.count(": reworded: "), output.count("the file was read as GB18030")) == (1, 2, 1)
     Path("other.md").write_bytes("The author’s notes.".encode("cp1252"))
     assert project.command(*HOOK, "other.md")[0] == 2

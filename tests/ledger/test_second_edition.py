@@ -123,3 +123,13 @@ def test_only_what_reads_differently_is_listed(source, expected):
     assert [
         (each.line, each.ids) for each in revisions(Text(NOTE), compare(LEDGER, Text(source)), find_suite())
     ] == expected
+
+
+def test_the_review_of_a_renamed_text_lists_only_its_edits(repository):
+    repository.text.with_name("notes").mkdir()
+    repository.text = repository.text.rename("notes/第一讲.md")
+    repository.edit("is 1.5", "is 1.50")
+    assert repository.command("accept", repository.text)[0] == 0
+    repository.commit()
+    summary = printed(repository, "review", "--base=HEAD~")
+    assert (summary.count("- **Line"), "<del>1.5</del><ins>1.50</ins>" in summary) == (1, True)

@@ -143,3 +143,11 @@ def test_titles_that_were_moved_to_the_end_stay_titles():
     ledger = storage.parse(f"{head}{mark}{sentences}[sections]  # mine{titles}", LEDGER.path)
     written = accepted(NOTE.replace("3.5", "3.50"), ledger)
     assert (storage.parse(written, LEDGER.path).sections, written.count("# mine")) == (LEDGER.sections, 1)
+
+
+def test_suites_leave_no_lock_files_of_their_own(project, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    for name in "abc":
+        assert project.command("init", "dice.md", f"--claims={name}/claims")[0] == 0
+    assert len(list(temporary.iterdir())) <= 1

@@ -110,10 +110,3 @@ def test_sections_come_from_plain_and_markdown_headings():
 def test_a_heading_may_be_typed_with_any_space(space):
     (heading,) = Text("## 3. Learning the mean".replace(" ", space)).sentences
     assert (heading.heading, heading.section, heading.numerals) == (2, "3", ())
-
-
-def test_a_long_sentence_is_quoted_short_unless_it_is_wanted_whole():
-    source = "It is " + "very " * 200 + "long."
-    text = Text(source)
-    assert text.quote(text.sentences[0]) == source[:600] + "…"
-    assert text.quote(text.sentences[0], whole=True) == source

@@ -17,7 +17,7 @@ from lecture_audit.train import code, trainer
 from lecture_audit.train.cache import Cache
 from lecture_audit.train.executor import Executor
 from lecture_audit.train.processes import Processes
-from lecture_audit.train.progress import Progress, time_left
+from lecture_audit.train.progress import Progress
 from lecture_audit.train.trainer import carry_out
 from lecture_audit.train.trial import Recipe, Trial, stacks_of
 
@@ -190,17 +190,3 @@ def test_listing_and_pruning_leave_other_files_alone(project, cache):
     assert all(map(cache.holds, trials()))
     assert "removed" in project.command("cache", "--prune", "0")[1]
     assert [path.name for path in cache.folder.iterdir()] == ["mine"]
-
-
-@pytest.mark.parametrize(
-    ("waiting", "running", "finished", "seconds"),
-    [
-        ([100] * 8, [(100, 0), (100, 0)], [], 500),
-        ([100] * 8, [(100, 40), (100, 40)], [], 460),
-        ([], [(1000, 0), (1, 0)], [], 1000),
-        ([100] * 2, [(100, 0), (100, 0)], [(990, 1990)], 400),
-    ],
-    ids=["at the start", "under way", "one long stack", "on a machine half as fast"],
-)
-def test_the_time_left(waiting, running, finished, seconds):
-    assert time_left(waiting, running, finished) == pytest.approx(seconds)

@@ -1,22 +1,26 @@
 """The time left, as a log tells it."""
 
 import io
+from types import SimpleNamespace
+
+import pytest
 
 from lecture_audit.settings import Experiment
 from lecture_audit.train.progress import Progress
 from lecture_audit.train.trial import Recipe, Stack, Trial
 
 
-def test_a_trainer_between_two_stacks_still_counts():
-    """A log's line is written just as a stack ends, when its trainer has not begun the next."""
+@pytest.mark.parametrize(("seconds", "left"), [(600, "about 43 min left"), (1200, "about 85 min left")])
+def test_the_time_left_follows_this_machines_pace(monkeypatch, seconds, left):
+    """Two stacks of ten have run side by side. One has ended, and the other counts as nine tenths done."""
     recipe, log = Recipe(Experiment("slow", print, object, cost=600), None, "cpu"), io.StringIO()
-    stacks = [Stack((Trial(recipe, seed),)) for seed in range(9)]
+    stacks, clock = [Stack((Trial(recipe, seed),)) for seed in range(10)], [1.0]
+    monkeypatch.setattr("lecture_audit.train.progress.time", SimpleNamespace(monotonic=lambda: clock[0]))
     progress = Progress(log, as_bar=False)
-    progress._finished.append((1e6, 1e6))  # So far the machine has kept the ordinary pace.
     progress.add(stacks, "cpu")
     with progress.training(stacks[0]), progress.training(stacks[1]):
-        pass
-    assert "about 40 min left" in log.getvalue()
+        clock[0] += seconds
+    assert f"19%: trained 1 of 10 stacks, {left}" in log.getvalue()
 
 
 def test_a_log_tells_of_work_that_is_added_after_the_first_has_ended():

@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -22,20 +23,10 @@ from lecture_audit.text.sentences import Numeral, Text
 
 
 def _as_json(text: Text, numeral: Numeral) -> dict[str, Any]:
-    (line, column), value, meaning = text.position(numeral.start), numeral.value, numeral.meaning
-    return {
-        "line": line,
-        "column": column,
-        "printed": numeral.printed,
-        "low": value.low,
-        "high": value.high,
-        "sense": meaning.sense,
-        "strict": meaning.strict,
-        "spread": value.spread,
-        "statistic": meaning.statistic,
-        "seeds": meaning.seeds,
-        "unclear": meaning.unclear or None,
-    }
+    """Give a numeral's place, with every field of its value and of its meaning."""
+    line, column = text.position(numeral.start)
+    fields = asdict(numeral.value) | asdict(numeral.meaning) | {"unclear": numeral.meaning.unclear or None}
+    return {"line": line, "column": column, "printed": numeral.printed} | fields
 
 
 def numerals(options: argparse.Namespace) -> int:
@@ -73,7 +64,7 @@ def init(options: argparse.Namespace) -> int:
         raise Unusable(f"{name!r} cannot name a ledger: give --name with letters, digits, '.', '_' and '-'")
     if not text.sentences:
         raise Unusable(f"{path}: it has no prose, only code or comments")
-    with storage.writing_to(suite.claims):
+    with storage.writing():
         if target.exists():
             raise Unusable(f"{target} exists already")
         empty = compare(Ledger(target, title), text, path)
@@ -92,7 +83,7 @@ def init(options: argparse.Namespace) -> int:
 
 
 def adopt(options: argparse.Namespace) -> int:
-    with storage.writing_to(options.suite.claims):
+    with storage.writing():
         comparison = texts.one_comparison(options.suite, options.path)
         binder = Binder(comparison)
         for name in options.sections:
@@ -196,7 +187,7 @@ def bind(options: argparse.Namespace) -> int:
     if options.means and (is_many or not options.figure):
         raise Unusable("--means is for one --figure")
     suite, left = options.suite, 0
-    with storage.writing_to(suite.claims):
+    with storage.writing():
         binder = Binder(texts.one_comparison(suite, options.path))
         if options.release:
             binder.release(options.release)

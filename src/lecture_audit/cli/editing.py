@@ -103,7 +103,7 @@ def accept(options: argparse.Namespace) -> int:
         from lecture_audit.cli.walk import walk
 
         return walk(suite, options.path, options.parser)
-    with storage.writing_to(suite.claims):
+    with storage.writing():
         found = texts.comparisons(suite, options.path)
         if unknown := sorted(named.difference(*(each.places for each in found))):
             raise Unusable(f"no ledger of that text has the entry {unknown[0]}")

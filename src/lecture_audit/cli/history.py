@@ -1,5 +1,6 @@
 """Earlier versions of a text, from git, and how the words of two versions of a sentence differ."""
 
+import os
 import re
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
@@ -7,8 +8,6 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.contents import Ledger
 from lecture_audit.ledger.matching import Match
 from lecture_audit.model.errors import Unusable
 from lecture_audit.text import files
@@ -28,14 +27,18 @@ def _git(path: Path, *words: str) -> subprocess.CompletedProcess[bytes]:
 
 
 def text_at(path: Path, revision: str) -> Text | None:
-    """The text as a commit has it, or None if that has no such file."""
+    """Give the text as a commit has it, under the name that it had then, or None if it was not there."""
     commit = _git(path, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if commit.returncode:
         if _git(path, "rev-parse").returncode:
             raise Unusable(f"{path}: git cannot read a repository there")
         raise Unusable(f"{path}: its repository has no commit {revision}")
-    blob = f"{commit.stdout.decode().strip()}:./{path.resolve().name}"
-    content = _git(path, "cat-file", "blob", blob).stdout
+    base, name = commit.stdout.decode().strip(), path.resolve().name
+    renames = _git(path, "diff", "-z", "-M", "--no-relative", "--name-status", "--diff-filter=R", base).stdout
+    fields = os.fsdecode(renames).split("\0")  # Each rename has its status, its old name and its new one.
+    full_name = os.fsdecode(_git(path, "rev-parse", "--show-prefix").stdout).rstrip("\n") + name
+    old_name = dict(zip(fields[2::3], fields[1::3], strict=True)).get(full_name, full_name)
+    content = _git(path, "cat-file", "blob", f"{base}:{old_name}").stdout
     return files.text_of(content, path) if content.strip() else None
 
 
@@ -49,25 +52,22 @@ def versions(path: Path) -> Iterator[Text]:
 class OldWords:
     """The words that a ledger's wordings had, sought in earlier versions of its text as they are needed."""
 
-    def __init__(self, ledger: Ledger, versions: Iterable[Text]) -> None:
-        self.ledger, self.versions = ledger, iter(versions)
-        self.known: dict[tuple[str, tuple[str, ...]], str] = {}  # by a wording's sketch and entries
+    def __init__(self, versions: Iterable[Text]) -> None:
+        self.versions = iter(versions)
+        self.known: dict[str, str] = {}  # by fingerprint
 
     def of(self, found: Match) -> str:
-        wanted = [(each.sketch, each.ids) for each in found.earlier if each.sketch]
+        wanted = [each.fingerprint for each in found.earlier]
         while not self.known.keys() >= {*wanted} and (version := next(self.versions, None)):
-            then = compare(self.ledger, version)
-            differing = {each.match for each in then.differences if each.state != "new"}
-            for each in then.matches:
-                if each.earlier and each.now and each not in differing:
-                    words = version.quote(each.sentences[0], whole=True)
-                    self.known.setdefault((each.earlier[0].sketch, each.earlier[0].ids), words)
+            for each in version.sentences:  # A marked table's cell is known without its labels.
+                self.known[each.fingerprint] = version.quote(each)
+                self.known[each.without_labels().fingerprint] = version.quote(each)
         return " ".join(self.known.get(each, "") for each in wanted).strip()
 
     def marked(self, found: Match, text: Text, kept: Marker, cut: Marker, added: Marker) -> str:
         """A match's sentences on one line, with each run of words marked as kept, cut or added."""
         old = self.of(found)
-        new = " ".join(text.quote(each, whole=True) for each in found.sentences or found.instead)
+        new = " ".join(map(text.quote, found.sentences or found.instead))
         if not old:
             return kept(new)
         before, after = _WORD.findall(old), _WORD.findall(new)

@@ -53,7 +53,7 @@ def revisions(old_text: Text, after: Comparison, suite: Suite) -> Iterator[Revis
         before, {found: [replace(each, to_confirm=()) for each in found.now] for found in before.matches}
     )
     ledger = replace(ledger, wordings=tuple(each for each in ledger.wordings if not each.removed))
-    between, old_words = compare(ledger, text, rewritten=before.places), history.OldWords(ledger, [old_text])
+    between, old_words = compare(ledger, text, rewritten=before.places), history.OldWords([old_text])
     ids_now = {row.sentence.start: row.wording.ids for row in after.rows if row.sentence}
     differing = [
         each for each in (*between.differences, *between.notes) if each.match and each.state != "dangling"

@@ -19,7 +19,7 @@ from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.text import files
 from lecture_audit.text.files import Splice, spliced
-from lecture_audit.text.sentences import Text
+from lecture_audit.text.sentences import Text, cells_at
 
 if TYPE_CHECKING:
     from lecture_audit.plugin.case import Case
@@ -52,7 +52,7 @@ def _differing(comparison: Comparison, table: MarkedTable, ours: Rebuilt) -> dic
 
 def _replacement(text: Text, table: MarkedTable, cell: TableCell, words: str) -> Splice:
     index = next(index for index, key in table.columns.items() if key == cell.column)
-    start, end = table.rows[cell.line][1].cells[index]
+    start, end = cells_at(text, cell.line)[index]
     return Splice(start, end, " ".join(["", words, *re.findall(r"<!--.*?-->", text.source[start:end]), ""]))
 
 
@@ -125,7 +125,7 @@ def tables(options: argparse.Namespace) -> int:
             f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
         )
     # The text and the ledger may have changed while the tables were made.
-    with storage.writing_to(options.suite.claims):
+    with storage.writing():
         content, comparison = files.read_bytes(path), texts.one_comparison(options.suite, str(path))
         if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")

@@ -53,7 +53,7 @@ class _Walk:
         assert comparison.path
         self.comparison, self.suite, self.parser = comparison, suite, parser
         self.text, self.path = comparison.text, comparison.path
-        self.old_words = history.OldWords(comparison.ledger, history.versions(self.path))
+        self.old_words = history.OldWords(history.versions(self.path))
         self.skipped: set[tuple[str, int, int, str | None]] = set()
 
     def run(self) -> bool:

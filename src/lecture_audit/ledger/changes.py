@@ -169,7 +169,7 @@ class Change:
         if not (text and self.matches) or self.differences[0].state in ("new", "changed"):
             return []
         sentences = self.matches[0].sentences or self.matches[0].instead
-        return [f"text now: {text.quote(each, whole=True)}" for each in sentences]
+        return [f"text now: {text.quote(each)}" for each in sentences[:MOST_LINES]]
 
     def advice(self) -> list[str]:
         """Give the sentence as it reads now, what we test of it, and what to do."""

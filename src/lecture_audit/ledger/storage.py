@@ -6,16 +6,16 @@ one's is another.
 """
 
 import getpass
-import hashlib
 import re
 import tempfile
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import msgspec
 
@@ -202,11 +202,11 @@ def save(ledger: Ledger, target: Path) -> None:
         raise Unusable("an id or a reason is not valid text in this terminal's encoding") from None
 
 
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    """Hold this from loading a suite's ledgers until they are saved, so that two writers take turns."""
+def writing() -> AbstractContextManager[object]:
+    """Give the lock to hold from loading ledgers until they are saved, so that two writers take turns.
+
+    It is held only briefly, so a user has one for all suites, and files do not pile up.
+    """
     from filelock import FileLock
 
-    name = hashlib.sha256(f"{getpass.getuser()} {folder.resolve()}".encode(errors="replace")).hexdigest()[:16]
-    with FileLock(Path(tempfile.gettempdir(), f"lecture-audit-{name}.lock")):
-        yield
+    return FileLock(Path(tempfile.gettempdir(), f"lecture-audit-{quote(getpass.getuser(), safe='')}.lock"))

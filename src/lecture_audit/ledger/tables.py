@@ -11,7 +11,7 @@ A cell's key is "table/row/column". The row of the head is "head".
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from lecture_audit.text.sentences import AuditMark, Row, Sentence, Text, row_at
+from lecture_audit.text.sentences import AuditMark, Sentence, Text, cells_at
 
 HEAD = "head"
 
@@ -20,7 +20,7 @@ HEAD = "head"
 class MarkedTable:
     mark: AuditMark
     columns: dict[int, str]  # the key of each marked column, by its index
-    rows: dict[int, tuple[str, Row]]  # the key and the cells of each marked row, by its line
+    rows: dict[int, str]  # the key of each marked row, by its line
 
     @property
     def id(self) -> str:
@@ -37,20 +37,19 @@ def _marked_table(text: Text, mark: AuditMark) -> MarkedTable:
     line = text.position(mark.end)[0] + 1
     while line < text.lines and not text.source[text.line_start(line) : text.line_end(line)].strip("> \t"):
         line += 1
-    head = row_at(text, line)
     columns = {
         index: each.id
-        for index, span in enumerate(head.cells)
+        for index, span in enumerate(cells_at(text, line))
         for each in _marks_in(text, *span, "audit-column")
     }
     if not columns:
         return MarkedTable(mark, {}, {})
-    rows = {line: (HEAD, head)}
+    rows = {line: HEAD}
     for below in range(line + 2, text.lines + 1):
-        if not (row := row_at(text, below)).cells:
+        if not cells_at(text, below):
             break
         for each in _marks_in(text, text.line_start(below), text.line_end(below), "audit-row")[:1]:
-            rows[below] = each.id, row
+            rows[below] = each.id
     return MarkedTable(mark, columns, rows)
 
 
@@ -60,7 +59,7 @@ def marked_tables(text: Text) -> list[MarkedTable]:
 
 def cell_keys(text: Text) -> dict[Sentence, str]:
     """The key of the cell that each sentence of a marked table stands in."""
-    rows = {line: (table, row) for table in marked_tables(text) for line, (row, _) in table.rows.items()}
+    rows = {line: (table, row) for table in marked_tables(text) for line, row in table.rows.items()}
     keys = {}
     for sentence in text.sentences if rows else ():
         if sentence.cell and (found := rows.get(text.position(sentence.start)[0])):

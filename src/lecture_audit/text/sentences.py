@@ -172,7 +172,6 @@ class Text:
             if mark.kind == "audit":
                 self.pins.setdefault(mark.id, []).append(mark.end)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
-        self._quotes: dict[Sentence, str] = {}
 
     def position(self, offset: int) -> tuple[int, int]:
         """Give the line and column of an offset, counted from 1."""
@@ -199,26 +198,18 @@ class Text:
         unclosed = len(re.findall(r"(?<!\\)\$\$?|\\[()\[\]]", self.visible[start:end])) % 2
         return start, end + len(closing[0]) if closing and unclosed else end
 
-    def quote(self, sentence: Sentence, whole: bool = False) -> str:
-        """Give a sentence on one line, for the terminal. It is cut after 600 characters, unless `whole`."""
-        if sentence not in self._quotes:
-            words = " ".join(self.visible[slice(*self.span(sentence))].split())
-            self._quotes[sentence] = "".join(each for each in words if each.isprintable())
-        words = self._quotes[sentence]
-        return words if whole or len(words) <= 600 else f"{words[:600]}…"
+    def quote(self, sentence: Sentence) -> str:
+        """Give a sentence on one line, for the terminal."""
+        words = " ".join(self.visible[slice(*self.span(sentence))].split())
+        return "".join(each for each in words if each.isprintable())
 
 
-@dataclass(frozen=True)
-class Row:
-    cells: list[Span]  # between the bars, with their spaces and comments; none if the line is no row
-
-
-def row_at(text: Text, line: int) -> Row:
-    """Give the places in the source of the cells of a Markdown table's row."""
+def cells_at(text: Text, line: int) -> list[Span]:
+    """Give the places of a Markdown table's cells on a line: between the bars, with spaces and comments."""
     if line > text.lines:
-        return Row([])
+        return []
     start = text.line_start(line)
     row = markdown.shield_bars(text.visible[start : text.line_end(line)]).rstrip()
     lead = len(row) - len(row.lstrip(f"> \t{markdown.BLANK}"))
     cells = _CELL.finditer(row, lead) if "|" in row else ()
-    return Row([(start + cell.start(), start + cell.end()) for cell in cells])
+    return [(start + cell.start(), start + cell.end()) for cell in cells]
