@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from lecture_audit.judge.outcome import decide
 from lecture_audit.ledger import documents
 from lecture_audit.model.errors import Unusable
+from lecture_audit.model.given import Given
 from lecture_audit.model.schema import Finding
 from lecture_audit.model.suite import Suite
 from lecture_audit.plugin.attempt import Attempt
@@ -50,9 +51,15 @@ def plan_of(comparison):
     """The plan for the example's claims, with their ids shortened to the functions' names."""
     claims = ROOT / "examples/claims"
     options = SimpleNamespace(
-        seeds=None, first_seed=0, device="cpu", markexpr="", ignore_record=True, survey=False
+        seeds=None,
+        first_seed=0,
+        device="cpu",
+        markexpr="",
+        ignore_record=True,
+        survey=False,
+        refresh_record=False,
     )
-    audit = Audit(Suite(claims), options, None, {"dice": comparison}, unread={}, cache=Runs(), records={})
+    audit = Audit(Suite(claims), options, None, {"dice": comparison}, {}, Runs(), records={}, given=Given({}))
     audit.wait_for = Runs().wait_for
     tests = claims_in(claims / "test_dice.py")
     cases = []
@@ -69,9 +76,8 @@ def passes(case):
             shown = Attempt(case, partial(case.test, **parameters)).examine().evidence
         except Unusable:
             return False
-        recorded = case.recorded and case.recorded.verdict
-        decision = decide(shown.verdict, recorded=recorded, edited=case.edited, runxfail=False)
-        if decision.outcome == "failed" and not shown.nothing_left_to_judge:
+        outcome, _ = decide(shown.verdict, case.allowed, falls_short=shown.falls_short(case.allowed))
+        if outcome == "failed" and not shown.nothing_left_to_judge:
             return False
     return True
 
