@@ -128,7 +128,8 @@ def test_the_commands_for_a_new_numeral_run_as_pasted(project, way, sentence):
 
 
 def test_accept_never_turns_a_false_figure_green(project):
-    project.edit("0.08.", "0.04.")  # near enough for some seeds, which would be tolerated before an edit
+    project.add_claims("from lecture_audit import seed_dependent\nseed_dependent(test_guess_settles)\n")
+    project.edit("0.08.", "0.03.")  # near enough for some seeds, which the mark would allow before an edit
     project.command("accept", project.text)
     assert project.audit()[1] == 1
     assert project.verdicts["guess_settles"] == "seed-dependent"

@@ -14,7 +14,6 @@ from lecture_audit.ledger.figure import Figure
 from lecture_audit.ledger.repairing import offered_numerals
 from lecture_audit.ledger.repairs import BLANK
 from lecture_audit.model.suite import Suite
-from lecture_audit.model.survey_record import ClaimRecord, Series
 from lecture_audit.plugin.coverage import sentence_coverage
 from lecture_audit.text.sentences import Text
 from tests.conftest import ROOT
@@ -129,10 +128,9 @@ def test_a_repair_of_what_has_no_finding_fails_the_audit(project):
     [(0.3, False, True), (0.9, False, False), (0.9, True, True), (0.1, True, False)],
 )
 def test_a_quoted_measurement_is_the_median_of_our_runs_and_the_records(printed, on_record, holds):
-    series = Series.of([0.1, 0.2, 0.25, *(0.7 + each / 100 for each in range(9))], [5])
-    record = ClaimRecord("", {}, {"error": series}) if on_record else None
-    with evidence.collecting(evidence.Evidence(range(5), record)) as shown:
-        judge.conclusion(judge.compare([0.1, 0.2, 0.3, 0.8, 0.9], "<", 5, "error"))
+    recorded = [0.1, 0.2, 0.25, *(0.7 + each / 100 for each in range(9))] if on_record else []
+    with evidence.collecting(evidence.Evidence(range(5), len(recorded))) as shown:
+        judge.conclusion(judge.compare([0.1, 0.2, 0.3, 0.8, 0.9, *recorded], "<", 5, "error"))
         judge_quotation(Figure("x.repaired.error", str(printed), printed, printed, 0.1), shown.checks[0])
     assert (shown.verdict == "holds", len(shown.checks[-1].runs)) == (holds, 17 if on_record else 5)
 
