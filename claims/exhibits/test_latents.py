@@ -46,10 +46,10 @@ def test_bigan(run):
         caption="Follow one colour through the three panels. Where G undoes E, the colour comes back to the "
         "place on the ring that it left.",
     )
-    shares = seed_lines(run["step"], 100 * run["same_mode"], "one run")
+    shares = seed_lines(run["step"][:1], 100 * run["same_mode"][:1], "the first seed")
     picture(
         panel("Reconstructions in their own mode", shares, x="step", y="share, in %"),
-        caption="The more a run's line swings, the more its final share depends on the step at which it "
+        caption="The more the line swings, the more the run's final share depends on the step at which it "
         "stops.",
     )
 
