@@ -1,6 +1,8 @@
 """Plants faults of the kinds found in public GAN code, one at a time, in a copy of the project.
 
-Run as `python -m tests.mutation.faults`. It exits 1 if a fault gets past every test.
+Each is put to the audit, with the survey's record in place: first to the claims that train nothing, and then
+to the trained claim that it names. Run as `python -m tests.mutation.faults`, which exits 1 if a fault
+survives. To plant only some, give their names.
 """
 
 import ast
@@ -11,117 +13,96 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
+from lecture_audit.train.cache import cache_folder
 from tests.conftest import ROOT
 
-LIB = ["tests/lib"]
-MATHS = ["claims", "-m", "not slow"]
+# `--ff` starts with the claims that caught earlier faults, which mostly catch their neighbours too.
+UNTRAINED = ["claims", "--ignore=claims/exhibits", "-m", "not slow", "--ff"]
 
 
-def trained(name):
-    return ["claims", "-k", name]
+class Fault(NamedTuple):
+    """A piece of code, as `ast.unparse` would write it, and what is put in its place."""
+
+    file: str
+    correct: str
+    faulty: str
+    trained: str = ""  # the trained claim to try, for a fault that only training shows
 
 
-# Name: file, correct code, faulty code, and the tests to try. Code is as `ast.unparse` would write it.
 FAULTS = {
-    "KL's conjugate without the −1": (
-        "lib/divergences.py",
-        "lambda t: (t - 1).exp()",
-        "lambda t: t.exp()",
-        MATHS,
+    "KL's conjugate without the −1": Fault(
+        "lib/divergences.py", "lambda t: (t - 1).exp()", "lambda t: t.exp()"
     ),
-    "Pearson's conjugate with 1/2": ("lib/divergences.py", "t ** 2 / 4 + t", "t ** 2 / 2 + t", MATHS),
-    "Hellinger's conjugate with 1 + t": ("lib/divergences.py", "t / (1 - t)", "t / (1 + t)", MATHS),
-    "reverse KL's activation positive": (
-        "lib/divergences.py",
-        "lambda v: -(-v).exp()",
-        "lambda v: (-v).exp()",
-        MATHS,
+    "Pearson's conjugate with 1/2": Fault("lib/divergences.py", "t ** 2 / 4 + t", "t ** 2 / 2 + t"),
+    "Hellinger's conjugate with 1 + t": Fault("lib/divergences.py", "t / (1 - t)", "t / (1 + t)"),
+    "reverse KL's activation positive": Fault(
+        "lib/divergences.py", "lambda v: -(-v).exp()", "lambda v: (-v).exp()"
     ),
-    "JS's activation without log 2": ("lib/divergences.py", "log(2) + logsigmoid(v)", "logsigmoid(v)", LIB),
-    "TV's activation without 1/2": (
-        "lib/divergences.py",
-        " activation=lambda v: v.tanh() / 2",
-        " activation=lambda v: v.tanh()",
-        MATHS,
+    "JS's activation without log 2": Fault("lib/divergences.py", "log(2) + logsigmoid(v)", "logsigmoid(v)"),
+    "TV's activation without 1/2": Fault(
+        "lib/divergences.py", " activation=lambda v: v.tanh() / 2", " activation=lambda v: v.tanh()"
     ),
-    "f*(g(v)) of the wrong sign": ("lib/divergences.py", "lambda v: v - 1", "lambda v: 1 - v", LIB),
-    "f-divergence's ratio upside down": (
-        "lib/divergences.py",
-        "q * self.f(p / q)",
-        "p * self.f(q / p)",
-        MATHS,
+    "f*(g(v)) of the wrong sign": Fault("lib/divergences.py", "lambda v: v - 1", "lambda v: 1 - v"),
+    "f-divergence's ratio upside down": Fault("lib/divergences.py", "q * self.f(p / q)", "p * self.f(q / p)"),
+    "JS off by a factor of 2": Fault(
+        "lib/quadrature.py", "kl(log_q, log_middle)) / 2", "kl(log_q, log_middle))"
     ),
-    "JS off by a factor of 2": (
-        "lib/quadrature.py",
-        "kl(log_q, log_middle)) / 2",
-        "kl(log_q, log_middle))",
-        MATHS,
+    "KL's arguments swapped": Fault(
+        "lib/quadrature.py", "log_p.exp() * (log_p - log_q)", "log_q.exp() * (log_q - log_p)"
     ),
-    "KL's arguments swapped": (
-        "lib/quadrature.py",
-        "log_p.exp() * (log_p - log_q)",
-        "log_q.exp() * (log_q - log_p)",
-        MATHS,
+    "interpolation drawn per coordinate": Fault(
+        "lib/losses.py", "fake + mix * (real", "fake + torch.rand_like(real) * (real"
     ),
-    "interpolation drawn per coordinate": (
-        "lib/losses.py",
-        "fake + mix * (real",
-        "fake + torch.rand_like(real) * (real",
-        LIB,
+    "interpolation drawn from a normal": Fault("lib/stack.py", "torch.rand(1, n", "torch.randn(1, n"),
+    "penalty taken at the fakes": Fault("lib/losses.py", "fake + mix * (real - fake)", "fake"),
+    "one-sided and two-sided swapped": Fault("lib/losses.py", "if above_only else", "if not above_only else"),
+    "penalty on the squared norm": Fault("lib/losses.py", ".clamp(min=1e-24).sqrt()", ""),
+    "norm with a NaN gradient at zero": Fault("lib/losses.py", ".clamp(min=1e-24)", ""),
+    "penalty cut off from the parameters": Fault(
+        "lib/losses.py", "norm_penalty(slope, one_sided) -", "norm_penalty(slope, one_sided).detach() -"
     ),
-    "interpolation drawn from a normal": ("lib/stack.py", "torch.rand(1, n", "torch.randn(1, n", LIB),
-    "penalty taken at the fakes": ("lib/losses.py", "fake + mix * (real - fake)", "fake", LIB),
-    "one-sided and two-sided swapped": ("lib/losses.py", "if above_only else", "if not above_only else", LIB),
-    "penalty on the squared norm": ("lib/losses.py", ".clamp(min=1e-24).sqrt()", "", LIB),
-    "norm with a NaN gradient at zero": ("lib/losses.py", ".clamp(min=1e-24)", "", LIB),
-    "penalty cut off from the parameters": (
-        "lib/losses.py",
-        "norm_penalty(slope, one_sided) -",
-        "norm_penalty(slope, one_sided).detach() -",
-        LIB,
+    "critic's sign flipped": Fault("lib/losses.py", "mean(on_real - on_fake)", "mean(on_fake - on_real)"),
+    "saturating loss for the non-saturating": Fault(
+        "lib/losses.py", "mean(softplus(-on_fake))", "mean(-softplus(on_fake))"
     ),
-    "critic's sign flipped": ("lib/losses.py", "mean(on_real - on_fake)", "mean(on_fake - on_real)", LIB),
-    "saturating loss for the non-saturating": (
-        "lib/losses.py",
-        "mean(softplus(-on_fake))",
-        "mean(-softplus(on_fake))",
-        LIB,
+    "labels swapped": Fault(
+        "lib/losses.py", "softplus(-on_real) + softplus(on_fake)", "softplus(on_real) + softplus(-on_fake)"
     ),
-    "labels swapped": (
-        "lib/losses.py",
-        "softplus(-on_real) + softplus(on_fake)",
-        "softplus(on_real) + softplus(-on_fake)",
-        LIB,
-    ),
-    "cycle loss squared": ("lib/losses.py", "(back - x).abs()", "(back - x).square()", LIB),
-    "D* not detached": ("fixtures/frozen_critic.py", "point.detach()", "point", MATHS),
-    "log-determinant dropped": ("lib/flow.py", "log_det + shrink", "log_det", LIB),
-    "log-determinant of the wrong sign": ("lib/flow.py", "return log_det - z", "return -log_det - z", LIB),
-    "inverse in the forward order": ("lib/flow.py", "reversed(self.nets)", "self.nets", LIB),
-    "seeds sharing a stream": ("lib/stack.py", "[seed, purpose]", "[0, purpose]", LIB),
-    "evaluation on the training stream": ("lib/stack.py", "[seed, purpose]", "[seed, 0]", LIB),
-    "one block of noise reused": (
+    "cycle loss squared": Fault("lib/losses.py", "(back - x).abs()", "(back - x).square()"),
+    "D* not detached": Fault("fixtures/frozen_critic.py", "point.detach()", "point"),
+    "log-determinant dropped": Fault("lib/flow.py", "log_det + shrink", "log_det"),
+    "log-determinant of the wrong sign": Fault("lib/flow.py", "return log_det - z", "return -log_det - z"),
+    "inverse in the forward order": Fault("lib/flow.py", "reversed(self.nets)", "self.nets"),
+    "seeds sharing a stream": Fault("lib/stack.py", "[seed, purpose]", "[0, purpose]"),
+    "evaluation on the training stream": Fault("lib/stack.py", "[seed, purpose]", "[seed, 0]"),
+    "one block of noise reused": Fault(
         "lib/stack.py",
         "(BLOCK, size)) for each in self.generators",
         "(BLOCK, size)) for each in Stack([0] * self.size).generators",
-        LIB,
     ),
-    "weights never clipped": ("lib/training.py", "if player.clip:", "if False:", LIB),
-    "one critic step for five": ("lib/training.py", "range(player.turns)", "range(1)", LIB),
-    "W1 without sorting": ("lib/transport.py", "_sorted(x) - _sorted(y)", "x - y", LIB),
-    "variance taken for σ": ("lib/distributions.py", "mean + sd * z", "mean + sd ** 2 * z", LIB),
-    "cycle term omitted": (
+    "weights never clipped": Fault("lib/training.py", "if player.clip:", "if False:"),
+    "one critic step for five": Fault("lib/training.py", "range(player.turns)", "range(1)"),
+    "W1 without sorting": Fault("lib/transport.py", "_sorted(x) - _sorted(y)", "x - y"),
+    "variance taken for σ": Fault("lib/distributions.py", "mean + sd * z", "mean + sd ** 2 * z"),
+    "cycle term omitted": Fault(
         "fixtures/translation.py",
         "if s.cycle_weight:",
         "if False:",
-        trained("test_cycle_error and not alignflow and not without"),
+        "claims/test_6_2_cyclegan.py::test_cycle_loss_makes_the_maps_inverse",
     ),
-    "information term of the wrong sign": (
+    "information term of the wrong sign": Fault(
         "fixtures/infogan.py",
         "+ s.information_weight",
         "- s.information_weight",
-        trained("nears_the_entropy"),
+        "claims/notes/test_infogan_note.py::test_bound_nears_the_entropy",
+    ),
+    "the wall's penalty halved": Fault(
+        "fixtures/wall.py",
+        "s.penalty_weight",
+        "s.penalty_weight / 2",
+        "claims/test_4_5_wall.py::test_trained_critic_has_that_slope",
     ),
 }
 
@@ -136,10 +117,10 @@ def planted(name):
 
 
 def first_failure(folder, arguments):
-    """The test that fails, or None. Anything but a clean pass or a test's failure is an error."""
+    """The test that fails the audit, or None. Anything but a clean pass or a test's failure is an error."""
     environment = os.environ | {"LECTURE_AUDIT_CACHE": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
     environment.pop("LECTURE_AUDIT_TEXT", None)
-    command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", *arguments]
+    command = [sys.executable, "-m", "pytest", "-xq", "--tb=no", "--assert=plain", "--no-report", *arguments]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     failed = re.search(r"^FAILED (\S+)", done.stdout, re.MULTILINE)
     if done.returncode and not failed:
@@ -147,23 +128,32 @@ def first_failure(folder, arguments):
     return failed and failed[1]
 
 
-def main():
+def main(names):
+    if unknown := [name for name in names if name not in FAULTS]:
+        sys.exit(f"{unknown[0]!r} is not among the faults: {'; '.join(FAULTS)}")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "project")
         shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-        for arguments in dict.fromkeys(tuple(fault[3]) for fault in FAULTS.values()):
-            if failure := first_failure(folder, arguments):
-                sys.exit(f"{failure} fails before any fault is planted")
+        trained = [FAULTS[name].trained for name in names if FAULTS[name].trained]
+        if (
+            trained and cache_folder().exists()
+        ):  # A copy saves training the sound code, and takes no faulty run.
+            shutil.copytree(cache_folder(), folder / "cache")
+        if failure := first_failure(folder, UNTRAINED) or (trained and first_failure(folder, trained)):
+            sys.exit(f"{failure} fails before any fault is planted")
         survivors = 0
-        for name, (file, _, _, arguments) in FAULTS.items():
-            (folder / file).write_text(planted(name), encoding="utf-8")
-            failure = first_failure(folder, arguments)
-            shutil.copyfile(ROOT / file, folder / file)
+        for name in names:
+            fault = FAULTS[name]
+            (folder / fault.file).write_text(planted(name), encoding="utf-8")
+            failure = first_failure(folder, UNTRAINED)
+            if fault.trained and not failure:
+                failure = first_failure(folder, [fault.trained])
+            shutil.copyfile(ROOT / fault.file, folder / fault.file)
             survivors += not failure
             print(f"{name}: {f'caught by {failure}' if failure else 'SURVIVED'}", flush=True)
-    print(f"{len(FAULTS) - survivors} of {len(FAULTS)} planted faults caught")
+    print(f"{len(names) - survivors} of {len(names)} planted faults caught")
     return int(survivors > 0)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:] or list(FAULTS)))
