@@ -20,7 +20,7 @@ claim = Claims("lecture10")
 def test_value_at_the_best_discriminator(pair):
     """With the best discriminator, the GAN's value is twice the Jensen–Shannon divergence less log 4."""
     value, _ = best_discriminator(*pair)
-    judge.equal(value, 2 * jsd(*pair) - log(4), "searched maximum of V")
+    judge.equal(value, 2 * jsd(*pair) - log(4), "largest V over all D, found by search")
 
 
 @claim.exact("ns.not_jsd", s=Start)

@@ -57,7 +57,12 @@ def spans_both_modes(s, name):
 def test_generators_meet_the_definition(u, mix):
     """Each generator but the GAN's is convex, and zero at one, as the definition asks."""
     for each in PROPER:
-        judge.ordered(each.f(u[0].lerp(u[1], mix)), "<=", torch.lerp(*each.f(u), mix), "graph against chord")
+        judge.ordered(
+            each.f(u[0].lerp(u[1], mix)),
+            "<=",
+            torch.lerp(*each.f(u), mix),
+            "the graph of f against its chord",
+        )
         judge.equal(each.f(exactly(1)), 0, "f(1)")
 
 
@@ -76,9 +81,11 @@ def test_divergences_are_not_negative():
     @given(pair=pairs(), lines=numbers(-5, 5, 2, 4))
     def on_one_support(pair, lines):
         p, q = pair
-        judge.ordered([each.between(p, q) for each in PROPER], ">=", 0, "the six with f(1) = 0")
+        judge.ordered(
+            [each.between(p, q) for each in PROPER], ">=", 0, "each of the six divergences with f(1) = 0"
+        )
         convex = (lines[0] * (p / q)[:, None] + lines[1]).amax(1) - lines.sum(0).max()
-        judge.ordered(q @ convex, ">=", 0, "a random convex f")
+        judge.ordered(q @ convex, ">=", 0, "the divergence of a random convex f")
 
     on_one_support()
     # p = (1/2, 1/2) and q = (1, 0): the expectation over q sees the first outcome alone.
@@ -133,7 +140,12 @@ def test_each_kl_fears_its_own_mistake(power):
 @claim.exact("fit.kl", "fit.task", s=Fitting)
 def test_kl_matches_moments(s):
     """The best Gaussian under forward KL has the data's mean and variance."""
-    judge.equal(fit(s, "kl")[:2], [s.mixture.mean, s.mixture.sd], "searched μ and σ", **PEAK)
+    judge.equal(
+        fit(s, "kl")[:2],
+        [s.mixture.mean, s.mixture.sd],
+        "μ and σ of the best Gaussian, found by search",
+        **PEAK,
+    )
 
 
 @claim.exact("fit.pearson", s=Fitting)
@@ -162,7 +174,7 @@ def test_total_variation_takes_the_heavy_mode_more_widely(s):
     three."""
     sits_on_the_heavy_mode(s, "tv")
     others = [fit(s, name).sd for name in ("reverse_kl", "hellinger", "js")]
-    judge.ordered(fit(s, "tv").sd, ">", others, "σ against the other mode seekers")
+    judge.ordered(fit(s, "tv").sd, ">", others, "σ against that under reverse KL, Hellinger and JS")
 
 
 @claim.identity("tv.even_handed")
@@ -214,7 +226,7 @@ def test_equal_distributions_have_no_divergence(pair):
 
 @claim.sampled("f.needs_ratio", s=Pair)
 def test_samples_and_the_ratio_give_the_divergence(s):
-    """Given the ratio of the two densities, samples of the second estimate the divergence."""
+    """Given the ratio of the two densities, samples of the second estimate the divergence. Shown for JS."""
     js, x = DIVERGENCES["js"], Stack([0]).draw(s.gaussian, 100_000).double()
     terms = js.f((s.mixture.log_density(x) - s.gaussian.log_density(x)).exp())
     integrated = quadrature.f_divergence(js, s.mixture.log_density(GRID), s.gaussian.log_density(GRID))

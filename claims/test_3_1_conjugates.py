@@ -32,7 +32,7 @@ def biconjugate(f, u):
 
 
 def conjugate_on_grid(values, t):
-    """Of the function that takes these values on U, and is infinite elsewhere."""
+    """Give the conjugate at t of the function that takes these values on U, and is infinite elsewhere."""
     return (t[..., None] * U - values).amax(-1)
 
 
@@ -43,7 +43,7 @@ def test_conjugate_is_minus_the_intercept(f, u):
     """f*(t) = sup (ut − f(u)) is minus the intercept of f's tangent of slope t."""
     t = gradient(f.f, u)
     supremum, _ = maximise(lambda v: v * t[:, None] - f.f(v), 0, FAR)
-    judge.equal(-supremum, f.f(u) - t * u, "searched supremum against the intercept")
+    judge.equal(-supremum, f.f(u) - t * u, "minus the supremum, found by search, against the intercept")
     judge.equal(f.conjugate(t), supremum, "the table's conjugate against the search")
 
 
@@ -58,7 +58,8 @@ def test_any_conjugate_is_convex(values, t, mix):
 @claim.identity("conjugate.convex")
 @given(height=numbers(-5, 5, 1), edge=numbers(0.1, 3, 1))
 def test_conjugate_takes_the_lower_value_at_a_jump(height, edge):
-    """A conjugate is lower semicontinuous: where it jumps to infinity, it takes the finite value."""
+    """A conjugate is lower semicontinuous: where it jumps to infinity, it takes the finite value. Shown for
+    f(u) = a|u| + b."""
 
     def conjugate(t):  # of edge·|u| + height, which is finite for |t| ≤ edge alone
         return maximise(lambda u: t * u - edge * u.abs() - height, -FAR, FAR)[0]
@@ -70,9 +71,10 @@ def test_conjugate_takes_the_lower_value_at_a_jump(height, edge):
 @claim.identity("biconjugate.below")
 @given(values=numbers(-5, 5, 9))
 def test_biconjugate_never_exceeds(values):
-    """f** ≤ f for any function."""
+    """f** ≤ f for any function, convex or not. The two meet where f is least."""
     twice, _ = maximise(lambda t: t * U[:, None] - conjugate_on_grid(values, t), -100, 100)
     judge.ordered(twice, "<=", values, "f** against f")
+    judge.equal(twice[values.argmin()], values.min(), "f** where f is least")
 
 
 @headline("f** = f")
@@ -81,20 +83,22 @@ def test_biconjugate_never_exceeds(values):
 @given(u=RATIOS)
 def test_biconjugate_is_f(f, u):
     """f** = f for a convex, lower semicontinuous f."""
-    judge.equal(biconjugate(f, u), f.f(u), "searched supremum against f")
+    judge.equal(biconjugate(f, u), f.f(u), "f**, found by search, against f")
 
 
+@headline("f** = f")
 @claim.exact("biconjugate.points", s=Ratios)
 @each_divergence
 def test_biconjugate_at_the_printed_points(s, f):
     """A numerical supremum over t gives back f at the three printed ratios."""
     u = exactly([s.low, s.middle, s.high])
-    judge.equal(biconjugate(f, u), f.f(u), "searched supremum against f")
+    judge.equal(biconjugate(f, u), f.f(u), "f**, found by search, against f")
 
 
+@headline("f** = f")
 @claim.exact(count="family.count", s=Ratios)
 def test_all_seven_are_recovered(count, s):
-    """That check succeeds for the printed number of divergences."""
+    """A numerical supremum confirms f** = f for the printed number of divergences."""
     u = exactly([s.low, s.middle, s.high])
     recovered = sum(torch.allclose(biconjugate(f, u), f.f(u), 1e-9, 1e-9) for f in DIVERGENCES.values())
     judge.equal(recovered, count, "divergences recovered")

@@ -9,7 +9,7 @@ from hypothesis import given
 from fixtures.case_names import CASE_NAMES
 from fixtures.finite import PEAK, best_discriminator, exactly, gan_value, numbers, pairs
 from lecture_audit import judge
-from lecture_audit.claims import Claims
+from lecture_audit.claims import Claims, headline
 from lib.divergences import DIVERGENCES
 from lib.search import gradient, maximise
 
@@ -38,15 +38,25 @@ def test_derivatives_are_inverse():
     def round_trip(f, u):
         judge.equal(gradient(f.conjugate, gradient(f.f, u)), u, f"f*'(f'(u)) for {f.title}")
 
-    @given(u=numbers(0.01, 100, 4))
-    def for_the_smooth_six(u):
+    @given(u=numbers(0.01, 100, 4), t=numbers(-0.5, 0.5, 4))
+    def for_all_seven(u, t):
         for f in (f for name, f in DIVERGENCES.items() if name != "tv"):
             round_trip(f, u)
+        at = gradient(tv.f, u)
+        line = tv.conjugate(at) + u * (t - at)
+        judge.ordered(
+            tv.conjugate(t), ">=", line, "total variation's f*, against its line of slope u at f'(u)"
+        )
 
-    for_the_smooth_six()
-    judge.needs("f is smooth and strictly convex", lambda: round_trip(DIVERGENCES["tv"], exactly([2.0])))
+    tv = DIVERGENCES["tv"]
+    for_all_seven()
+    judge.needs(
+        "at a corner, as total variation has, the slope of any line that touches from below is a derivative",
+        lambda: round_trip(tv, exactly([2.0])),
+    )
 
 
+@headline("The bound is tight at T*")
 @claim.identity("bound.best_critic", "goals.bound", "bound.rewritten")
 @each_divergence
 @given(pair=pairs())
@@ -56,7 +66,7 @@ def test_best_critic_is_the_derivative_at_the_ratio(f, pair):
     at_formula = f.bound(p, q, f.derivative(p / q))
     searched, _ = maximise(lambda t: p[:, None] * t - q[:, None] * f.conjugate(t), *f.domain)
     judge.equal(at_formula, f.between(p, q), "the bound at T* against the divergence")
-    judge.equal(searched.sum(), at_formula, "the best critic found by search")
+    judge.equal(searched.sum(), at_formula, "the bound of the best critic, found by search")
 
 
 @claim.identity("bound.gan_critic")
@@ -64,7 +74,12 @@ def test_best_critic_is_the_derivative_at_the_ratio(f, pair):
 def test_gan_critic_is_log_d(pair):
     """For the GAN's generator, T* is the logarithm of the best discriminator."""
     p, q = pair
-    judge.equal(gradient(DIVERGENCES["gan"].f, p / q), best_discriminator(p, q)[1].log(), "f'(p/q)", **PEAK)
+    judge.equal(
+        gradient(DIVERGENCES["gan"].f, p / q),
+        best_discriminator(p, q)[1].log(),
+        "f'(p/q) against log D*",
+        **PEAK,
+    )
 
 
 @claim.identity("bound.ratio")
@@ -122,4 +137,8 @@ def test_gan_is_an_f_gan(case):
     """With T = log σ(V), the f-GAN objective of the GAN's generator is the GAN's value."""
     p, q, v = case
     gan = DIVERGENCES["gan"]
-    judge.equal(gan.bound(p, q, gan.activation(v)), gan_value(p, q, v.sigmoid()), "F against V")
+    judge.equal(
+        gan.bound(p, q, gan.activation(v)),
+        gan_value(p, q, v.sigmoid()),
+        "the f-GAN objective against the GAN's value",
+    )

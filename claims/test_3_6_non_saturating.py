@@ -28,11 +28,14 @@ MIXTURES = st.builds(
 )
 
 
+@headline("The gradient identities")
 @claim.identity("ns.gradient", "goals.gradient")
 @given(p=MIXTURES, mean=MEANS, sd=SDS)
 def test_non_saturating_gradient(p, mean, sd):
     """Through a frozen D*, the non-saturating loss has the gradient of KL(q‖p) − 2·JSD."""
-    judge.equal(*both_sides(p, mean, sd)["non-saturating"], "autograd through the frozen D*")
+    judge.equal(
+        *both_sides(p, mean, sd)["non-saturating"], "the loss's gradient against that of the divergences"
+    )
 
 
 @claim.identity("ns.split")
@@ -40,7 +43,11 @@ def test_non_saturating_gradient(p, mean, sd):
 def test_the_loss_splits(logit):
     """−log D is minus the log-odds of D, less log(1 − D)."""
     d = logit.sigmoid()
-    judge.equal(non_saturating_loss(logit), (-(d / (1 - d)).log() - (1 - d).log()).mean(), "the two terms")
+    judge.equal(
+        non_saturating_loss(logit),
+        (-(d / (1 - d)).log() - (1 - d).log()).mean(),
+        "the loss against the sum of the two terms",
+    )
 
 
 @claim.identity("ns.envelope")
@@ -51,7 +58,9 @@ def test_value_is_flat_in_d(pair):
     judge.equal(gradient(lambda d: gan_value(p, q, d), p / (p + q)), 0, "∂V/∂D at D*")
     following = gradient(lambda moved: gan_value(p, moved, p / (p + moved)), q)
     judge.equal(
-        gradient(lambda moved: gan_value(p, moved, p / (p + q)), q), following, "frozen against following"
+        gradient(lambda moved: gan_value(p, moved, p / (p + q)), q),
+        following,
+        "gradient with D* held still, against that with D* following",
     )
 
 
@@ -66,11 +75,12 @@ def test_freezing_log_q_costs_nothing(p, mean, sd):
     judge.equal(odds, reverse_kl, "gradient of minus the log-odds")
 
 
+@headline("The gradient identities")
 @claim.identity("minimax.gradient")
 @given(p=MIXTURES, mean=MEANS, sd=SDS)
 def test_minimax_gradient(p, mean, sd):
     """Through a frozen D*, the minimax loss has the gradient of 2·JSD."""
-    judge.equal(*both_sides(p, mean, sd)["minimax"], "autograd through the frozen D*")
+    judge.equal(*both_sides(p, mean, sd)["minimax"], "the loss's gradient against that of the divergences")
 
 
 @headline("The gradient identities")
@@ -94,12 +104,13 @@ def test_reverse_kl_term_leaves_the_wide_solution(s):
 @claim.identity("ns.collapse")
 @given(modes=st.integers(2, 8), power=st.floats(12, 40))
 def test_dropping_modes_is_cheap(modes, power):
-    """KL(q‖p) − 2·JSD favours collapse: keeping one mode alone costs less than straying, with a fifth of
-    the mass, to where the data are rare."""
+    """The added reverse KL favours collapse. With it, keeping one mode alone costs less than putting a fifth
+    of the mass where the data have 1e-12 or less. Under JSD alone it costs more."""
     data = np.array([*[1 / modes] * modes, 10**-power])
     collapsed, straying = np.eye(modes + 1)[0], np.array([*[0.8 / modes] * modes, 0.2])
     cost = [kl(q, data) - 2 * jsd(data, q) for q in (collapsed, straying)]
-    judge.ordered(cost[0], "<", cost[1], "cost of collapse, against that of straying")
+    judge.ordered(cost[0], "<", cost[1], "KL(q‖p) − 2·JSD of the collapsed model, against the straying one")
+    judge.ordered(jsd(data, collapsed), ">", jsd(data, straying), "JSD of the same two")
 
 
 @finding(
@@ -126,12 +137,17 @@ def test_objective_can_be_negative():
 
 
 @claim.identity("ns.negative")
-@given(pair=pairs())
-def test_objective_is_a_divergence(pair):
-    """KL(q‖p) − 2·JSD equals 2·KL((p + q)/2 ‖ p), and is never negative. It is the f-divergence of
-    f(u) = (1 + u) log((1 + u)/2)."""
+@given(pair=pairs(), u=numbers(0.01, 100, 2))
+def test_objective_is_a_divergence(pair, u):
+    """KL(q‖p) − 2·JSD equals 2·KL((p + q)/2 ‖ p), and is never negative. With u = p/q, as in §2.2, it is the
+    f-divergence of the convex f(u) = (1 + u) log((1 + u)/(2u))."""
+
+    def f(u):
+        return (1 + u) * ((1 + u) / (2 * u)).log()
+
     p, q = pair
-    judge.equal(kl(q, p) - 2 * jsd(p, q), 2 * kl((p + q) / 2, p), "against twice the KL of the midpoint")
-    judge.ordered(kl(q, p) - 2 * jsd(p, q), ">=", 0, "KL(q‖p) − 2·JSD")
-    u = q / p
-    judge.equal(p @ ((1 + u) * ((1 + u) / 2).log()), kl(q, p) - 2 * jsd(p, q), "as E_p[f(q/p)]")
+    objective = kl(q, p) - 2 * jsd(p, q)
+    judge.equal(objective, 2 * kl((p + q) / 2, p), "KL(q‖p) − 2·JSD against 2·KL((p + q)/2 ‖ p)")
+    judge.ordered(objective, ">=", 0, "KL(q‖p) − 2·JSD")
+    judge.equal(q @ f(p / q), objective, "E_q[f(p/q)] against KL(q‖p) − 2·JSD")
+    judge.ordered(f(u.mean()), "<=", f(u).mean(), "the graph of f against its chord")

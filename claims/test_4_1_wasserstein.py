@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fixtures.case_names import CASE_NAMES
-from fixtures.finite import SOLVER, distances, exactly, masses, numbers, pairs, w1
-from fixtures.segments import Offsets, Shifted
+from fixtures.finite import SOLVER, distances, masses, numbers, pairs, w1
+from fixtures.segments import Offsets, Shifted, boxes
 from lecture_audit import judge
 from lecture_audit.claims import Claims
+from lecture_audit.judge import compare
 from lib.divergences import DIVERGENCES
 from lib.networks import MLP
 from lib.stack import Stack, normal
@@ -35,14 +36,17 @@ def test_js_of_point_masses(s):
 
 
 @claim.exact("disjoint.all", "goals.disjoint", s=Offsets)
-@pytest.mark.parametrize("name", DIVERGENCES)
-def test_no_divergence_sees_the_distance(s, name):
-    """Between disjoint supports, every f-divergence is the same at any distance."""
-    f, faint = DIVERGENCES[name], 1e-12  # A faint floor under both keeps every ratio finite.
-    near, far = (
-        f.between(exactly(each.p) + faint, exactly(each.q) + faint) for each in map(Shifted, (s.near, s.far))
-    )
-    judge.equal(near, far, "the divergence at the near offset, against that at the far one")
+@pytest.mark.parametrize("f", DIVERGENCES.values(), ids=DIVERGENCES)
+def test_no_divergence_sees_the_distance(s, f):
+    """Between disjoint supports, each of the seven f-divergences is the same at any distance. Shown on two
+    narrow uniform distributions, which it does tell apart by distance while they overlap."""
+
+    def between(offset):
+        return f.between(*boxes(s.near, offset))
+
+    judge.equal(between(s.near), between(s.far), "the divergence at the near offset, against the far one")
+    change = between(s.near / 2) - between(s.near / 4)
+    judge.control("supports that overlap", compare(change, "<", 0.01, "its change as the offset doubles"))
 
 
 @claim.identity("disjoint.thin_image")
@@ -61,12 +65,12 @@ def test_a_small_latent_gives_a_thin_image(latent, room, seed):
 
 @claim.identity("disjoint.manifolds")
 def test_thin_manifolds_miss_each_other():
-    """Two manifolds of low dimension in general position almost surely do not meet."""
+    """Two manifolds of low dimension in general position almost surely do not meet. Shown on flat ones."""
 
     def miss(first, second, ambient, seed):
         *spans, offset = np.random.default_rng(seed).normal(size=(first + second + 1, ambient))
         nearest = np.linalg.lstsq(np.transpose(spans), offset)[0] @ spans
-        judge.ordered(np.linalg.norm(nearest - offset), ">", 0, "distance between two random flats")
+        judge.ordered(np.linalg.norm(nearest - offset), ">", 0, "distance between two random flat manifolds")
 
     @given(
         first=st.integers(1, 4), second=st.integers(1, 4), room=st.integers(1, 5), seed=st.integers(0, 999)
@@ -91,7 +95,7 @@ def test_ground_norm_changes_little(p, q, points):
 @given(offset=st.floats(-100, 100))
 def test_w1_of_point_masses(offset):
     """W1 between point masses is their distance."""
-    judge.equal(Shifted(offset).w1, abs(offset), "cheapest plan", **SOLVER)
+    judge.equal(Shifted(offset).w1, abs(offset), "cost of the cheapest plan", **SOLVER)
 
 
 @claim.identity("w1.points")
@@ -110,7 +114,9 @@ def test_w1_is_the_area_between_the_cdfs(case):
     """On the line, W1 is the area between the two distribution functions."""
     p, q, points = case
     points = points.sort().values
-    judge.equal(w1(p, q, points), (p - q).cumsum(0)[:-1].abs() @ points.diff(), "cheapest plan", **SOLVER)
+    judge.equal(
+        w1(p, q, points), (p - q).cumsum(0)[:-1].abs() @ points.diff(), "cost of the cheapest plan", **SOLVER
+    )
 
 
 @claim.identity("w1.sorted")
@@ -118,7 +124,7 @@ def test_w1_is_the_area_between_the_cdfs(case):
 def test_w1_pairs_the_sorted_samples(samples):
     """For equally many samples, W1 is the mean distance between them in sorted order."""
     p, q = torch.eye(2, dtype=torch.float64).repeat_interleave(4, 1) / 4
-    judge.equal(w1(p, q, samples.flatten()), w1_sorted(*samples), "cheapest plan", **SOLVER)
+    judge.equal(w1(p, q, samples.flatten()), w1_sorted(*samples), "cost of the cheapest plan", **SOLVER)
 
 
 @claim.identity("kr.duality")
@@ -126,7 +132,9 @@ def test_w1_pairs_the_sorted_samples(samples):
 def test_kantorovich_rubinstein_duality(p, q, points):
     """The largest gap in means that a 1-Lipschitz critic can reach is the cost of the cheapest plan."""
     dual, _ = best_critic(p.numpy(), q.numpy(), distances(points))
-    judge.equal(dual, w1(p, q, points), "the dual programme against the primal", **SOLVER)
+    judge.equal(
+        dual, w1(p, q, points), "the best critic's gap in means, against the cheapest plan's cost", **SOLVER
+    )
 
 
 @claim.identity("kr.weak")
@@ -134,4 +142,4 @@ def test_kantorovich_rubinstein_duality(p, q, points):
 def test_no_prices_earn_more_than_the_freight(p, q, points, prices):
     """No 1-Lipschitz critic's gap in means passes the cost of the cheapest plan."""
     critic = (prices.numpy() + distances(points)).min(1)  # the highest 1-Lipschitz function under the prices
-    judge.ordered((p - q).numpy() @ critic - 1e-7, "<=", w1(p, q, points), "a random critic's gap")
+    judge.ordered((p - q).numpy() @ critic - 1e-7, "<=", w1(p, q, points), "a random critic's gap in means")

@@ -27,7 +27,9 @@ def test_members_of_the_family(pair):
     p, q = pair
     measured = [DIVERGENCES[name].between(p, q) for name in ("kl", "reverse_kl", "js")]
     judge.equal(measured, [kl(p, q), kl(q, p), 2 * jsd(p, q)], "KL, reverse KL and twice JS")
-    judge.equal(q @ ((p / q - 1) * (p / q).log()), kl(p, q) + kl(q, p), "Jeffreys")
+    judge.equal(
+        q @ ((p / q - 1) * (p / q).log()), kl(p, q) + kl(q, p), "Jeffreys' divergence, the sum of the two KLs"
+    )
 
 
 @claim.identity("jensen")
@@ -38,8 +40,13 @@ def test_jensen():
     def on_one_support(pair):
         p, q = pair
         at_mean = [f.f(q @ (p / q)) for f in PROPER]
-        judge.ordered([f.between(p, q) for f in PROPER], ">=", at_mean, "E f against f(E)")
-        judge.equal(at_mean, 0, "f(E)")
+        judge.ordered(
+            [f.between(p, q) for f in PROPER],
+            ">=",
+            at_mean,
+            "the mean of f(P/Q), against f at the mean of P/Q",
+        )
+        judge.equal(at_mean, 0, "f at the mean of P/Q")
 
     on_one_support()
     # P = (1/2, 1/2) and Q = (1, 0): the integral over Q sees the first outcome alone.
@@ -51,13 +58,14 @@ def test_jensen():
 
 
 @claim.identity("positive")
-def test_always_positive():
-    """A convex f with f(1) = 0 makes the divergence always positive."""
-    judge.ordered([f.between(P, Q) for f in PROPER], ">", 0, "the six usual divergences, for P ≠ Q")
-    judge.needs(
-        "P ≠ Q and f is strictly convex at 1; otherwise it is only non-negative",
-        lambda: judge.ordered(Q @ (P / Q - 1), ">", 0, "f(u) = u − 1, for P ≠ Q"),
-    )
+@given(pair=pairs())
+def test_always_positive(pair):
+    """The divergence is "always positive", read as never negative: the same sentence has it zero at P = Q.
+    Read strictly it would fail even for P ≠ Q, with the convex f(u) = u − 1."""
+    judge.ordered([f.between(*pair) for f in PROPER], ">=", 0, "each of the six divergences with f(1) = 0")
+    judge.ordered([f.between(P, Q) for f in PROPER], ">", 0, "the same six, on one pair with P ≠ Q")
+    p, q = pair
+    judge.equal(q @ (p / q - 1), 0, "the divergence of f(u) = u − 1")
 
 
 @claim.identity("zero")
@@ -75,7 +83,7 @@ def test_every_convex_function_has_a_conjugate(lines):
     conjugate, _ = maximise(
         lambda x: slopes[:, None] * x - (x[..., None] * slopes + heights).amax(-1), -100, 100
     )
-    judge.ordered(conjugate, "<=", -heights, "searched supremum, for the upper envelope of random lines")
+    judge.ordered(conjugate, "<=", -heights, "the conjugate of a random convex broken line, found by search")
 
 
 @claim.identity("biconjugate")
@@ -97,7 +105,11 @@ def test_biconjugate():
 @given(pair=pairs())
 def test_divergence_is_a_pointwise_maximum(pair):
     """The divergence is the integral of a maximum over the conjugate's domain, taken at each point."""
-    judge.equal([best_bound(f, *pair) for f in PROPER], [f.between(*pair) for f in PROPER], "searched maxima")
+    judge.equal(
+        [best_bound(f, *pair) for f in PROPER],
+        [f.between(*pair) for f in PROPER],
+        "the maxima, found by search and summed",
+    )
 
 
 @claim.identity("bound.lower")
@@ -116,6 +128,7 @@ def test_any_critic_gives_a_lower_bound(case):
     proof=(
         "x is integrated out, so a maximum over x leaves the bound of whichever D was given.",
         "Take KL, P = (0.9, 0.1), Q = (0.2, 0.8) and D = 1. The bound is 1 − e⁰ = 0, and KL is 1.15.",
+        "The note's next formula takes the maximum over D.",
     ),
 )
 @claim.identity("bound.over_x")
@@ -130,13 +143,14 @@ def test_bound_is_maximised_over_x():
 @given(pair=pairs())
 def test_bound_is_maximised_over_d(pair):
     """The variational bound is maximised over the function D."""
-    judge.equal(best_bound(KL, *pair), kl(*pair), "searched maximum over D")
+    judge.equal(best_bound(KL, *pair), kl(*pair), "largest bound over all D, found by search")
 
 
 @claim.identity("game")
 @given(p=numbers(0.1, 0.9, 1))
 def test_generator_minimises_the_best_bound(p):
-    """The divergence is the best bound, so the minimax game's best generator is the data's own law."""
+    """The divergence is the best bound, so the minimax game's best generator is the data's own law. Shown
+    for KL."""
     data, shares = torch.cat([p, 1 - p]), p + torch.linspace(-0.08, 0.08, 5, dtype=torch.float64)
     values = exactly([best_bound(KL, data, torch.stack([share, 1 - share])) for share in shares])
     judge.equal(shares[values.argmin()], p, "the generator with the least best bound")

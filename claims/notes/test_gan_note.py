@@ -6,6 +6,7 @@ from math import log
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
 
 from fixtures.finite import PEAK, best_discriminator, exactly, gan_value, jsd, kl, masses, numbers, pairs
 from lecture_audit import judge
@@ -31,6 +32,17 @@ def term(a, b):
     return lambda y: a * y.log() + b * (1 - y).log()
 
 
+def small_steps():
+    """Give the path of (θ, ψ) when the data lie at 0, the fakes at θ, and D(x) = σ(ψx). Both should end at
+    0."""
+    theta, psi, path = 1.0, 1.0, []
+    for _ in range(5000):
+        psi -= 0.1 * theta * expit(psi * theta)  # D ascends V = log D(0) + log(1 − D(θ)),
+        theta += 0.1 * psi * expit(psi * theta)  # and G descends it.
+        path.append((theta, psi))
+    return exactly(path)
+
+
 def lies_under_its_chord(function, ends):
     judge.ordered(function(ends.mean()), "<=", function(ends).mean(), "the graph against its chord")
 
@@ -47,16 +59,15 @@ def test_neither_player_gains_by_leaving(case):
 
 @claim.identity("game.ends")
 def test_play_ends_in_the_equilibrium():
-    """Two players of a zero-sum game, improving in turn, end in its equilibrium."""
-    x, y, path = 1.0, 1.0, []  # One lowers x·y by moving x, and the other raises it by moving y.
-    for _ in range(5000):
-        x -= 0.1 * y
-        y += 0.1 * x
-        path.append((x, y))
-    judge.ordered(exactly(path).mean(0).norm(), "<", 0.01, "distance of the average play from (0, 0)")
+    """The two players, improving in turn, end in the game's equilibrium."""
+    logits = Q.log()
+    for _ in range(100):
+        _, d = best_discriminator(P, logits.softmax(0))
+        logits = logits - gradient(lambda moved, d=d: gan_value(P, moved.softmax(0), d), logits)
+    judge.ordered((logits.softmax(0) - P).norm() + (d - 0.5).norm(), "<", 0.01, "final distance from it")
     judge.needs(
-        "play is averaged over time: on the game x·y, the players themselves circle the equilibrium for ever",
-        lambda: judge.ordered(exactly(path).norm(dim=1).min(), "<", 0.01, "nearest that play itself comes"),
+        "D is the best one at each turn, as in the note's ideal picture: with small steps, play can circle",
+        lambda: judge.ordered(small_steps().norm(dim=1).min(), "<", 0.01, "least distance in 5,000 turns"),
     )
 
 
@@ -75,7 +86,9 @@ def test_data_term_can_be_dropped(case):
     """With D held still, dropping the data term leaves the generator's gradient unchanged."""
     p, q, d = case
     judge.equal(
-        gradient(lambda q: q @ (1 - d).log(), q), gradient(lambda q: gan_value(p, q, d), q), "gradient"
+        gradient(lambda q: q @ (1 - d).log(), q),
+        gradient(lambda q: gan_value(p, q, d), q),
+        "the gradient without the data term",
     )
 
 
@@ -90,7 +103,7 @@ def test_what_the_generator_wants(d):
 @given(p=masses(4))
 def test_discriminator_at_equal_laws(half, p):
     """When the two distributions agree, the best discriminator is one half everywhere."""
-    judge.equal(best_discriminator(p, p)[1], half, "searched D", **PEAK)
+    judge.equal(best_discriminator(p, p)[1], half, "the best D, found by search", **PEAK)
 
 
 @claim.identity("update.descent")
@@ -104,7 +117,8 @@ def test_discriminator_is_updated_by_descent():
 
     improves_by_descending(lambda d: -gan_value(P, Q, d))
     judge.needs(
-        "it descends −V: on V it ascends", lambda: improves_by_descending(lambda d: gan_value(P, Q, d))
+        "the loss that it descends is −V, as the note has it maximise V",
+        lambda: improves_by_descending(lambda d: gan_value(P, Q, d)),
     )
 
 
@@ -113,7 +127,7 @@ def test_discriminator_is_updated_by_descent():
 def test_best_discriminator(pair):
     """The best discriminator is p / (p + q)."""
     p, q = pair
-    judge.equal(best_discriminator(p, q)[1], p / (p + q), "searched D", **PEAK)
+    judge.equal(best_discriminator(p, q)[1], p / (p + q), "the best D, found by search", **PEAK)
 
 
 @claim.identity("value.integral")
@@ -131,10 +145,11 @@ def test_expectation_over_noise_or_over_samples(mean, sd, slope):
 @finding(
     "refuted",
     correction="test_densities_only_need_to_be_positive",
-    weight="error",
+    weight="slip",
     proof=(
         "A density has area one, so a narrow one must be tall.",
         "That of N(0, 0.1²) at 0 is 1/(0.1·√(2π)) = 3.99.",
+        "It would be true of discrete data. The proof that follows needs only that neither is negative.",
     ),
 )
 @claim.identity("density.unit_interval")
@@ -153,26 +168,34 @@ def test_densities_only_need_to_be_positive(a, b):
     judge.equal(maximise(term(a, b), 0, 1)[1], a / (a + b), "the peak for densities above one", **PEAK)
 
 
-@claim.identity("term.convex", "term.definition")
+@finding(
+    "refuted",
+    correction="test_term_is_concave",
+    weight="slip",
+    proof=(
+        "With a = b = 1, f is −1.39 at 0.5 and −2.41 at 0.1 and 0.9, so its graph lies above its chord.",
+        "Some Chinese textbooks call that shape convex, but this note ties the word to a positive f''.",
+        "It then negates f, which puts the argument right.",
+    ),
+)
+@claim.identity("term.convex")
 def test_term_is_convex():
     """f(y) = a log y + b log(1 − y) is convex."""
+    lies_under_its_chord(term(1, 1), exactly([0.1, 0.9]))
 
-    @given(**TERMS)
-    def once_negated(a, b, y):
-        lies_under_its_chord(lambda y: -term(a, b)(y), y)
 
-    once_negated()
-    judge.needs(
-        "it is negated, as the note goes on to do: f itself is concave",
-        lambda: lies_under_its_chord(term(1, 1), exactly([0.1, 0.9])),
-    )
+@claim.identity("term.convex", "term.definition")
+@given(**TERMS)
+def test_term_is_concave(a, b, y):
+    """f(y) = a log y + b log(1 − y) is concave: it is −f that is convex."""
+    lies_under_its_chord(lambda y: -term(a, b)(y), y)
 
 
 @claim.identity("term.derivative")
 @given(**TERMS)
 def test_first_derivative(a, b, y):
     """f'(y) = a/y − b/(1 − y)."""
-    judge.equal(gradient(term(a, b), y), a / y - b / (1 - y), "autograd")
+    judge.equal(gradient(term(a, b), y), a / y - b / (1 - y), "f', by automatic differentiation")
 
 
 @claim.identity("term.curvature")
@@ -180,8 +203,8 @@ def test_first_derivative(a, b, y):
 def test_second_derivative(a, b, y):
     """f''(y) = −a/y² − b/(1 − y)², which is never positive."""
     curvature = torch.autograd.functional.hessian(lambda y: term(a, b)(y).sum(), y).diagonal()
-    judge.equal(curvature, -a / y**2 - b / (1 - y) ** 2, "autograd")
-    judge.ordered(curvature, "<=", 0, "its sign")
+    judge.equal(curvature, -a / y**2 - b / (1 - y) ** 2, "f'', by automatic differentiation")
+    judge.ordered(curvature, "<=", 0, "f''")
 
 
 @claim.identity("convexity.test")
@@ -200,8 +223,10 @@ def test_positive_curvature_gives_convexity(curvature, slope, ends):
 @given(a=TERMS["a"], b=TERMS["b"])
 def test_peak_of_the_term(s, a, b):
     """f has its maximum at a / (a + b), in the plotted example too."""
-    judge.equal(maximise(term(a, b), 0, 1)[1], a / (a + b), "searched peak", **PEAK)
-    judge.equal(maximise(term(s.a, s.b), 0, 1)[1], s.a / (s.a + s.b), "in the plotted example", **PEAK)
+    judge.equal(maximise(term(a, b), 0, 1)[1], a / (a + b), "place of the maximum, found by search", **PEAK)
+    judge.equal(
+        maximise(term(s.a, s.b), 0, 1)[1], s.a / (s.a + s.b), "that place in the plotted example", **PEAK
+    )
 
 
 @claim.unverifiable(
@@ -217,7 +242,9 @@ def test_criterion(pair):
     """C(G) = E_p[log p/(p + q)] + E_q[log q/(p + q)]."""
     p, q = pair
     judge.equal(
-        best_discriminator(p, q)[0], p @ (p / (p + q)).log() + q @ (q / (p + q)).log(), "searched maximum"
+        best_discriminator(p, q)[0],
+        p @ (p / (p + q)).log() + q @ (q / (p + q)).log(),
+        "largest V over all D, found by search",
     )
 
 
@@ -233,7 +260,9 @@ def test_criterion(pair):
 @claim.identity("criterion.integrals")
 def test_criterion_as_integrals():
     """As integrals, C(G) has the data's density in the numerator of both logarithms."""
-    judge.equal(best_discriminator(P, Q)[0], (P + Q) @ (P / (P + Q)).log(), "searched maximum")
+    judge.equal(
+        best_discriminator(P, Q)[0], (P + Q) @ (P / (P + Q)).log(), "largest V over all D, found by search"
+    )
 
 
 @claim.identity("criterion.integrals")
@@ -245,7 +274,7 @@ def test_second_numerator_is_the_generators(pair):
     judge.equal(
         best_discriminator(p, q)[0],
         p @ (p / middle / 2).log() + q @ (q / middle / 2).log(),
-        "searched maximum",
+        "largest V over all D, found by search",
     )
 
 
@@ -255,7 +284,7 @@ def test_sum_of_densities(mass):
     both = (
         Mixture.gaussian(-1, 0.3).log_density(GRID).exp() + Mixture.gaussian(2, 1.5).log_density(GRID).exp()
     )
-    judge.equal(integral(both), mass, "integral")
+    judge.equal(integral(both), mass, "integral of the sum")
 
 
 @claim.identity("criterion.kls")
@@ -264,7 +293,9 @@ def test_criterion_is_two_kls(pair):
     """C(G) is the two KLs to the midpoint, less log 4."""
     p, q = pair
     judge.equal(
-        best_discriminator(p, q)[0], kl(p, (p + q) / 2) + kl(q, (p + q) / 2) - log(4), "searched maximum"
+        best_discriminator(p, q)[0],
+        kl(p, (p + q) / 2) + kl(q, (p + q) / 2) - log(4),
+        "largest V over all D, found by search",
     )
 
 
@@ -283,7 +314,9 @@ def test_kl_is_zero_only_for_equal_laws(pair):
 @given(pair=pairs())
 def test_criterion_is_jsd(pair):
     """C(G) is twice the Jensen–Shannon divergence, less log 4."""
-    judge.equal(best_discriminator(*pair)[0], 2 * jsd(*pair) - log(4), "searched maximum")
+    judge.equal(
+        best_discriminator(*pair)[0], 2 * jsd(*pair) - log(4), "largest V over all D, found by search"
+    )
 
 
 @claim.exact("criterion.minimum")
@@ -291,10 +324,10 @@ def test_criterion_is_jsd(pair):
 def test_minimum_of_the_criterion(pair):
     """The least value of C(G) is −log 4, reached only when the distributions agree."""
     p, q = pair
-    judge.equal(best_discriminator(p, p)[0], -log(4), "at equal distributions")
+    judge.equal(best_discriminator(p, p)[0], -log(4), "C(G) at equal distributions")
     excess = best_discriminator(p, q)[0] + log(4)
     judge.ordered(
-        excess, ">=", (p - q).abs().sum() ** 2 / 4, "excess elsewhere, against a bound positive if p ≠ q"
+        excess, ">=", (p - q).abs().sum() ** 2 / 4, "C(G) + log 4, against a bound that is positive if p ≠ q"
     )
 
 

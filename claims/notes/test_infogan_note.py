@@ -9,7 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fixtures.finite import best_discriminator, entropy, exactly, joints, kl, masses, numbers, pairs
+from fixtures.finite import PEAK, best_discriminator, entropy, exactly, joints, kl, masses, numbers, pairs
 from fixtures.infogan import INFOGAN
 from lecture_audit import judge
 from lecture_audit.claims import Claims, Pointers, finding
@@ -26,6 +26,7 @@ WRONG_REASON = finding(
     proof=(
         "The lemma is for any f. The constant f = 1 is nowhere zero.",
         "Let x and y be independent fair bits, and f(x, y) = x. Then f(x', y) ≠ f(x, y) half of the time.",
+        "It is true that f counts for nothing where x cannot occur, but that does not make the two equal.",
         "What does hold: P(x, y)·P(x'|y) = P(y)·P(x|y)·P(x'|y) is unchanged if x and x' are swapped.",
     ),
 )
@@ -38,6 +39,7 @@ FRESH_CODE = finding(
         "With c' from the posterior, the bound is log 0.9 + log 2 = 0.59.",
         "A fresh c' is wrong half of the time, and gives (log 0.9 + log 0.1)/2 + log 2 = −0.51.",
         "If Q is zero on the code that cannot occur, a fresh c' gives log 0 = −∞.",
+        "The next formula is right if c is the code that made x, but the closing words repeat the swap.",
     ),
 )
 
@@ -68,15 +70,14 @@ def bound(joint, q):
 
 
 @claim.identity("entropy.surprise", "entropy.definition")
-def test_lower_probability_means_higher_entropy():
-    """The lower the probability, the higher the entropy."""
-    uniform = exactly([entropy([1 / n] * n) for n in range(1, 20)])
-    judge.ordered(uniform.diff(), ">", 0, "gain in entropy as equal outcomes get less likely")
-    judge.needs(
-        "all outcomes are equally likely; in general it is one outcome's surprise that grows",
-        lambda: judge.ordered(
-            entropy([0.1, 0.9]), ">", entropy([0.5, 0.5]), "a coin whose chance falls to 0.1"
-        ),
+@given(p=masses(4), share=st.floats(0.01, 0.99))
+def test_lower_probability_means_higher_entropy(p, share):
+    """The lower the probabilities, the higher the entropy: splitting an outcome into two less likely ones
+    raises it. Read of one outcome alone, whose loss is another's gain, it would be false."""
+    split = torch.cat([share * p[:1], (1 - share) * p[:1], p[1:]])
+    judge.ordered(entropy(split), ">", entropy(p), "entropy after the split, against that before")
+    judge.ordered(
+        entropy([0.1, 0.9]), "<", entropy([0.5, 0.5]), "a coin's, as its chance of heads falls to 0.1"
     )
 
 
@@ -86,7 +87,7 @@ def test_three_forms_by_entropies(joint):
     """I = H(X) − H(X|Y) = H(Y) − H(Y|X) = H(X) + H(Y) − H(X, Y)."""
     x, y = entropy(joint.sum(1)), entropy(joint.sum(0))
     forms = [x - equivocation(joint), y - equivocation(joint.T), x + y - entropy(joint)]
-    judge.equal(forms, information(joint), "the three forms")
+    judge.equal(forms, information(joint), "each of the three forms, against the information")
 
 
 @finding(
@@ -110,7 +111,7 @@ def test_conditional_entropy_without_averaging():
 def test_conditional_entropy_is_averaged(joint):
     """The conditional entropy's integral must be averaged over Y."""
     averaged = joint.sum(0) @ (posterior(joint) * posterior(joint).log()).sum(0)
-    judge.equal(entropy(joint.sum(1)) + averaged, information(joint), "with the average")
+    judge.equal(entropy(joint.sum(1)) + averaged, information(joint), "the formula, averaged over Y")
 
 
 @claim.identity("information.kl", "information.steps")
@@ -119,7 +120,11 @@ def test_information_is_a_kl(joint):
     """Mutual information is the KL from the joint distribution to the product of its marginals."""
     x, y = joint.sum(1, keepdim=True), joint.sum(0)
     by_steps = (joint * (joint / y).log()).sum() - (joint * x.log()).sum()
-    judge.equal([by_steps, kl(joint, x * y)], entropy(x) - equivocation(joint), "the steps, and the KL")
+    judge.equal(
+        [by_steps, kl(joint, x * y)],
+        entropy(x) - equivocation(joint),
+        "the derivation and the KL, against H(X) − H(X|Y)",
+    )
 
 
 @claim.identity("lemma")
@@ -166,6 +171,18 @@ def test_lemma_holds_by_symmetry(case):
     judge.equal(redrawn(joint).sum(0).T, joint, "the law of (x', y)")
 
 
+@claim.identity("gan.definition")
+@given(pair=pairs())
+def test_y_is_what_the_discriminator_predicts(pair):
+    """Y is the discriminator's output variable, read as the label that it predicts: the best D is the chance
+    of y = 1, given x. Read as D's own answer it would be false, since even the best D mistakes some
+    labels."""
+    joint, (_, d) = torch.stack(pair) / 2, best_discriminator(*pair)
+    judge.equal(d, posterior(joint)[0], "the best D, found by search, against P(y = 1 | x)", **PEAK)
+    mistaken = torch.where(d > 0.5, joint[1], joint[0]).sum()
+    judge.ordered(mistaken, ">", 0, "chance that its answer is not the label")
+
+
 @claim.identity("gan.any_prior", "gan.definition")
 @given(pair=pairs(), chance=st.floats(0.05, 0.95))
 def test_any_chance_of_the_label_will_do(pair, chance):
@@ -190,7 +207,7 @@ def test_gan_loss_is_information():
     rescaled()
     p, q = exactly([0.9, 0.1]), exactly([0.2, 0.8])
     judge.needs(
-        "D is the best one, and the value is halved and moved by log 2",
+        "D is the best one, and only what minimises the loss matters: the value itself is 2·I − log 4",
         lambda: judge.equal(best_discriminator(p, q)[0], information(torch.stack([p, q]) / 2), "V itself"),
     )
 
@@ -207,9 +224,9 @@ def test_no_information_at_the_optimum(zero, p):
 def test_information_measures_dependence(joint):
     """Mutual information measures dependence: it is zero for independent variables, and only for them."""
     independent = joint.sum(1, keepdim=True) * joint.sum(0)
-    judge.equal(entropy(joint.sum(1)) - equivocation(independent), 0, "for independent variables")
+    judge.equal(entropy(joint.sum(1)) - equivocation(independent), 0, "information of independent variables")
     margin = (joint - independent).abs().sum() ** 2 / 2
-    judge.ordered(entropy(joint.sum(1)) - equivocation(joint), ">=", margin, "for dependent ones")
+    judge.ordered(entropy(joint.sum(1)) - equivocation(joint), ">=", margin, "information of dependent ones")
 
 
 @claim.identity("bound.gap", "objective")
@@ -221,7 +238,7 @@ def test_information_is_bound_plus_kl(case):
     gap = sum(
         weight * kl(*columns) for weight, *columns in zip(joint.sum(0), posterior(joint).T, q.T, strict=True)
     )
-    judge.equal(bound(joint, q) + gap, information(joint), "bound plus gap")
+    judge.equal(bound(joint, q) + gap, information(joint), "the bound plus the expected KL")
 
 
 @claim.identity("bound.lower")
@@ -256,8 +273,10 @@ def test_code_must_be_the_one_that_made_x(case):
     most zero."""
     joint, q = case[0], case[1].softmax(0)
     prior = joint.sum(1)
-    judge.equal((joint * q.log()).sum() + entropy(prior), bound(joint, q), "with the code that made x")
-    judge.ordered(prior @ q.log() @ joint.sum(0) + entropy(prior), "<=", 0, "with a fresh code")
+    judge.equal(
+        (joint * q.log()).sum() + entropy(prior), bound(joint, q), "the bound with the code that made x"
+    )
+    judge.ordered(prior @ q.log() @ joint.sum(0) + entropy(prior), "<=", 0, "the bound with a fresh code")
 
 
 @claim.identity("sampling.ancestral", "sampling.plan")
@@ -267,7 +286,9 @@ def test_bound_by_ancestral_sampling(case):
     joint, q = case[0], case[1].softmax(0)
     prior = joint.sum(1)
     judge.equal(
-        prior @ (joint / prior[:, None] * q.log()).sum(1) + entropy(prior), bound(joint, q), "c, then x"
+        prior @ (joint / prior[:, None] * q.log()).sum(1) + entropy(prior),
+        bound(joint, q),
+        "the bound, with c drawn first and then x",
     )
 
 

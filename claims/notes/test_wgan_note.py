@@ -201,7 +201,8 @@ def test_js_of_the_segments(offset):
 @claim.exact("segments.tv")
 @given(offset=OFFSETS)
 def test_tv_of_the_segments(offset):
-    """Total variation between the segments is zero at θ = 0, and one otherwise."""
+    """Total variation between the segments is zero at θ = 0, and one otherwise. The note's formula for the
+    gap at θ = 0 has lost its "= 0", and is read with it."""
     judge.equal([segments(0).tv, segments(offset).tv], [0, 1], "largest gap over events")
 
 
@@ -209,32 +210,30 @@ def test_tv_of_the_segments(offset):
 @given(offset=OFFSETS)
 def test_w1_of_the_segments(offset):
     """W1 between the segments is |θ|."""
-    judge.equal(segments(offset).w1, abs(offset), "cheapest plan", **SOLVER)
+    judge.equal(segments(offset).w1, abs(offset), "cost of the cheapest plan", **SOLVER)
 
 
 @claim.identity("segments.same_height")
-def test_every_plan_costs_the_offset():
-    """A plan between the segments moves each point by |θ|."""
-    s = segments(0.5)
+@given(offset=OFFSETS)
+def test_cheapest_plan_keeps_each_height(offset):
+    """The cheapest plan pairs the points of one height, as the formula's single Z does. Read as true of every
+    plan, the formula would be false: pairing at random costs more."""
+    s = segments(offset)
     cost = distances(s.points)[np.ix_(s.p > 0, s.q > 0)]
-    judge.equal(cost.diagonal(), 0.5, "distance between points of one height")
-    judge.needs(
-        "the plan keeps each point at its height; every other plan costs more, so the result stands",
-        lambda: judge.equal(cost.mean(), 0.5, "cost of pairing the points at random"),
-    )
+    judge.equal(cost.diagonal().mean(), s.w1, "cost of keeping each height, against the least", **SOLVER)
+    judge.ordered(cost.mean(), ">", s.w1, "cost of pairing the points at random")
 
 
 @claim.identity("segments.continuity", "segments.purpose")
 def test_only_w1_is_continuous():
-    """Only W1 goes to zero with θ. The other three have derivative zero away from θ = 0."""
+    """Only W1 goes to zero with θ. The other three have "derivative zero" away from θ = 0, read as no change
+    with θ: KL stays infinite, and so strictly has no derivative."""
     close, left, right = segments(1e-6), segments(1), segments(1.001)
     judge.ordered(close.w1, "<", 1e-5, "W1 at θ = 1e-6")
     judge.ordered([close.kl, close.js, close.tv], ">", 0.5, "KL, JS and TV there")
-    judge.equal([right.js - left.js, right.tv - left.tv], 0, "change of JS and TV with θ")
-    judge.needs(
-        "the distance is finite: KL is infinite there, and has no derivative",
-        lambda: judge.ordered(left.kl, "<", inf, "KL at θ = 1"),
-    )
+    judge.equal([right.js - left.js, right.tv - left.tv], 0, "change of JS and TV from θ = 1 to 1.001")
+    judge.equal([left.kl, right.kl], inf, "KL at both")
+    judge.ordered(right.w1, ">", left.w1, "W1 at the second, against W1 at the first")
 
 
 @claim.identity("kr.duality")
@@ -243,7 +242,10 @@ def test_duality(case):
     """W1 is the supremum of the gap in means over 1-Lipschitz functions."""
     p, q, points = case
     judge.equal(
-        best_critic(p.numpy(), q.numpy(), distances(points))[0], w1(p, q, points), "the dual", **SOLVER
+        best_critic(p.numpy(), q.numpy(), distances(points))[0],
+        w1(p, q, points),
+        "the best critic's gap in means",
+        **SOLVER,
     )
 
 
@@ -252,17 +254,23 @@ def test_k_lipschitz_critics_give_w1():
     """Maximising over K-Lipschitz functions, for any K, also gives W1."""
     p, q, points = np.array([0.7, 0.2, 0.1]), np.array([0.1, 0.3, 0.6]), [0, 1, 3]
     best = {k: best_critic(p, q, k * distances(points))[0] for k in (0.1, 2, 30)}
-    judge.equal([value / k for k, value in best.items()], w1(p, q, points), "the maximum over K", **SOLVER)
-    judge.needs("the maximum is divided by K", lambda: judge.equal(best[2], w1(p, q, points), "at K = 2"))
+    judge.equal(
+        [value / k for k, value in best.items()], w1(p, q, points), "the maximum, divided by K", **SOLVER
+    )
+    judge.needs(
+        "only what minimises it matters, as in training: the maximum itself is K times W1",
+        lambda: judge.equal(best[2], w1(p, q, points), "the maximum at K = 2"),
+    )
 
 
 @finding(
     "refuted",
     correction="test_clipping_gives_some_constant",
-    weight="error",
+    weight="slip",
     proof=(
         "Take three hidden layers of 512 units, with every weight at 0.01.",
         "Where all units are active, the slope is 0.01 · (512 · 0.01)³ = 1.34.",
+        "The note has said before that any constant K will do, and that is what clipping gives.",
     ),
 )
 @claim.identity("clip.one_lipschitz", s=Clipping)
@@ -287,6 +295,7 @@ def test_clipping_gives_some_constant(s):
 
     on_random_networks()
     steepest = linear_critic.top_slope(linear_critic.clipped([1, 512, 512, 512, 1], s.clip))
+    judge.equal(steepest, limit([512] * 3), "slope with every weight at c, against K")
     judge.ordered(steepest, ">", 1, "slope of three hidden layers of 512 with every weight at c")
 
 
@@ -332,10 +341,11 @@ def test_estimate_rises_then_falls(run, control):
 @finding(
     "refuted",
     correction="test_one_constant_serves_all_pairs",
-    weight="error",
+    weight="slip",
     proof=(
         "If L may depend on the pair, then L = |f(x₁) − f(x₂)| / |x₁ − x₂| serves for any function.",
         "So a step would be Lipschitz, though its chord from −ε to ε has slope 1/ε.",
+        "The next two paragraphs speak of one constant for all pairs, as they should.",
     ),
 )
 @claim.identity("lipschitz.definition")
