@@ -195,9 +195,7 @@ def test_linear_critic_is_no_better_than_a_constant(f):
 
     with_equal_means()
     apart = bound.best_line(f, exactly([0.9, 0.1]), exactly([0.2, 0.8]), exactly([-1, 1]))
-    judge.control(
-        "unequal means", compare(apart, "<", f.f(exactly(1)) + 0.01, "bound of the best linear critic")
-    )
+    judge.control("unequal means", compare(apart, "<", f.f(exactly(1)) + 0.01, "its best linear bound"))
 
 
 @claim.identity("bound.linear_formula", s=Pair)
