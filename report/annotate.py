@@ -20,12 +20,13 @@ from lecture_audit.text.inline import BLOCK_TAGS, TAG
 from lecture_audit.text.sentences import Text
 
 from .marks import Spot
-from .maths import formula, marked
+from .maths import formula
 from .titles import bare_titles
 
 Marker = Callable[[Spot, Markup], Markup]  # makes a spot's link, around the given words
 
 _DEBRIS = re.compile(r"[^一-鿿]{1,4}|.")
+_CLOSING = tuple("，。、；：！？）,.;:!?)")  # These never start a line, even after a formula.
 _STYLES = {"b", "i", "u", "s", "em", "strong", "del", "sup", "sub", "code", "kbd", "small", "pre"}
 _INSIDE = {  # the tags of layout that are kept, each only inside another
     **dict.fromkeys(("table", "ul", "ol"), ()),
@@ -99,18 +100,22 @@ class _Page:
             done = last
         return html + self.in_sentences(content[done:], offsets[done:]) + content[max(done, len(offsets)) :]
 
-    def maths(self, token: Token) -> Markup:
-        """Give a formula with its figures coloured, and their links after it."""
-        tex, offsets = token.content, token.meta["offsets"]
+    def maths(self, token: Token, following: Token | None) -> Markup:
+        """Give a formula with its figures underlined, and their marks after it."""
+        offsets = token.meta["offsets"]
         indices = {offset: index for index, offset in enumerate(offsets)}
-        coloured, links, done = "", Markup(), 0
+        figures, links, done = [], Markup(), 0
         for spot in self.spots_until(_end_of(token)):
             links += self.marker(spot, Markup())
             if spot.is_figure and indices.get(spot.start, -1) >= done and spot.end - 1 in indices:
-                first, last = indices[spot.start], indices[spot.end - 1] + 1
-                coloured, done = coloured + tex[done:first] + marked(tex[first:last], spot.sign), last
+                done = indices[spot.end - 1] + 1
+                figures.append((indices[spot.start], done, spot.id))
         number = self.sentence_at(offsets[len(offsets) // 2]) if offsets else None
-        return _part_of(number, formula(tex, coloured + tex[done:] if coloured else "")) + links
+        # In plain text, a formula that carries its own full stop or comma once stood on a line of its own.
+        is_displayed = token.markup == "display" or (self.plain and token.content.endswith((".", ",")))
+        html = _part_of(number, formula(token.content, figures, is_displayed=is_displayed)) + links
+        is_closed = following and following.type == "text" and following.content.startswith(_CLOSING)
+        return html + Markup("&NoBreak;") if is_closed else html
 
     def close_tags(self, count: int) -> Markup:
         return Markup("".join(f"</{self.open_tags.pop()}>" for _ in range(count)))
@@ -140,14 +145,14 @@ class _Page:
         )
         return Markup("" if is_debris else "<br>")  # A formula in bits gets back on one line.
 
-    def child(self, token: Token, previous: Token | None) -> Markup:
+    def child(self, token: Token, previous: Token | None, following: Token | None) -> Markup:
         match token.type:
             case "text" | "text_special":
                 return self.words(token)
             case "code_inline":
                 return Markup("<code>{}</code>").format(self.words(token))
             case "maths":
-                return self.maths(token)
+                return self.maths(token, following)
             case "softbreak" | "hardbreak":  # a mark stays on the line that it speaks of
                 return self.marks_until(_end_of(token) - 1) + self.line_break(token, previous)
             case "footnote":
@@ -168,9 +173,7 @@ class _Page:
 
     def leaf(self, token: Token) -> Markup:
         children = token.children or []
-        html = [
-            self.child(child, children[index - 1] if index else None) for index, child in enumerate(children)
-        ]
+        html = list(map(self.child, children, [None, *children], [*children[1:], None]))
         styles = 0
         while styles < len(self.open_tags) and self.open_tags[-1 - styles] in _STYLES:
             styles += 1

@@ -27,8 +27,8 @@ def main() -> int:
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
     stored = results.load(options.report)
-    if stored.partial:
-        sys.exit("the manual needs a whole audit")
+    if stored.partial or stored.given:
+        sys.exit("the manual needs a whole audit, under our own settings")
     environment = templates(Outline(stored, results.load_page(options.report)))
     environment.filters["prose"] = lambda text: re.sub(r"[*|_]", r"\\\g<0>", text)
     environment.globals["mean"] = fmean

@@ -5,12 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lecture_audit.model import tally
 from lecture_audit.model.schema import Claim, Mark, Results
 from lecture_audit.model.verdicts import AGAINST, AGREEING, Verdict, worst
 from lecture_audit.text.sentences import Text
 
-from .outline import Document, anchor, worst_first
+from .outline import Document, anchor, standing, worst_first
 
 
 @dataclass
@@ -24,21 +23,10 @@ class Spot:
     line: int
     sentences: range  # those that it speaks of, by their number in the text
     entries: list[str]  # the ledger's ids; for an excused numeral, the reason
-    sign: str = "not-run"  # a key of `words.SIGNS`
+    section: str
+    standing: str = "not-run"  # a key of `words.STANDINGS`
     claims: list[Claim] = field(default_factory=list)  # its evidence, the worst first
     users: list[Claim] = field(default_factory=list)  # claims about other places, which only rely on this one
-
-
-def _sign_of(verdict: Verdict, claim: Claim) -> str:
-    """Give the sign for what a claim says. Agreement that is no test of the text's words is no pass."""
-    if verdict in AGREEING and claim.repairs:
-        return "repaired"
-    return "consistent" if verdict == "holds" and tally.group_of(claim) == "confirms-nothing" else verdict
-
-
-def sign(claim: Claim) -> str:
-    """Give a claim's own sign."""
-    return _sign_of(claim.verdict, claim)
 
 
 def _with_tables(entries: Sequence[str]) -> list[str]:
@@ -57,7 +45,9 @@ class Marks:
         self.spots = self._place(marks)
 
         figures: dict[int, list[Spot]] = defaultdict(list)
-        for spot in (each for each in self.spots if each.is_figure and each.sign not in ("open", "excused")):
+        for spot in (
+            each for each in self.spots if each.is_figure and each.standing not in ("open", "excused")
+        ):
             self._judge_figure(spot)
             figures[spot.sentences.start].append(spot)
         for spot in (each for each in self.spots if not each.is_figure):
@@ -86,9 +76,10 @@ class Marks:
             taken[name] += 1
             id = f"at-{name}~{taken[name]}" if taken[name] > 1 else f"at-{name}"
             line = self.text.position(end - 1 if is_statement else start)[0]
-            spot = Spot(id, not is_statement, start, end, line, range(first, last + 1), entries)
+            section = self.text.sentences[first].section
+            spot = Spot(id, not is_statement, start, end, line, range(first, last + 1), entries, section)
             if role in ("open", "excused"):
-                spot.sign = role
+                spot.standing = role
             spots.append(spot)
             for entry in _with_tables(entries):
                 self.at[entry].append(spot)
@@ -111,7 +102,7 @@ class Marks:
         return bool(failing) and all(id and not self._stands_in(id, spot) for id in failing)
 
     def _judge_figure(self, spot: Spot) -> None:
-        """Give a figure the sign of its own checks, or else of the claims about its sentence that use it."""
+        """Judge a figure by its own checks, or else by the claims about its sentence that use it."""
         named = self._naming(spot)
         said = [each for entry in spot.entries for each in self.judging[entry]]
         about = [claim for claim in named if self._stands_in(claim.entries[0], spot)]
@@ -123,7 +114,7 @@ class Marks:
         self._settle(spot, said, named)
 
     def _judge_sentence(self, spot: Spot, figures: list[Spot]) -> None:
-        """Give a sentence its sign. It takes no blame for a claim that merely leans on it."""
+        """Give a sentence its standing. It takes no blame for a claim that merely leans on it."""
         named = self._naming(spot)
         said = [
             (claim, claim.verdict)
@@ -132,7 +123,10 @@ class Marks:
             or (self._stands_in(claim.entries[0], spot) and not self._fails_elsewhere(claim, spot))
         ]
         said += [  # A sentence with a false figure in it does not hold.
-            (figure.claims[0], verdict) for figure in figures for verdict in AGAINST if figure.sign == verdict
+            (figure.claims[0], verdict)
+            for figure in figures
+            for verdict in AGAINST
+            if figure.standing == verdict
         ]
         self._settle(spot, said, named)
 
@@ -142,14 +136,14 @@ class Marks:
         if said:
             verdict = worst(verdict for _, verdict in said)
             deciding = (claim for claim, its in said if its == verdict)
-            first = min(deciding, key=lambda claim: _sign_of(verdict, claim) != verdict)
+            first = min(deciding, key=lambda claim: standing(claim, verdict) != verdict)
             if verdict in AGREEING:  # Other claims on a repaired sentence do not vouch for the repair.
                 first = next((claim for claim in spot.claims if {*claim.repairs} & {*spot.entries}), first)
-            spot.sign = _sign_of(verdict, first)
+            spot.standing = standing(first, verdict)
             spot.claims.sort(key=lambda claim: claim is not first)
         else:
             runs = self.runs_set_by(spot).keys()
-            spot.sign = "relied-on" if runs or named else "not-run"
+            spot.standing = "relied-on" if runs or named else "not-run"
             spot.users = named or [each for each in self.results.claims if runs & {*each.runs}]
 
     def runs_set_by(self, spot: Spot) -> dict[str, str]:

@@ -5,37 +5,67 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, get_args
+from typing import Any
 
 from lecture_audit.model import tally
 from lecture_audit.model.schema import Claim, Page, Results, Setting
-from lecture_audit.model.verdicts import AGAINST, WORST_FIRST, Weight, weight_of
+from lecture_audit.model.verdicts import AGREEING, OUR_EXPERIMENT, WORST_FIRST, Verdict, Weight
+
+from .words import DOUBTS
 
 
 def anchor(claim_id: str) -> str:
     return re.sub(r"[^\w.-]+", "-", re.sub(r"claims/|test_|\.py", "", claim_id)).strip("-")
 
 
+def standing(claim: Claim, verdict: Verdict | None = None) -> str:
+    """Give the key of `words.STANDINGS` for a claim, or for the verdict of one of its checks.
+
+    That is the verdict itself, except that agreement which is no test of the text's words is no pass.
+    """
+    verdict = verdict or claim.verdict
+    if verdict in AGREEING and claim.repairs:
+        return "repaired"
+    return "consistent" if verdict == "holds" and tally.group_of(claim) == "confirms-nothing" else verdict
+
+
+def worst_first(claims: Iterable[Claim]) -> list[Claim]:
+    return sorted(claims, key=lambda claim: WORST_FIRST.index(claim.verdict))
+
+
+def by_statement(claims: Iterable[Claim]) -> list[list[Claim]]:
+    """Give claims in their order, with the cases of one statement together."""
+    found = defaultdict(list)
+    for claim in claims:
+        found[claim.statement].append(claim)
+    return list(found.values())
+
+
+def doubt(claim: Claim) -> str:
+    """Give the key of `words.DOUBTS` under which the first screen lists a claim, or "" if there is none."""
+    is_our_own_fault = claim.verdict == "refuted" and claim.confirms_nothing == OUR_EXPERIMENT
+    if claim.corrects or is_our_own_fault:
+        return ""
+    return next((key for key, each in DOUBTS.items() if standing(claim) in each.verdicts), "")
+
+
+def weight(mistake: list[Claim]) -> Weight:
+    """Give the weight of the mistake that these claims show. Until it is on record, it is an error."""
+    return tally.weight(mistake) if mistake[0].finding else "error"
+
+
 @dataclass(frozen=True)
-class Fault:
-    """One thing that is wrong: a finding with the claims that show it, or a claim that fails the audit."""
+class Headline:
+    """One of the results that a reader most wants to know about, with every claim that tests it."""
 
-    claims: list[Claim]
-
-    @property
-    def first(self) -> Claim:
-        return self.claims[0]
+    id: str
+    title: str
+    claims: list[Claim]  # the calculations, and then the trained ones
 
     @property
-    def fails(self) -> bool:
-        return any(claim.failed for claim in self.claims)
-
-    @property
-    def weight(self) -> Weight | None:
-        """Its weight, or None where the fault is in our own test and says nothing against the text."""
-        if self.first.verdict not in AGAINST or tally.group_of(self.first) != "claim":
-            return None
-        return self.first.finding.weight if self.first.finding else weight_of(self.first.verdict)
+    def main(self) -> Claim:
+        """The claim that stands for it: one that judges a printed figure, if any does."""
+        return min(self.claims, key=lambda claim: not any(check.printed for check in claim.checks))
 
 
 @dataclass(frozen=True)
@@ -69,39 +99,38 @@ class Document:
     section_titles: dict[str, str]
     claims: list[Claim]  # in reading order
     exhibits: list[Exhibit]
+    has_text: bool
 
     def in_group(self, group: tally.Group) -> list[Claim]:
         return [claim for claim in self.claims if tally.group_of(claim) == group]
 
-    @cached_property
-    def faults(self) -> list[Fault]:
-        """All that is wrong: first what fails the audit, and then the rest by weight."""
-        groups = tally.findings(self.claims)
-        groups += [
-            [claim]
-            for claim in self.claims
-            if (claim.failed or Fault([claim]).weight) and not (claim.finding and claim.verdict in AGAINST)
-        ]
-        order = [None, *get_args(Weight)]
-        return sorted(map(Fault, groups), key=lambda fault: (not fault.fails, order.index(fault.weight)))
+    def in_doubt(self, key: str = "") -> list[Claim]:
+        """Give the claims that are listed under a key of `words.DOUBTS`, or else under any."""
+        return [claim for claim in self.claims if doubt(claim) and key in ("", doubt(claim))]
 
-    def of_weight(self, weight: str) -> list[Fault]:
-        return [fault for fault in self.faults if fault.weight == weight]
+    def mistakes(self, of_weight: Weight) -> list[list[Claim]]:
+        """Give the errors or the slips, each as the claims that show it."""
+        wrong = self.in_doubt("wrong")
+        found = [*tally.on_record(wrong), *by_statement(claim for claim in wrong if not claim.finding)]
+        return [mistake for mistake in found if weight(mistake) == of_weight]
 
     def on_record(self, weight: str) -> list[list[Claim]]:
         """Give the findings of that weight, whether or not this audit's runs show them."""
         return [group for group in tally.on_record(self.claims) if tally.weight(group) == weight]
 
-    @property
-    def headlines(self) -> dict[str, list[Claim]]:
-        """The claims that a reader most wants to know about, under their short titles, the worst first."""
+    @cached_property
+    def headlines(self) -> list[Headline]:
         found = defaultdict(list)
-        for claim in sorted(
-            self.claims, key=lambda each: (each.lines[:1], not any(check.printed for check in each.checks))
-        ):
-            if claim.headline:
-                found[claim.headline].append(claim)
-        return {title: worst_first(claims) for title, claims in found.items()}
+        for claim in (each for each in self.claims if each.headline):
+            found[claim.headline].append(claim)
+        return [
+            Headline(
+                f"headline-{anchor(self.name)}-{number}",
+                title,
+                sorted(claims, key=lambda claim: claim.kind == "trained"),
+            )
+            for number, (title, claims) in enumerate(found.items(), 1)
+        ]
 
     @property
     def sections(self) -> list[Section]:
@@ -114,17 +143,14 @@ class Document:
         return sorted(used, key=lambda section: section.first_line)
 
 
-def worst_first(claims: Iterable[Claim]) -> list[Claim]:
-    return sorted(claims, key=lambda claim: WORST_FIRST.index(claim.verdict))
-
-
 def _document(name: str, results: Results, page: Page) -> Document:
     claims = sorted((each for each in results.claims if each.document == name), key=lambda c: c.lines[:1])
     together: dict[tuple[int, str, str], list[Any]] = defaultdict(list)
     in_the_text = {claim.table for claim in claims if claim.table and name in page.texts}
+    causes = {claim.id for claim in claims if claim.explains}  # Their pictures stand in the evidence.
     for item in (
         *(table for table in results.tables if table.id not in in_the_text),
-        *page.pictures,
+        *(picture for picture in page.pictures if picture.claim not in causes),
     ):
         if item.document == name:
             together[item.line, item.section, item.title].append(item)
@@ -133,26 +159,37 @@ def _document(name: str, results: Results, page: Page) -> Document:
         for number, (line, section, title) in enumerate(sorted(together, key=lambda key: key[0]), 1)
     ]
     stored = results.documents.get(name)
-    return Document(
-        name, stored.title if stored else name, stored.sections if stored else {}, claims, exhibits
-    )
+    title, sections = (stored.title, stored.sections) if stored else (name, {})
+    return Document(name, title, sections, claims, exhibits, name in page.texts)
 
 
 class Outline:
     def __init__(self, results: Results, page: Page) -> None:
         self.results = results
         names = dict.fromkeys([*results.documents, *(claim.document for claim in results.claims)])
-        self.documents = [_document(name, results, page) for name in names]
+        given = [name for name, document in results.documents.items() if document.text]
+        # Whoever gives a text wants to know about that one, so the page folds the others away.
+        self.foremost = [_document(name, results, page) for name in given or names]
+        self.folded = [_document(name, results, page) for name in names if given and name not in given]
+        self.documents = self.foremost + self.folded
         self.claims = [claim for document in self.documents for claim in document.claims]
         self.by_id = {claim.id: claim for claim in self.claims}
-        self.fault_of = {
-            claim.id: fault for each in self.documents for fault in each.faults for claim in fault.claims
+        self.headline_of = {
+            claim.id: headline
+            for document in self.documents
+            for headline in document.headlines
+            for claim in headline.claims
         }
+        self.pictures = page.pictures
         self.anchors: dict[str, str] = {}  # Cases such as [+1] and [*1] would otherwise share one.
         taken: Counter[str] = Counter()
         for id in self.by_id:
             taken[name := anchor(id)] += 1
             self.anchors[id] = f"{name}~{taken[name]}" if taken[name] > 1 else name
+
+    def causes(self, claim: Claim) -> list[Claim]:
+        """Give the illustrations that say what decides a claim. One that does not hold explains nothing."""
+        return [each for each in self.claims if claim.id in each.explains and each.verdict == "holds"]
 
     def figures(self, claim: Claim) -> list[str]:
         """Give the figures that a claim judges, as printed. Until it has run, give all that it names."""
@@ -178,5 +215,5 @@ class Outline:
             for each in self.results.runs[name].settings:
                 _, values = merged.setdefault((each.mark, each.name, each.why), (each, {}))
                 values.setdefault(str(each.value), []).append(name)
-        order = ["stated", "inferred", "assumed"]
+        order = ["given", "stated", "inferred", "assumed"]
         return sorted(merged.values(), key=lambda pair: order.index(pair[0].mark))

@@ -16,7 +16,7 @@ from lecture_audit.model import results, tally, wording
 from lecture_audit.model.errors import Unusable
 from lecture_audit.model.saving import write_whole
 from lecture_audit.model.schema import MarkedText, Page, Results
-from lecture_audit.model.verdicts import AGAINST, place_name, section_name
+from lecture_audit.model.verdicts import AGAINST, section_name
 from lecture_audit.text.sentences import Text
 
 from . import chances, checks, figures, marks, maths, outline, plots, strips, trust, words
@@ -53,7 +53,12 @@ def templates(view: outline.Outline) -> Environment:
         "printed": maths.printed,
         "with_maths": maths.with_maths,
         "section_name": section_name,
-        "sign": marks.sign,
+        "standing": outline.standing,
+        "doubt": outline.doubt,
+        "used_run": lambda name: view.results.runs[name],
+        "figures": view.figures,
+        "weight": outline.weight,
+        "by_statement": outline.by_statement,
         "capitalised": checks.capitalised,
         "group": tally.group_of,
     }
@@ -61,14 +66,16 @@ def templates(view: outline.Outline) -> Environment:
         "results": view.results,
         "view": view,
         "AGAINST": AGAINST,
-        "GROUPS": tally.TITLES,
+        "DOUBTS": words.DOUBTS,
+        "GROUPS": words.GROUPS,
         "KINDS": words.KINDS,
         "SIGNS": words.SIGNS,
+        "STANDINGS": words.STANDINGS,
+        "TERMS": words.TERMS,
         "WEIGHTS": words.WEIGHTS,
         "wording": wording,
         "chances": chances,
         "checks": checks,
-        "place_name": place_name,
         "plots": plots,
         "strip": strips.strip,
         "verdict_in_words": partial(trust.verdict_in_words, results=view.results),
@@ -90,12 +97,15 @@ def _show(
     annotated = annotate(
         text, outline.anchor(document.name), marked.spots, partial(parts.mark, document), exhibits
     )
-    has_bare_tex = re.search(
-        r"\\(?:frac|mathbb|sum|int|log)\b", re.sub(r"(?s)<code.*?</code>", "", annotated.html)
-    )
+    prose = re.sub(r'(?s)<code.*?</code>|<span class="(?:formula|tex).*?</span>', "", annotated.html)
+    has_bare_tex = re.search(r"\\(?:frac|mathbb|sum|int|log)\b", prose)
     return ShownText(
         marked, annotated, "zh" if re.search("[一-鿿]", text.source[:2000]) else "", bool(has_bare_tex)
     )
+
+
+def _read(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def render(stored: Results, page: Page) -> str:
@@ -107,12 +117,11 @@ def render(stored: Results, page: Page) -> str:
         for each in view.documents
         if each.name in page.texts
     }
-    script, style = (
-        Markup((TEMPLATES / name).read_text(encoding="utf-8")) for name in ("page.js", "page.css")
-    )
+    script, style = maths.typesetter()
+    script += "".join(map(_read, ("formulas.js", "search.js", "page.js")))
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template("page.html").render(
-        texts=texts, script=script, script_hash=script_hash, style=style
+        texts=texts, script=Markup(script), script_hash=script_hash, style=Markup(style + _read("page.css"))
     )
 
 

@@ -27,11 +27,11 @@ def verdict_in_words(document: Document, results: Results) -> str:
     scope = "what we checked" if is_whole else "what we could check so far"
     if holding == len(judged):
         return f"All of {scope} holds."
-    errors, slips = (len(document.of_weight(weight)) for weight in ("error", "slip"))
+    errors, slips = len(document.mistakes("error")), len(document.mistakes("slip"))
     found = counted(errors, "error") if errors else counted(slips, "slip") if slips else ""
     if holding < MOST * len(judged):
         has = f", and it has {found}" if found else ""
         return f"Read this text with care: {holding} of {counted(len(judged), 'claim')} hold as written{has}."
     return f"Most of {scope} holds" + (
-        f", but the text has {found}." if found else ", and nothing is refuted."
+        f", but the text has {found}." if found else ", and we found nothing wrong."
     )

@@ -83,7 +83,7 @@ def test_the_tolerance_read_from_an_old_check_gives_the_range_that_passed(folder
         ),
         (
             {"passing": [0.5, "inf"], "tolerance": "above the limit; 1 of 5 pass", "control": "a blob"},
-            "expected above 0.5; measured 1, and 1 of 5 pass",
+            "expected above 0.5; measured 1, and 1 of 5 pass; tolerance ±0 (a plain comparison)",
         ),
         (
             {
@@ -92,7 +92,7 @@ def test_the_tolerance_read_from_an_old_check_gives_the_range_that_passed(folder
                 "printed": "1e-13",
                 "tolerance": "an upper bound",
             },
-            "printed 1e−13; expected at most 1e−13; measured 1; tolerance none (an upper bound)",
+            "printed 1e−13; expected at most 1e−13; measured 1; tolerance ±0 (an upper bound)",
         ),
         ({"passing": [1, 1], "tolerance": "1 is yes, and 0 is no"}, "expected yes; measured yes"),
         (
@@ -102,11 +102,11 @@ def test_the_tolerance_read_from_an_old_check_gives_the_range_that_passed(folder
                 "printed": "66–88%",
                 "tolerance": "a share: ±0.1",
             },
-            "printed 66–88%; expected at most 66%; measured 100%; tolerance ±10 points (a share)",
+            "printed 66–88%; expected at most 66%; measured 100%; tolerance ±10 percentage points (a share)",
         ),
         (
             {"passing": None, "measured": None, "tolerance": "written from other seeds"},
-            "expected each run's own target; measured NaN; tolerance none (written from other seeds)",
+            "expected each run's own target; measured NaN; tolerance ±0 (written from other seeds)",
         ),
     ],
 )
@@ -121,7 +121,7 @@ def test_a_claim_whose_rewording_was_never_confirmed_does_not_hold():
     claim, page = results.load(SECOND).claims[0], page_of(SECOND)
     assert (claim.verdict, "the verdict on the old wording was holds" in page) == ("error", True)
     assert '<a class="mark error wraps" id="at-dice-mean"' in page
-    assert "in those of the survey&#39;s record" in page
+    assert "Recorded runs: " in page
 
 
 def test_a_text_that_release_0_1_0_stored_is_marked_and_keeps_its_comments_private():

@@ -61,8 +61,8 @@ def ordering(*way):
         ),
         (
             lambda: judge.exact(figure("12.5%"), 0.25, "share"),
-            "share: printed 12.5%; measured 25%; tolerance ±0.05 points, so 12.45% to 12.55% (rounds to the "
-            "printed digits)",
+            "share: printed 12.5%; measured 25%; tolerance ±0.05 percentage points, so 12.45% to 12.55% "
+            "(rounds to the printed digits)",
         ),
         (
             lambda: judge.exact(figure("10^{-13}", "at most"), 4.4e-16, "gap"),
@@ -98,7 +98,7 @@ def ordering(*way):
         (
             lambda: judge.trained(figure("90.2%"), [0.34, 0.85, 0.9, 0.98], LARGE_SHARE, "share"),
             "share: printed 90.2%; measured median 87.5%, from 34% to 98%, and 3 of 4 runs pass; tolerance "
-            "±10 points, so 80.2% to 100.2% (a large share)",
+            "±10 percentage points, so 80.2% to 100.2% (a large share)",
         ),
         (
             lambda: judge.trained(figure("0.02"), [0.01, 0.03, 0.5, nan], MAGNITUDE, "error"),
@@ -107,27 +107,26 @@ def ordering(*way):
         ),
         (
             lambda: judge.trained(figure("8"), [8, 8, 8, 7], COUNT, "modes"),
-            "modes: printed 8; measured median 8, from 7 to 8, and 3 of 4 runs pass; tolerance none (a "
-            "count)",
+            "modes: printed 8; measured median 8, from 7 to 8, and 3 of 4 runs pass; tolerance ±0 (a count)",
         ),
         (
             lambda: judge.trained(figure("−4 ± 1"), [-3, -3, -5, -5], POSITION, "μ"),
-            "μ: printed −4 ± 1; measured mean −4 ± 1, from −5 to −3, over 4 runs; tolerance ±0.2, so −4.2 "
-            "to −3.8 (a position or slope)",
+            "μ: printed −4 ± 1; measured mean −4 ± 1, from −5 to −3, over 4 runs; tolerance ±2.8, so −6.768 "
+            "to −1.232 (what sampling explains in a mean)",
         ),
         (
             lambda: judge.conclusion(ordering("<", [2, 3, 4, 3])),
             "μ: expected below each run's own target (typically 3); measured median 2.5, from 1 to 4, and 3 "
-            "of 4 runs pass",
+            "of 4 runs pass; tolerance ±0 (a plain comparison)",
         ),
         (
             lambda: judge.conclusion(ordering(">", 1), ordering("<", 4)),
             "μ: expected above 1; measured median 2.5, from 1 to 4, and 3 of 4 runs pass (2 meet the other "
-            "conditions too)",
+            "conditions too); tolerance ±0 (a plain comparison)",
         ),
         (
             lambda: judge.control("a blob", ordering(">", 3)),
-            "μ: expected above 3; measured 3, and 1 of 4 pass",
+            "μ: expected above 3; measured 3, and 1 of 4 pass; tolerance ±0 (a plain comparison)",
         ),
     ],
 )

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,17 +10,22 @@ import pytest
 from msgspec.structs import replace
 
 from lecture_audit.model import results
-from lecture_audit.model.schema import Page, Results
+from lecture_audit.model.schema import Count, CountedRun, Page, Results, Setting
+from lecture_audit.model.verdicts import OUR_EXPERIMENT
 from report.page import render
 from tests.conftest import ROOT, TEXTS, Project, run_command, work_in
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-WIDE, NARROW = (1280, 720), (360, 700)
+WIDE, NARROW = (1280, 720), (390, 700)
 PLANTED = r"""
 <script>document.title = "run"</script> <img src=x onerror="document.title = 'run'"> ![far](http://localhost/far.png)
 [link](javascript:alert) $\text{<b id="planted">bold</b>}$ $\href{javascript:alert}{x}$ $\nosuchcommand{<i>}$
+$\htmlData{figure=0}{y}$ $\includegraphics{http://localhost/far.png}$
 
 $a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p + q + r + s + t + u + v + w + x + y + z$
+
+$$\begin{align} a &= \left(b + c + d + e + f + g + h + i + j + k +
+l + m + n + o + p + q + r + s + t + u + v + w + x\right) \\ &= \hat b \end{align}$$
 """
 MORE_CLAIMS = '''
 
@@ -69,6 +75,7 @@ def dice(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("dice") / "我的 notes", None)
     project.edit("## 4. Summary\n", f"## 4. Summary\n{PLANTED}")
     project.edit("## 3. ", "More prose.\n\n" * 40 + "## 3. ")
+    project.edit("is 1.5.", "is $1.5$.")
     project.edit("0.854", "0.999")
     project.add_claims(MORE_CLAIMS)
     ended = _audit(project.folder, project.folder.parent / "cache", "claims", "--lecture=dice.md")
@@ -79,6 +86,31 @@ def dice(tmp_path_factory):
 @pytest.fixture(scope="session")
 def bare_dice(dice):
     return dice.changed(dice.path.with_name("bare.html"), texts={})
+
+
+@pytest.fixture(scope="session")
+def lucky(dice):
+    """The example as if its trained claim depended on the seed, with all that can be said of such a claim."""
+    other = deepcopy(dice)
+    claim, run = other.claim("guess_settles"), other.results.runs["dice/learning"]
+    claim.verdict = claim.checks[0].verdict = "seed-dependent"
+    claim.checks[0].runs += [CountedRun(0.9, False, fault="frozen"), *[CountedRun(0.5, False)] * 23]
+    claim.own, claim.recorded = Count(7, 8, (0.6, 0.98)), Count(0, 24, (0, 0.1))
+    claim.share, claim.interval, claim.extra_seeds = 7 / 32, (0.12, 0.36), 3
+    claim.disclosure = "The window was widened."
+    run.recorded, run.frozen, run.command = 24, [2_000_000], "lecture-audit run dice/learning"
+    run.settings.append(Setting("batch", 7, "given", "", None, None))
+    other.results.given = {"dice.batch": 7}
+
+    cause = replace(other.claim("one_roll"), id="claims/test_dice.py::test_cause", explains=[claim.id])
+    cause.statement, cause.confirms_nothing = "The last roll decides.", OUR_EXPERIMENT
+    other.results.claims.append(cause)
+    other.page.pictures.append(replace(other.page.pictures[0], claim=cause.id, caption="Last rolls."))
+    conditional = other.claim("table[2]")
+    conditional.verdict, conditional.condition = "qualified", "the dice are fair"
+    for each in (claim, conditional, other.claim("one_roll")):
+        each.headline = "The guess settles"
+    return other.changed(dice.path.with_name("lucky.html"))
 
 
 @pytest.fixture(scope="session")
@@ -117,7 +149,10 @@ def visit(browser):
         page, address = context.new_page(), built.path.as_uri()
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((address, "data:")) or problems.append(request.url),
+        )
         page.set_viewport_size({"width": size[0], "height": size[1]})
         page.goto(address + ending)
         page.locator("body.ready").wait_for()

@@ -9,7 +9,12 @@ SENTENCE_IN_SIGHT = """[...document.querySelectorAll(".lit, .chosen")]
 # Clicks on each mark, and tells what the page then shows.
 EVERY_MARK = """() => {
     const select = (selector) => [...document.querySelectorAll(selector)];
-    const words = (selector) => select(selector).map((each) => each.textContent).join("").replace(/\\s/g, "");
+    const inSight = (part) => {  // A formula also holds its MathML and its TeX, for a screen reader.
+        const copy = part.cloneNode(true);
+        for (const hidden of copy.querySelectorAll(".katex-mathml")) hidden.remove();
+        return copy.textContent;
+    };
+    const words = (selector) => select(selector).map(inSight).join("").replace(/\\s/g, "");
     const marks = [];
     let last = null;
     for (const each of select("main .mark, main [data-part]")) {
@@ -23,7 +28,7 @@ EVERY_MARK = """() => {
             id: mark.id,
             in_sight: box.top >= 0 && box.top < innerHeight && !document.getElementById("panel").hidden,
             follows_the_lit_words: before.matches(".lit"),
-            document: mark.dataset.place.split(",")[0],
+            document: mark.closest(".reading").querySelector("[id^=text-]").id.slice("text-".length),
             sentences: select("main [data-part].lit").map((each) => Number(each.dataset.part)),
             lit: words("main [data-part].lit"),
             quoted: words("#shown > blockquote [data-part]"),
@@ -37,3 +42,15 @@ DEAD_LINKS = """[...document.querySelectorAll("a[href^='#']")].map((link) => lin
 
 REPEATED_IDS = """[...document.querySelectorAll("[id]")]
     .filter((each) => document.getElementById(each.id) !== each).map((each) => each.id)"""
+
+# The formulas with ink that lies outside the paper, or outside their own frame with no cue to scroll.
+CUT_OFF = """[...document.querySelectorAll(".formula")].filter((formula) => {
+    if (!formula.checkVisibility()) return false;
+    const frame = formula.closest(".wide");
+    const scrolls = frame && getComputedStyle(frame).overflowX === "auto";
+    const cue = frame && getComputedStyle(frame, "::before");
+    if (scrolls && cue.display !== "none" && cue.content.includes("Scroll")) return false;
+    const edge = Math.min(document.documentElement.clientWidth, formula.getBoundingClientRect().right + 3);
+    const pieces = [...formula.querySelectorAll(".katex-base")];
+    return pieces.some((piece) => piece.getBoundingClientRect().right > edge);
+}).map((formula) => formula.querySelector("annotation").textContent)"""

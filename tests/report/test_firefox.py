@@ -22,7 +22,7 @@ def test_from_a_finding_to_its_sentence_and_on_by_search(dice, tmp_path):
             page.wait_for("document.body.matches('.ready')")
             page.click("#finding-dice-averaging_divides_by_n .where a")
             assert page.evaluate(SENTENCE_IN_SIGHT)
-            formula = "#shown blockquote math" if size == WIDE else ".lit math"  # A phone shows no quote.
+            formula = "#shown blockquote .katex" if size == WIDE else ".lit .katex"  # A phone shows no quote.
             assert page.evaluate(f"document.querySelector('{formula}').getBoundingClientRect().width")
             place = page.evaluate("scrollY")
 

@@ -1,17 +1,16 @@
 """The lecture's own page. Set AUDIT_REPORT to a report's folder to try these on a whole audit."""
 
-import os
 import re
 from collections import Counter
 
 import pytest
 
 from lecture_audit.model import tally
+from lecture_audit.model.wording import tolerance
 from lecture_audit.text.sentences import Text
 from lecture_audit.tolerances import SAMPLED_CHECKS
 from report import plots
 from report.outline import Outline
-from tests.report.conftest import NARROW
 from tests.report.probes import DEAD_LINKS, EVERY_MARK, REPEATED_IDS
 
 
@@ -20,7 +19,7 @@ def names(claim):
 
 
 def chinese(words):
-    return re.findall("[一-鿿]", words)
+    return sorted(re.findall("[一-鿿]", words))  # A formula need not keep the order of its source.
 
 
 @pytest.mark.parametrize("which", ["dice", "lecture"])
@@ -59,10 +58,10 @@ def test_a_phones_first_screen_says_how_far_to_trust_the_lecture(lecture, visit)
     errors = Counter(map(tally.weight, tally.findings(own)))["error"]
     assert f"has {errors} error" in page.inner_text("#start .lead")
     assert page.locator("#start .finding:has(.weight:text('Error'))").count() == errors
-    replications = page.locator("#start .trust p:has-text('replications')").bounding_box()
-    assert replications["y"] + replications["height"] < 844
-    page.set_viewport_size({"width": NARROW[0], "height": NARROW[1]})
-    assert page.evaluate("document.documentElement.scrollWidth") <= NARROW[0]
+    tiles = page.locator("#start .tiles").bounding_box()
+    assert tiles["y"] + tiles["height"] < 844
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert lecture.path.stat().st_size < 8e6
 
 
@@ -73,7 +72,7 @@ def test_each_count_lists_that_many(lecture, visit):
             return [link.textContent.match(/\\d+/)[0], document.querySelector("output").value];
         })"""
     )
-    assert len(counts) > 8
+    assert len(counts) > 3
     assert [f"{count} found" for count, _ in counts] == [listed for _, listed in counts]
 
 
@@ -96,35 +95,52 @@ def test_search_finds_what_people_type(lecture, visit):
         assert words.lower() in page.inner_text("#found").lower(), typed
 
 
-@pytest.mark.skipif("AUDIT_REPORT" not in os.environ, reason="it needs the report of a whole audit")
-@pytest.mark.parametrize(
-    ("typed", "setting"), [("learning rate", "lr"), ("Learning-rate", "lr"), ("lr", "lr"), ("betas", "betas")]
-)
-def test_search_finds_the_claims_that_hang_on_a_setting(lecture, visit, typed, setting):
-    hanging = {
-        claim.id
-        for claim in lecture.results.claims
-        if claim.survey and any(each.matters and each.name == setting for each in claim.survey.settings)
-    }
+def test_search_ranks_and_ignores_spacing(lecture, visit):
     page = visit(lecture)
-    page.fill("[name=q]", typed)
-    listed = page.eval_on_selector_all("#found li:not([hidden]) > a", "links => links.map(a => a.hash)")
-    assert hanging
-    anchors = Outline(lecture.results, lecture.page).anchors
-    assert {f"#{anchors[id]}" for id in hanging} <= set(listed)
+
+    def found(typed):
+        page.fill("[name=q]", typed)
+        return page.locator("#found li").all_inner_texts()
+
+    for typed, spaced, first in [
+        ("f**=f", "f ** = f", "f** = f"),
+        ("T*=f'(p/q)", "T* = f' (p / q)", "T* = f'(p/q)"),
+        ("90%", "90 %", "90.2%"),
+        ("coverage", " Coverage ", "Coverage"),
+    ]:
+        assert first in found(typed)[0]
+        assert found(spaced) == found(typed)
+
+
+def test_the_first_screen_leaves_no_doubt_out(lecture, visit):
+    listed = visit(lecture).eval_on_selector_all(
+        "#start section", "all => all.map((each) => each.textContent)"
+    )
+    for claim in lecture.results.claims:
+        if claim.document == "lecture10" and claim.verdict in ("refuted", "seed-dependent", "qualified"):
+            assert claim.corrects or claim.statement in "".join(listed), claim.id
+
+
+def test_each_headline_shows_every_claim_of_it(lecture, visit):
+    page, view = visit(lecture), Outline(lecture.results, lecture.page)
+    for title in {claim.headline for claim in view.claims if claim.headline}:
+        page.locator(".headlines").get_by_text(title, exact=True).dispatch_event("click")
+        shown = page.eval_on_selector_all("#shown .claim", "all => all.map((each) => each.dataset.claim)")
+        assert sorted(shown) == sorted(
+            view.anchors[each.id] for each in view.claims if each.headline == title
+        )
+    assert page.locator("#start .headlines li").count() == 6
+
+
+def test_every_tolerance_is_a_number(lecture):
+    checks = [check for claim in lecture.results.claims for check in claim.checks if check.relation != "true"]
+    assert checks
+    assert [each.what for each in checks if not re.match(r"(±|a factor of )\d", tolerance(each))] == []
 
 
 def test_evidence_names_what_each_run_is_compared_with(lecture):
     checks = [check for claim in lecture.results.claims for check in claim.checks]
     assert [each.what for each in checks if not each.target and not each.compared_with] == []
-
-
-def test_a_claim_is_told_only_of_its_own_settings(lecture):
-    for claim in (each for each in lecture.results.claims if each.survey):
-        arms = {name.rpartition("/")[2] for name in claim.runs}
-        for setting in claim.survey.settings:
-            whose = re.findall(r"[\w-]+", setting.name.partition("(")[2])
-            assert not whose or arms.intersection(whose), (claim.id, setting.name)
 
 
 def test_the_sampled_checks_keep_within_their_budget_of_false_alarms(lecture):

@@ -41,7 +41,7 @@ def signs(*claims):
         for start in [SOURCE.index(words)]
     ]
     spots = Marks(document(*claims), Text(SOURCE), marks, STORED).spots
-    return {spot.entries[0]: spot.sign for spot in spots if spot.sign != "not-run"}
+    return {spot.entries[0]: spot.standing for spot in spots if spot.standing != "not-run"}
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_what_a_mark_says(claims, expected):
             "Nothing in this text has been judged, so the audit gives no reason to trust it.",
         ),
         (["holds"] * 3 + ["refuted"], "Most of what we checked holds, but the text has 1 error."),
-        (["holds"] * 3 + ["seed-dependent"], "Most of what we checked holds, and nothing is refuted."),
+        (["holds"] * 3 + ["seed-dependent"], "Most of what we checked holds, and we found nothing wrong."),
         (
             ["holds", "refuted"],
             "Read this text with care: 1 of 2 claims hold as written, and it has 1 error.",

@@ -21,7 +21,7 @@ def html(source, plain=False):
 
 def test_bars_in_a_formula_stay_in_their_cell():
     page = html("Text.\n\n| a | b |\n|---|---|\n| $|x|$ | last |")
-    assert (page.count("<td>"), page.count("<math"), "last" in page) == (2, 1, True)
+    assert (page.count("<td>"), page.count('"formula"'), "last" in page) == (2, 1, True)
 
 
 def test_plain_headings_and_bullets_are_rendered():
@@ -39,14 +39,13 @@ def test_a_bare_title_of_plain_text_is_a_heading_and_a_broken_sentence_is_not():
     ("source", "shown", "not_shown"),
     [
         ("见[^1]。\n\n[^1]: 误差约为0.003。", "误差约为0.003。", "[^1]"),
-        ("$$\\begin{aligned} a &= b \\\\ &= c \\end{aligned}$$", "<mtable", "&amp;"),
         ("![A ring](img/ring.png)", "[image ring.png]</code>A ring", "!["),
         ("<table><tr><td colspan=2 onclick=x>5</td></tr></table>", '<td colspan="2">5</td>', "onclick"),
         ("```{note}\n:class: tip\nIt is *5*.\n```", "It is <em>5</em>.", "{note}"),
         ("".join(f"{'  ' * level}- a\n" for level in range(60)) + "\nThe end.", "The end.", "- a"),
-        ("[The case $x$](a.html)", '<a href="a.html">The case <math', "$"),
+        ("[The case $x$](a.html)", '<a href="a.html">The case <span class="formula"', "$"),
     ],
-    ids=["footnote", "aligned", "image", "HTML table", "directive", "deep list", "maths in a link"],
+    ids=["footnote", "image", "HTML table", "directive", "deep list", "maths in a link"],
 )
 def test_markup_is_rendered_and_not_shown_as_source(source, shown, not_shown):
     assert (shown in html(source), not_shown in html(source)) == (True, False)

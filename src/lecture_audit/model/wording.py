@@ -36,7 +36,7 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 
 def _distance(size: float, percent: bool) -> str:
-    return f"{number(100 * size, 2)} points" if percent else number(size, 2)
+    return f"{number(100 * size, 2)} percentage points" if percent else number(size, 2)
 
 
 def _span(ends: tuple[float, float], percent: bool, digits: int = 4) -> str:
@@ -104,7 +104,7 @@ def measured(check: Check) -> str:
 
 
 def tolerance(check: Check) -> str:
-    """Give the tolerance's size, the values that it lets pass, and its reason. A plain ordering has none."""
+    """Give the tolerance's size, the values that it lets pass, and its reason."""
     given, sizes = check.tolerance, []
     if check.target and isfinite(target := max(map(abs, check.target))):
         # Both kinds of slack come to one distance from this target.
@@ -112,15 +112,15 @@ def tolerance(check: Check) -> str:
     if given.absolute:
         sizes.append(f"±{_distance(given.absolute, check.percent)}")
     if given.relative:
-        sizes.append(f"±{amount(given.relative, percent=True)}")
+        sizes.append(f"±{amount(given.relative, percent=True)} of the target")
     if given.factor != 1:
         sizes.append(f"a factor of {number(given.factor)}")
-    words = " or ".join(sizes) or "none"
+    words = " or ".join(sizes) or f"±{_distance(0, check.percent)}"
     if check.relation == "=" and check.limits:
         low, high = (amount(end, check.percent, _digits(check)) for end in check.limits)
         words += f", so {low} to {high}" if low != high else ""
     why = "; ".join(filter(None, [given.name, given.reason]))
-    return f"{words} ({why})" if why else ""
+    return f"{words} ({why or 'a plain comparison'})"
 
 
 def parts(check: Check) -> dict[str, str]:
