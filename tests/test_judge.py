@@ -5,7 +5,7 @@ from math import inf, nan
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 
 from lecture_audit import judge
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
@@ -223,20 +223,22 @@ def test_a_branch_is_judged_on_its_own_seeds_and_the_diverged(values, expected):
 
 
 @pytest.mark.parametrize(
-    ("values", "expected"), [([0.1, 0.2, 0.85], "holds"), ([0.1, 0.2, nan], "not-reproduced")]
+    ("values", "expected"),
+    [([0.85] * 3, "holds"), ([0.1, 0.2, 0.85], "seed-dependent"), ([0.1, 0.2, nan], "not-reproduced")],
 )
-def test_one_seed_bears_out_an_anecdote(values, expected):
+def test_what_is_said_of_single_runs_is_on_the_same_scale(values, expected):
     assert verdict(judge.plausible, figure("88%"), values, LARGE_SHARE, "x", seeds=3) == expected
     assert verdict(judge.sometimes, judge.compare(values, ">", 0.5, "x"), seeds=3) == expected
 
 
-def test_a_claim_is_an_anecdote_only_if_all_of_it_is():
+def test_only_what_is_said_of_single_runs_may_be_seed_dependent_without_a_mark():
     with collecting(Evidence(range(2))) as shown:
         judge.sometimes(judge.compare([0, 1], ">", 0.5, "x"))
-        judge.control("nothing", judge.compare([0, 0], ">", 0.5, "x"))
-        assert shown.of_single_seeds
-        judge.conclusion(judge.compare([1, 1], ">", 0.5, "y"))
-        assert not shown.of_single_seeds
+        assert not shown.falls_short("holds")
+        judge.conclusion(judge.compare([0, 1], ">", 0.5, "y"))
+        assert (shown.falls_short("holds"), shown.falls_short("seed-dependent")) == (True, False)
+        judge.sometimes(judge.compare([0, 0], ">", 0.5, "z"))
+        assert (shown.falls_short("seed-dependent"), shown.falls_short("not-reproduced")) == (True, False)
 
 
 @pytest.mark.parametrize("values", [[1, 1, 1], [1, 0], [nan, nan, 0], []])
@@ -279,7 +281,7 @@ def test_a_verdict_is_settled_when_the_interval_gives_no_other(showing, runs, as
     with collecting(Evidence(range(runs))) as by_conclusion:
         judge.conclusion(judge.compare(values, "<", 2, "x"))
     assert (by_figure.settled, by_conclusion.settled) == (as_figure, as_conclusion)
-    assert (by_figure.share.low, by_figure.share.high) == pytest.approx(
+    assert by_figure.main_tally.weighing.pooled.interval == pytest.approx(
         binomtest(showing, runs).proportion_ci(0.9)
     )
 
@@ -288,7 +290,7 @@ def test_no_run_has_to_show_two_anecdotes_at_once():
     with collecting(Evidence(range(4))) as shown:
         judge.sometimes(judge.compare([0, 0, 0, 1], "<", 0.5, "left"))
         judge.sometimes(judge.compare([0, 0, 0, 1], ">", 0.5, "right"))
-    assert [tally.share.value for tally in shown.main_tallies] == [0.25]
+    assert shown.main_tally.weighing.pooled.value == 0.25
 
 
 def test_a_qualified_verdict_is_settled_only_if_its_counterexample_is():
@@ -296,7 +298,7 @@ def test_a_qualified_verdict_is_settled_only_if_its_counterexample_is():
         with collecting(Evidence(range(30))) as shown:
             judge.conclusion(judge.compare([1] * 30, ">", 0.5, "x"))
             judge.needs("it is smooth", lambda: judge.conclusion(judge.compare(without, ">", 0.5, "x")))
-        assert (shown.verdict, shown.share.value) == ("qualified", 1)
+        assert (shown.verdict, shown.main_tally.weighing.pooled.value) == ("qualified", 1)
         return shown.settled
 
     assert settled([0] * 20 + [1] * 10)
@@ -355,3 +357,35 @@ def test_a_range_over_checkpoints_is_reached_by_any_of_them():
 def test_a_run_that_diverged_counts_against_a_summary():
     values = [1, 1, nan, nan, nan]
     assert verdict(judge.trained, figure("1", statistic="median"), values, MAGNITUDE, "x", seeds=5) != "holds"
+
+
+def spread_evenly(runs):
+    """Give so many values that follow a log-normal law with a median of 0.073."""
+    return 0.073 * np.exp(0.35 * norm.ppf((np.arange(runs) + 0.5) / runs))
+
+
+@pytest.mark.parametrize("statistic", ["median", "mean"])
+@pytest.mark.parametrize(
+    ("printed", "texts_seeds", "runs", "holds"),
+    [
+        ("0.145", None, 40, False),
+        ("0.095", None, 40, True),
+        ("0.095", 40, 10, True),
+        ("0.095", 40, 400, False),
+        ("0.077", 40, 400, True),
+        ("0.2", None, 2, False),
+    ],
+)
+def test_a_summary_is_judged_by_a_sampling_error_that_shrinks(statistic, printed, texts_seeds, runs, holds):
+    stated = figure(printed, statistic=statistic, seeds=texts_seeds)
+    assert (
+        verdict(judge.trained, stated, spread_evenly(runs), MAGNITUDE, "x", seeds=runs) == "holds"
+    ) == holds
+
+
+def test_a_summary_shows_the_limits_that_decided_it():
+    for printed in ("0.145", "0.095"):
+        with collecting(Evidence(range(40))) as shown:
+            judge.trained(figure(printed, statistic="median"), spread_evenly(40), MAGNITUDE, "x")
+        (check,) = shown.checks
+        assert (check.limits[0] <= check.measured <= check.limits[1]) == (check.verdict == "holds")

@@ -13,16 +13,16 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_tutorial_works_as_written(project):
     shutil.rmtree("claims")
     blocks = re.findall(
-        r"```(sh|python)\n(.*?)```", (ROOT / "docs/adding.md").read_text(encoding="utf-8"), re.DOTALL
+        r"```(sh|python|csv)\n(.*?)```", (ROOT / "docs/adding.md").read_text(encoding="utf-8"), re.DOTALL
     )
-    files = iter(["claims/test_dice.py", "claims/test_learning.py"])
+    files = iter(["claims/test_dice.py", "claims/test_learning.py", "runs.csv", "claims/test_runs.py"])
     for language, code in blocks:
-        if language == "python":
+        if language != "sh":
             Path(next(files)).write_text(code, encoding="utf-8")
         for line in code.splitlines() if language == "sh" else []:
             assert project.run(*shlex.split(line)[1:]).returncode == 0, line
-    assert project.verdicts == {"mean_of_a_roll": "not-run", "guess_settles": "holds"}
-    assert project.results["last_verdicts"]["claims/test_dice.py::test_mean_of_a_roll"] == "holds"
+    assert project.verdicts == {"mean_of_a_roll": "not-run", "guess_settles": "not-run", "my_runs": "holds"}
+    assert list(project.results["last_verdicts"].values()) == ["holds"] * 3
     assert Path("claims/survey/learning.json").exists()
     assert "One roll has the printed mean." in project.page.read_text(encoding="utf-8")
 

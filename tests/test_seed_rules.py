@@ -1,80 +1,78 @@
-"""How often the rule for trained claims errs, by simulation. docs/verdicts.md prints this table."""
+"""How often the rule for trained claims errs, by simulation. docs/verdicts.md prints these rates."""
 
 from functools import cache
 
 import numpy as np
 import pytest
 
-from lecture_audit.judge import shares
-from lecture_audit.judge.shares import Share, more_seeds
-from lecture_audit.tolerances import MAGNITUDE
+from lecture_audit.judge.shares import CONCLUSION, FIGURE, share
+from lecture_audit.judge.weighing import MOST_SEEDS, Weighing, more_seeds
 from tests.conftest import ROOT
 
-AUDITS, RUNS = 20_000, (5, 32, 64, 256)
-CASES = {
-    "True figure": ("figure", 1, 0),
-    "True figure, where 30% of runs go another way": ("figure", 1, 0.3),
-    "Figure wrong by 4×": ("figure", 4, 0),
-    "Figure wrong by 10×": ("figure", 10, 0),
-    "Conclusion true of 95% of runs": ("conclusion", 0.95, 0),
-    "Conclusion true of 50% of runs": ("conclusion", 0.5, 0),
-    "Conclusion true of 2% of runs": ("conclusion", 0.02, 0),
-}
-counted = cache(Share.counted)
+AUDITS, FIRST_SEEDS, RECORDED = 20_000, 5, 24
+counted = cache(share)
 
 
-def audit(counts, runs, bands):
-    """`counts[n]` of the first n + 1 runs show the claim."""
+def audit(counts, needed, recorded=None, allowed="holds"):
+    """Give whether a claim fails, and on how many seeds. `counts[n]` of the first n + 1 seeds show it.
+
+    `recorded` is how many runs of the record show it, and of how many.
+    """
+    seeds, (showing, runs) = FIRST_SEEDS, recorded or (0, 0)
     while True:
-        share = counted(counts[runs - 1], runs, bands)
-        if not (runs := more_seeds(share.verdict, share.ends[1], runs)):
-            return share.verdict
+        own = counts[seeds - 1]
+        weighing = Weighing(
+            counted(own + showing, seeds + runs, needed),
+            counted(own, seeds, needed),
+            counted(showing, runs, needed) if runs else None,
+        )
+        if not (weighing.is_in_doubt(allowed) and more_seeds(seeds)):
+            return weighing.rules_out_the_record or weighing.falls_short(allowed), seeds
+        seeds = more_seeds(seeds)
 
 
 @cache
-def rates(title, runs):
-    """The share of audits that end in holds, and in not-reproduced."""
-    random, most = np.random.default_rng(0), max(runs, shares.MOST_SEEDS)
-    kind, amount, other_way = CASES[title]
-    if kind == "conclusion":
-        shown, bands = random.random((AUDITS, most)) < amount, shares.CONCLUSION
-    else:  # The printed figure is one more draw from the same spread, times `amount`.
-        draws = np.exp(random.normal(0, 0.3, (AUDITS, most + 1)))
-        draws *= np.where(random.random(draws.shape) < other_way, 100, 1)
-        low, high = np.array([MAGNITUDE.around(each, each) for each in amount * draws[:, 0]]).T[..., None]
-        shown, bands = (low <= draws[:, 1:]) & (draws[:, 1:] <= high), shares.FIGURE
-    verdicts = [audit(counts, runs, bands) for counts in shown.cumsum(1).tolist()]
-    return verdicts.count("holds") / AUDITS, verdicts.count("not-reproduced") / AUDITS
+def rates(true_share, needed, recorded):
+    """Give the share of audits that fail, and the mean number of seeds that they add."""
+    counts = (np.random.default_rng(0).random((AUDITS, MOST_SEEDS)) < true_share).cumsum(1).tolist()
+    fails, seeds = np.mean([audit(each, needed, recorded and (recorded, RECORDED)) for each in counts], 0)
+    return fails, seeds - FIRST_SEEDS
 
 
-def row(title):
-    cells = ["{:.1%} / {:.1%}".format(*rates(title, runs)) for runs in RUNS]
-    return f"| {' | '.join([title, *cells])} |"
+def row(true_share):
+    cases = [(needed, recorded) for needed in (FIGURE, CONCLUSION) for recorded in (20, None)]
+    cells = ["{:.1%} / {:.1f}".format(*rates(true_share, *case)) for case in cases]
+    return f"| {true_share:.0%} | {' | '.join(cells)} |"
 
 
-@pytest.mark.parametrize("runs", RUNS)
-def test_a_true_figure_seldom_fails_and_a_wrong_one_mostly_does(runs):
-    assert rates("True figure", runs)[1] < 0.01
-    assert rates("Figure wrong by 4×", runs)[1] >= 0.8 or runs < 32
-    assert rates("Figure wrong by 4×", runs)[0] < 0.03
-    assert rates("Figure wrong by 10×", runs)[0] < 0.001
+@pytest.mark.parametrize("recorded", [20, 21, None])
+@pytest.mark.parametrize("needed", [FIGURE, CONCLUSION])
+def test_a_share_that_falls_from_85_to_20_percent_fails(needed, recorded):
+    assert rates(0.2, needed, recorded)[0] >= 0.95
 
 
-@pytest.mark.parametrize(
-    ("verdict", "at_best", "if_free", "if_it_must_hold"),
-    [
-        ("holds", "holds", None, None),
-        ("seed-dependent", "holds", None, 10),
-        ("not-reproduced", "holds", 10, 10),
-        ("not-reproduced", "seed-dependent", 10, None),
-        ("not-reproduced", "not-reproduced", None, None),
-        ("refuted", "refuted", None, None),
-    ],
-)
-def test_extra_seeds_are_only_for_a_failure_that_they_could_undo(verdict, at_best, if_free, if_it_must_hold):
-    assert [more_seeds(verdict, at_best, 5, must) for must in (False, True)] == [if_free, if_it_must_hold]
+@pytest.mark.parametrize("recorded", [20, 21])
+@pytest.mark.parametrize("needed", [FIGURE, CONCLUSION])
+def test_a_share_that_stays_at_85_percent_does_not(needed, recorded):
+    assert rates(0.85, needed, recorded)[0] < 0.001
 
 
-@pytest.mark.parametrize("title", CASES)
-def test_the_manual_prints_these_rates(title):
-    assert row(title) in (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("needed", [FIGURE, CONCLUSION])
+@pytest.mark.parametrize("recorded", range(RECORDED + 1))
+def test_no_record_makes_a_claim_pass_that_no_own_seed_shows(needed, recorded):
+    assert audit([0] * MOST_SEEDS, needed, (recorded, RECORDED))[0]
+
+
+def test_a_record_that_is_worse_than_the_mark_is_not_excused_by_its_interval():
+    counts = [n * 7 // 10 for n in range(1, MOST_SEEDS + 1)]
+    assert audit(counts, CONCLUSION, (18, RECORDED))[0]
+    assert not audit(counts, CONCLUSION, (18, RECORDED), "seed-dependent")[0]
+
+
+def test_own_seeds_also_rule_out_a_record_that_is_too_harsh():
+    assert audit(range(1, MOST_SEEDS + 1), CONCLUSION, (6, RECORDED), "seed-dependent")[0]
+
+
+@pytest.mark.parametrize("true_share", [0.95, 0.85, 0.6, 0.4, 0.2, 0.02])
+def test_the_manual_prints_these_rates(true_share):
+    assert row(true_share) in (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")

@@ -30,12 +30,12 @@ class Finished:
             rows = json.load(lines) if is_json else list(csv.DictReader(lines, skipinitialspace=True))
         except (ValueError, csv.Error) as error:
             raise Unusable(f"{self.path}: {error}") from None
-        if not (rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
+        is_list = isinstance(rows, list) and all(isinstance(row, dict) for row in rows)
+        # A spreadsheet may add lines of empty cells.
+        if not (rows := [row for row in rows if any(it != "" for it in row.values())] if is_list else []):
             raise Unusable(f"{self.path}: it needs a line for each run, or in JSON a list of objects")
         if any(None in row for row in rows):
             raise Unusable(f"{self.path}: a line has more cells than names: separate both by commas")
-        # A spreadsheet may add lines of empty cells.
-        rows = [row for row in rows if any(each != "" for each in row.values())]
         seeds = [str(row["seed"]) for row in rows if "seed" in row]
         if len(set(seeds)) < len(seeds):
             raise Unusable(f"{self.path}: a seed has several lines, and each line is to be a run of its own")

@@ -1,6 +1,8 @@
 """A pytest plugin that falsifies each claimed figure, and reverses each ordering, one at a time.
 
-Each claim is run again on the cached runs. A falsehood survives if every claim on it still holds.
+Each claim is run again on the cached and recorded runs. A falsehood survives if no claim on it comes out
+worse. A trained figure is also moved to the other values that the text could have printed: a test that takes
+every one of them cannot fail.
 """
 
 from collections import defaultdict
@@ -9,26 +11,29 @@ from dataclasses import replace
 from functools import partial
 
 import hypothesis
+import numpy as np
 import pytest
 
 from lecture_audit import judge, tolerances
 from lecture_audit.judge import conditions
-from lecture_audit.judge.evidence import is_about_single_seeds
 from lecture_audit.ledger.figure import Figure
+from lecture_audit.model.verdicts import AGAINST, is_worse
 from lecture_audit.plugin.judging_hooks import ATTEMPT
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-# Where every claim on a figure is a trained finding, a gross change may land on the truth. Such figures
-# are tried and listed too, but do not fail the run.
+# Where our own runs seldom show the printed figure, a gross change may land on what they do show. Such
+# figures are tried and listed too, but do not fail the run.
 TRUSTED = set()
 CAUGHT = defaultdict(bool)
+KINDS = {
+    "figures": "false figures caught",
+    "ranges": "trained figures told from others that the text could have printed",
+    "orderings": "false orderings caught",
+}
 
 
 def falsehoods(figure, kind, check, quantity):
-    """Give false figures: too high, too low, of the other sign, and so wide as to cover anything.
-
-    One seed's share may be nearly anything, so it is false only beyond all of ours, and is moved from there.
-    """
+    """Give false figures: too high, too low, of the other sign, and so wide as to cover anything."""
 
     def shifted(step):
         return {f"{sign * step:+.3g}": lambda x, sign=sign: x + sign * step for sign in (1, -1)}
@@ -40,10 +45,6 @@ def falsehoods(figure, kind, check, quantity):
         changes = dict([list(scaled(1000 if kind == "exact" else 10).items())[figure.sense == "at most"]])
     elif quantity == tolerances.MAGNITUDE.name:
         changes = scaled(10)
-    elif quantity == tolerances.LARGE_SHARE.name and is_about_single_seeds(check):
-        ours = [run.value for run in check.runs]
-        reach = max(*ours, *(1 - each for each in ours)) + 0.2
-        changes = {"above all seeds": lambda _: reach, "below all seeds": lambda _: 1 - reach}
     elif quantity == tolerances.LARGE_SHARE.name:
         changes = shifted(0.4)
     elif quantity == tolerances.POSITION.name:
@@ -68,22 +69,48 @@ def falsehoods(figure, kind, check, quantity):
         )
 
 
-def holds(attempt, **changes):
+def printable(figure, check, steps):
+    """Give other values that the text could have printed, and none that its experiment makes impossible."""
+    if figure.low == figure.high >= 100 and figure.low in steps:  # It names a checkpoint.
+        others = max(steps) * np.arange(2, 7) / 6
+    elif check.percent:
+        others = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+    elif check.tolerance.name == tolerances.COUNT.name:
+        others = figure.low - np.arange(1, 3)
+    else:
+        others = figure.low * np.array([1 / 3, 2 / 3, 3 / 2, 3])
+    for low in others[others != figure.low]:
+        high = low + figure.high - figure.low if check.percent else low * figure.high / figure.low
+        yield replace(figure, low=low, high=high, inner_ends=None)
+
+
+def is_caught(attempt, **changes):
+    """Say whether a change makes a claim fail, or if too few runs show it already, makes it worse."""
     with suppress(Exception):
-        return replace(attempt, seeds=None, **changes).run().evidence.verdict in ("holds", "qualified")
-    return False
+        shown, before = replace(attempt, **changes).run().evidence.verdict, attempt.evidence.verdict
+        return is_worse(shown, before) if before == "seed-dependent" else shown in (*AGAINST, "error")
+    return True
 
 
 def falsify_figures(attempt, quantities):
     case, checks = attempt.case, attempt.evidence.checks
+    steps = {step for each in case.declared.experiments for step in checkpoints(attempt, each)}
     for id in (id for id in case.declared.entries if id not in case.declared.statements):
         figure = case.audit.figure(f"{case.declared.document}:{id}")
         check = next((each for each in checks if each.figure == id), None)
-        for name, false in falsehoods(figure, case.declared.kind, check, quantities.get(id)):
-            key = "figures", f"{case.declared.document}:{id} = {figure.text}, {name}"
-            CAUGHT[key] |= not holds(attempt, figures={id: false})
-            if not (case.recorded and case.declared.kind == "trained"):
-                TRUSTED.add(key)
+        name = f"{case.declared.document}:{id} = {figure.text}"
+        for change, false in falsehoods(figure, case.declared.kind, check, quantities.get(id)):
+            CAUGHT["figures", f"{name}, {change}"] |= is_caught(attempt, figures={id: false})
+            if attempt.evidence.verdict != "seed-dependent":
+                TRUSTED.add(("figures", f"{name}, {change}"))
+        if check and check.runs and figure.low:
+            others = printable(figure, check, steps)
+            CAUGHT["ranges", name] |= any(is_caught(attempt, figures={id: each}) for each in others)
+
+
+def checkpoints(attempt, experiment):
+    trials = attempt.case.audit.trials(experiment, attempt.case.seeds())
+    return attempt.case.audit.cache.load(trials).get("step", np.zeros(0)).ravel().tolist()
 
 
 @contextmanager
@@ -116,11 +143,11 @@ def reversing(module, target, seen):
 
 
 def claimed_orderings(orderings, shown):
-    """Give the orderings whose reverse is false. That of a control, or of "on some seeds", need not be."""
-    if shown.verdict not in ("holds", "qualified") or shown.of_single_seeds:
+    """Give the orderings whose reverse is false. That of a control need not be."""
+    if shown.verdict not in ("holds", "qualified"):
         return []
-    apart = {check.what for check in shown.checks if check.control or is_about_single_seeds(check)}
-    claimed = {check.what for check in shown.checks if not (check.control or is_about_single_seeds(check))}
+    apart = {check.what for check in shown.checks if check.control}
+    claimed = {check.what for check in shown.checks if not check.control}
     return [what for what in orderings if what in claimed or what not in apart]
 
 
@@ -148,12 +175,12 @@ def pytest_pyfunc_call(pyfuncitem):
         falsify_figures(attempt, quantities)
         for what in claimed_orderings(orderings, attempt.evidence):
             with reversing(pyfuncitem.module, what, {}):
-                CAUGHT["orderings", f"{attempt.case.id.partition('[')[0]}: {what}"] |= not holds(attempt)
+                CAUGHT["orderings", f"{attempt.case.id.partition('[')[0]}: {what}"] |= is_caught(attempt)
     return result
 
 
 def survivors_that_count():
-    return [key for key, caught in CAUGHT.items() if not caught and (key in TRUSTED or key[0] == "orderings")]
+    return [key for key, caught in CAUGHT.items() if not caught and (key in TRUSTED or key[0] != "figures")]
 
 
 def pytest_sessionfinish(session):
@@ -163,9 +190,9 @@ def pytest_sessionfinish(session):
 
 def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("falsified claims")
-    for kind in ("figures", "orderings"):
+    for kind, title in KINDS.items():
         tried = {key: caught for key, caught in CAUGHT.items() if key[0] == kind}
         for key in (key for key, caught in tried.items() if not caught):
-            excuse = "" if key in survivors_that_count() else " (the printed figure is itself a finding)"
+            excuse = "" if key in survivors_that_count() else " (few runs show the printed figure itself)"
             terminalreporter.line(f"SURVIVED: {key[1]}{excuse}", red=not excuse)
-        terminalreporter.line(f"{sum(tried.values())} of {len(tried)} false {kind} caught")
+        terminalreporter.line(f"{sum(tried.values())} of {len(tried)} {title}")

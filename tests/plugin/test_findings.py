@@ -5,7 +5,7 @@ from lecture_audit.model.verdicts import CALIBRATED, OUR_EXPERIMENT
 
 CLAIMS = '''
 
-from lecture_audit import Pointers, inferred
+from lecture_audit import Pointers, inferred, seed_dependent
 
 SAME = finding("refuted", correction="test_right", weight="slip", proof=("One is <not> two.",))
 
@@ -41,6 +41,7 @@ def test_predicted(variance, die):
     judge.exact(variance, (die.faces**2 - 1) / 12, "variance")
 
 
+@seed_dependent
 @claim.illustrated("averaging", run=LEARNING)
 def test_ours(run):
     """Only the first seed shows it."""
@@ -73,7 +74,7 @@ def test_what_is_counted_apart_and_what_is_counted_once(project):
         ("confirms-nothing", OUR_EXPERIMENT),
         ("correction", ""),
     ]
-    assert project.verdicts["ours"] == "unverifiable"
+    assert project.verdicts["ours"] == "seed-dependent"
     found = tally.findings(stored.values())
     assert [(tally.weight(group), len(group)) for group in found] == [("error", 1), ("slip", 2)]
     assert "Findings by weight: 1 error, 1 slip" in output

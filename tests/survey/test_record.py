@@ -7,9 +7,12 @@ import pytest
 
 from lecture_audit.model import survey_record as record
 from lecture_audit.model.errors import Unusable
-from tests.conftest import Project, work_in
+from lecture_audit.train import code
+from lecture_audit.train.processes import Processes
+from lecture_audit.train.recorded import packed, unpacked
+from lecture_audit.train.trainer import carry_out
+from tests.conftest import ROOT, Project, work_in
 
-CLAIM = "claims/test_dice.py::test_guess_settles"
 CONCLUSION = '''
 
 @claim.trained("rolls", run=LEARNING)
@@ -33,7 +36,7 @@ def first_surveyed(tmp_path_factory):
         work_in(project.folder, project.folder / "cache", patch)
         output, status = project.audit("--survey", "-n", "2")
         assert (status, project.page.exists()) == (0, False), output
-        assert "The survey is complete" in output
+        assert "The record is complete" in output
         written = (project.folder / "claims/survey/dice.json").read_bytes()
         output, status = project.audit("--survey", "--study", "dice")
         assert (status, "Training" in output) == (0, False), "it resumes from the cache"
@@ -56,44 +59,78 @@ def test_figures_choose_the_settings_and_conclusions_do_not(surveyed):
     surveyed.audit("-k", "settles or far_off")
     claim, conclusion = surveyed.by_name["guess_settles"], surveyed.by_name["ends_far_off"]
     assert (claim["verdict"], claim["settled"], claim["seeds"]) == ("holds", True, list(range(8)))
-    assert len(claim["checks"][0]["runs"]) == 8 + claim["survey"]["pooled"] == 32
+    assert (len(claim["checks"][0]["runs"]), claim["own"]["runs"], claim["recorded"]["runs"]) == (32, 8, 24)
+    assert claim["share"] == (claim["own"]["showing"] + claim["recorded"]["showing"]) / 32
     assert claim["interval"][0] < claim["share"] < claim["interval"][1]
-    (rate,) = claim["survey"]["settings"]
-    assert (rate["chosen"], rate["matters"], rate["choices"][0]) == (
-        0.01,
-        True,
-        {"value": 0.5, "showing": 0, "runs": 12},
-    )
     assert (conclusion["verdict"], conclusion["failed"]) == ("not-reproduced", True)
-    assert conclusion["survey"]["showing"] == 24
     used = surveyed.results["runs"]["dice/learning"]["settings"][-1]
     assert (used["value"], "the survey chose it" in used["why"]) == (0.01, True)
 
 
-@pytest.mark.parametrize("option", ["--ignore-record", "--seeds=4"])
-def test_the_record_is_never_the_only_evidence(surveyed, option):
-    status, claim, _ = judged(surveyed, option)
-    assert (status, claim["survey"], len(claim["checks"][0]["runs"])) == (0, None, len(claim["seeds"]))
+def test_the_record_can_be_ignored(surveyed):
+    status, claim, _ = judged(surveyed, "--ignore-record")
+    assert (status, claim["recorded"], claim["record_lapsed"]) == (0, None, False)
+    assert len(claim["checks"][0]["runs"]) == len(claim["seeds"])
 
 
-def test_a_fault_in_the_training_fails_though_the_record_would_outvote_it(surveyed):
+def test_a_table_rests_on_the_same_runs_as_the_claim(surveyed):
+    surveyed.add_claims('''
+
+@claim.exhibit("error", run=LEARNING)
+def test_errors(run):
+    """The errors."""
+    table(["Error"], [[spread(np.median(run["error"][:, -500:], 1))]])
+''')
+    surveyed.audit("-k", "settles or errors")
+    ((cell,),) = surveyed.results["tables"][0]["rows"]
+    assert cell["values"] == [run["value"] for run in surveyed.by_name["guess_settles"]["checks"][0]["runs"]]
+    assert len(cell["values"]) == 32
+
+
+def test_a_fault_in_the_training_is_judged_on_live_runs_alone(surveyed):
     surveyed.edit("s.rate * (roll", "30 * s.rate * (roll", file=surveyed.claims)
     status, claim, output = judged(surveyed)
-    assert (status, claim["verdict"], "differ from the survey's record" in output) == (1, "error", True)
+    assert (status, claim["verdict"], claim["record_lapsed"]) == (1, "not-reproduced", True)
+    assert "was not used for: dice. --refresh-record" in output
 
 
-def test_a_doctored_record_fails(surveyed):
-    """Both the text and the record say ten times the true error, and the checksum has been made anew."""
-    surveyed.edit("0.08.", "0.80.")
-    doctored = record.records_in(surveyed.folder / "claims")["dice"]
-    for series in doctored.claims[CLAIM].confirming.values():
-        series.values = [10 * each for each in series.values]
-    record.save(doctored, surveyed.folder / "claims")
-    status, claim, _ = judged(surveyed, "--lecture=dice.md")
-    assert (status, claim["verdict"]) == (1, "error")
+def doctor(project, factor):
+    """Multiply the recorded errors, and make the checksum anew."""
+    claims = project.folder / "claims"
+    errors = unpacked(record.runs_file(claims, "dice"), "dice/learning")["error"]
+    record.save(
+        record.records_in(claims)["dice"], packed({"dice/learning": {"error": factor * errors}}), claims
+    )
 
 
-def test_an_edited_figure_is_judged_on_the_recorded_values_too(surveyed):
+@pytest.mark.parametrize(
+    ("factor", "printed"),
+    [(10, "0.80."), (2.2, "0.19."), (10, "0.08."), (1.8, "a median of 0.145.")],
+    ids=["to hold", "just to hold", "not to hold", "a median"],
+)
+def test_a_record_that_is_doctored_to_turn_a_verdict_fails(surveyed, factor, printed):
+    surveyed.edit("about 0.08.", printed)
+    assert surveyed.run("accept", "dice.md", "error").returncode == 0
+    doctor(surveyed, factor)
+    status, claim, output = judged(surveyed)
+    assert (status, claim["verdict"], "rule out the survey's record" in output) == (1, "error", True)
+
+
+def test_seeds_that_are_at_odds_with_the_record_buy_more(surveyed):
+    surveyed.add_claims('''
+
+@claim.trained("rolls", run=LEARNING)
+def test_unlucky(run):
+    """All but three of the first seeds show it."""
+    judge.conclusion(judge.compare(run.seeds, ">", 2, "seed"))
+''')
+    output, status = surveyed.audit("-k", "unlucky")
+    claim = surveyed.by_name["unlucky"]
+    assert (status, claim["verdict"], claim["extra_seeds"], claim["own"]["showing"]) == (0, "holds", 8, 13)
+    assert "More seeds were trained for 1 claim" in output
+
+
+def test_an_edited_figure_is_judged_on_the_recorded_runs_too(surveyed):
     surveyed.edit("0.08.", "0.80.")
     status, claim, _ = judged(surveyed, "--lecture=dice.md")
     assert (status, claim["verdict"], len(claim["checks"][0]["runs"])) == (1, "not-reproduced", 32)
@@ -102,22 +139,60 @@ def test_an_edited_figure_is_judged_on_the_recorded_values_too(surveyed):
 @pytest.mark.parametrize(
     ("file", "old", "new", "lapses"),
     [
-        ("claims", "[:, -500:], 1), MAG", "[:, -400:], 1), MAG", True),
+        ("claims", "guesses = np.zeros(", "guesses = np.ones(", True),
         ("text", "2,000", "2,100", True),
-        ("claims", "is typically off by", "is mostly off by", False),
+        ("claims", "[:, -500:], 1), MAG", "[:, -400:], 1), MAG", False),
+        ("claims", "def learn(s, seeds, device):", "def learn(s, seeds, device):  # A remark.", False),
     ],
 )
-def test_the_record_lapses_with_the_test_or_its_settings(surveyed, file, old, new, lapses):
+def test_the_record_lapses_with_the_training_code_or_the_settings(surveyed, file, old, new, lapses):
     surveyed.edit(old, new, file=getattr(surveyed, file))
     status, claim, _ = judged(surveyed, "--lecture=dice.md")
-    assert (status, claim["survey"] is None) == (0, lapses)
+    assert (status, claim["recorded"] is None, claim["record_lapsed"]) == (0, lapses, lapses)
+
+
+def test_the_record_outlasts_other_libraries_and_another_rootdir(surveyed, monkeypatch):
+    version = code.metadata.version
+    monkeypatch.setattr(code.metadata, "version", lambda name: "99" if name == "numpy" else version(name))
+    monkeypatch.setattr(Processes, "train", lambda _, order: carry_out(order))  # so that it sees that version
+    assert judged(surveyed, f"--rootdir={surveyed.folder.parent}")[1]["recorded"]["runs"] == 24
+    assert record.records_in(surveyed.folder / "claims")["dice"].arms["dice/learning"].files == {}
+
+
+def test_one_command_refreshes_the_runs_and_keeps_the_choices(surveyed):
+    before = record.records_in(surveyed.folder / "claims")["dice"]
+    surveyed.edit("guesses = np.zeros(", "guesses = np.ones(", file=surveyed.claims)
+    assert surveyed.audit("--refresh-record")[1] == 0
+    after = record.records_in(surveyed.folder / "claims")["dice"]
+    assert (after.settings, after.design_agreement) == (before.settings, before.design_agreement)
+    assert judged(surveyed)[1]["recorded"]["runs"] == 24
+
+
+def test_a_record_of_format_1_keeps_its_choices_until_it_is_refreshed(project):
+    shutil.copytree(ROOT / "tests/release-0.2.0/survey", project.folder / "claims/survey")
+    before = record.records_in(project.folder / "claims")["dice"]
+    status, claim, _ = judged(project)
+    assert (status, claim["record_lapsed"]) == (0, True)
+    assert project.audit("--refresh-record")[1] == 0
+    assert record.records_in(project.folder / "claims")["dice"].settings == before.settings
+    assert judged(project)[1]["recorded"]["runs"] == 24
+
+
+def test_runs_that_were_altered_or_lost_are_refused(surveyed):
+    runs = surveyed.folder / "claims/survey/dice.npz"
+    runs.write_bytes(runs.read_bytes() + b" ")
+    with pytest.raises(Unusable, match="has been altered"):
+        record.records_in(surveyed.folder / "claims")
+    runs.unlink()
+    with pytest.raises(Unusable, match=r"dice\.npz"):
+        record.records_in(surveyed.folder / "claims")
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda text: text.replace('"chosen": 1', '"chosen": 2'), "has been altered"),
-        (lambda text: text.replace('"format": 1', '"format": 99'), "newer than this release"),
+        (lambda text: text.replace('"format": 2', '"format": 99'), "newer than this release"),
         (lambda text: text[:200], "no record of a survey"),
         (lambda text: "[]", "no record of a survey"),
     ],

@@ -1,6 +1,8 @@
 """Which edits make a trial another trial."""
 
+import ast
 import functools
+import hashlib
 import importlib
 import sys
 
@@ -74,9 +76,27 @@ def test_only_reachable_code_counts(tmp_path, monkeypatch, old, new, retrains):
         code.definitions.cache_clear()
         code._installed.cache_clear()
         importlib.invalidate_caches()
-        return code.digest(importlib.import_module("toy_run").run)
+        return code.digests(importlib.import_module("toy_run").run)
 
     assert (digest(str) != digest(lambda source: source.replace(old, new))) == retrains
+
+
+SAMPLE = """
+class Settings:
+    rate: float = 0.1
+def run(s, *rows, scale=None, **more):
+    for row, (low, high) in enumerate(rows):
+        if not low <= 1e-3 < high:
+            yield f"{row!r:>{scale}} λ{'é'}", lambda: -row, b"", ...
+        more[row, 1:] = {**more, "a": [each async for each in s]}
+"""
+
+
+def test_the_shape_of_code_is_the_same_in_every_version_of_python():
+    """The digest is stored in the survey's record, so a change of this value lapses every record."""
+    shape = repr(code._shape(ast.parse(SAMPLE)))
+    assert hashlib.sha256(shape.encode()).hexdigest()[:16] == "336f7a73cee461f1"
+    assert repr(code._shape(ast.parse(SAMPLE.replace("        more[", "    more[")))) != shape
 
 
 def test_an_installed_package_counts_with_the_versions_that_it_requires():

@@ -94,6 +94,4 @@ class Given(dict[str, Any]):
             # Of an arm, only the settings that its study lacks are listed.
             known = [it for it in known if "/" not in it or f"{study}.{it.rpartition('.')[2]}" not in known]
             known = known or [f"{each.study}.SETTING" for each in experiments if each.study != study]
-            raise Unusable(
-                f"{name} is no setting. Those to give are: {', '.join(sorted({*known})) or 'none'}"
-            )
+            raise Unusable(f"{name} is no setting. There are: {', '.join(sorted({*known})) or 'none'}")
