@@ -67,7 +67,7 @@ def test_a_mark_speaks_only_for_the_figure_that_was_tested(marked):
 
 
 def test_a_failed_comparison_names_its_parts_and_its_line(project):
-    project.edit("2.92", "2.93")
+    project.edit("2.92", "2.93", count=2)
     output, _ = project.audit("-v", "-k", "one_roll or table")
     lines = project.claims.read_text(encoding="utf-8").splitlines()
     line = next(number for number, each in enumerate(lines, 1) if "judge.exact(variance" in each)
@@ -77,7 +77,7 @@ def test_a_failed_comparison_names_its_parts_and_its_line(project):
 
 
 def test_a_cause_is_tied_to_its_claims_and_broken_runs_are_seen(marked):
-    output, status = marked.audit("-k", "cause")
+    output, status = marked.audit("-k", "test_cause")
     cause = marked.by_name["cause"]
     assert (status, cause["explains"]) == (0, [marked.by_name[f"marked[{n}]"]["id"] for n in (1, 3, 100)])
     faults = [run.get("fault") for run in cause["checks"][0]["runs"]]

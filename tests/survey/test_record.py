@@ -109,8 +109,8 @@ def doctor(project, factor):
     ids=["to hold", "just to hold", "not to hold", "a median"],
 )
 def test_a_record_that_is_doctored_to_turn_a_verdict_fails(surveyed, factor, printed):
-    surveyed.edit("about 0.08.", printed)
-    assert surveyed.run("accept", "dice.md", "error").returncode == 0
+    surveyed.edit("0.08.", printed)
+    assert surveyed.run("accept", "dice.md", "error", "rolls").returncode == 0
     doctor(surveyed, factor)
     status, claim, output = judged(surveyed)
     assert (status, claim["verdict"], "rule out the survey's record" in output) == (1, "error", True)
@@ -214,7 +214,7 @@ def test_line_ends_and_layout_do_not_matter(surveyed):
     ("options", "message"),
     [
         (["--survey", "--study=cards"], "the studies are dice"),
-        (["--survey", "-k", "settles"], "is not selected"),
+        (["--survey", "-k", "far_off"], "is not selected"),
         (["--survey", "--survey-runs=3"], "as in 36,24"),
         (["--study=dice"], "belong to --survey"),
     ],

@@ -6,7 +6,8 @@ from math import inf
 import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
-from lecture_audit.judge.conditions import Condition, Floats
+from lecture_audit.judge.conditions import Condition
+from lecture_audit.ledger.figure import Figure
 from lecture_audit.model.verdicts import Verdict
 from lecture_audit.tolerances import MAGNITUDE, Quantity
 
@@ -14,7 +15,7 @@ FIGURE, CONCLUSION = 1 / 2, 4 / 5  # the shares of runs from which each holds
 SOMETIMES = 1 / 10  # From this share up to those a claim is seed-dependent, and below it not reproduced.
 TAIL, FAR_TAIL = 0.05, 0.001  # what an interval leaves out on each side, and what a wide one does
 UNSTATED_SEEDS = 5  # A range or a summary is taken to be over this many seeds, if the text does not say.
-SUMMARY_TAIL, RESAMPLES = 0.005, 4000
+SUMMARY_TAIL, RESAMPLES = 0.005, 2000
 
 
 @dataclass(frozen=True)
@@ -71,31 +72,42 @@ def summary(near_it: Condition) -> tuple[Estimate, Quantity]:
     The printed one must be what another set of runs could give, of as many seeds as the text's. To learn
     what they could, ours are resampled. It must be within the usual tolerance too, however few ours are.
     """
-    figure, tolerance = near_it.figure, near_it.tolerance
+    figure = near_it.figure
     assert figure
-    values = np.where(np.isfinite(near_it.values), near_it.values, inf)  # A diverged run counts against.
-    values = values if values.size else np.array([inf])
+    # A run that diverged counts against, and so does having none.
+    values = np.where(np.isfinite(near_it.values), near_it.values, inf) if near_it.values.size else [inf]
     statistic, random = np.median if figure.statistic == "median" else np.mean, np.random.default_rng(0)
     ours, resampled = float(statistic(values)), random.choice(values, (RESAMPLES, len(values)))
+    picks = random.integers(len(values), size=(RESAMPLES, min(figure.seeds or UNSTATED_SEEDS, 1000)))
+    theirs = statistic(np.take_along_axis(resampled, picks, 1), axis=1)
 
-    def middle(sets: Floats, tail: float) -> tuple[float, float]:
-        """Give the middle of the sets' statistics. Few runs understate it, so Student's t widens it."""
-        widening = stdtrit(max(len(values) - 1, 1), tail) / ndtri(tail)
-        low, high = np.quantile(statistic(sets, axis=1), [tail, 1 - tail], method="nearest")
-        return ours + widening * (low - ours), ours + widening * (high - ours)
+    def agrees(tolerance: Quantity) -> bool:
+        tolerance = tolerance if near_it.relation == "=" else near_it.tolerance  # A bound has no slack.
+        return bool(np.isfinite(ours) and replace(near_it, tolerance=tolerance).put_to(ours).met[0])
 
-    is_close = is_possible = bool(np.isfinite(ours) and near_it.put_to(ours).met[0])
-    if near_it.relation == "=":
-        picks = random.integers(len(values), size=(RESAMPLES, min(figure.seeds or UNSTATED_SEEDS, 1000)))
-        low, high = middle(np.take_along_axis(resampled, picks, 1), SUMMARY_TAIL)
-        reach = (high - ours if figure.low > ours else ours - low) + figure.unit / 2
-        sampling = Quantity(f"what sampling explains in a {figure.statistic or 'mean'}", absolute=reach)
-        is_possible = bool(np.isfinite(ours) and replace(near_it, tolerance=sampling).put_to(ours).met[0])
-        tolerance = tolerance if is_possible and not is_close else sampling
-    if figure.spread is not None:
-        rounding = figure.spread_unit / 2
-        least, most = MAGNITUDE.around(max(0, figure.spread - rounding), figure.spread + rounding)
-        is_possible &= bool(least <= values.std() <= most)
-    verdict: Verdict = "not-reproduced" if not is_possible else "holds" if is_close else "seed-dependent"
-    ends = verdict, verdict
-    return Estimate(ours, middle(resampled, TAIL), (-inf, inf), verdict, ends, "holds", verdict), tolerance
+    def sampling_error(tail: float, widening: float) -> Quantity:
+        end = np.quantile(theirs, 1 - tail if figure.low > ours else tail, method="nearest")
+        name = f"what sampling explains in a {figure.statistic or 'mean'}"
+        return Quantity(name, absolute=widening * abs(end - ours) + figure.unit / 2)
+
+    # Few runs understate how far a summary moves, so Student's t widens it.
+    sampling = sampling_error(
+        SUMMARY_TAIL, stdtrit(max(len(values) - 1, 1), SUMMARY_TAIL) / ndtri(SUMMARY_TAIL)
+    )
+    verdict: Verdict = "holds" if agrees(near_it.tolerance) else "seed-dependent"
+    if not (agrees(sampling) and _has_the_spread(figure, float(np.std(values)))):
+        verdict = "not-reproduced"
+    is_thin = verdict == "holds" and not agrees(sampling_error(TAIL, widening=1))
+    low, high = np.quantile(statistic(resampled, axis=1), [TAIL, 1 - TAIL], method="nearest")
+    points_to = "seed-dependent" if is_thin else verdict
+    estimate = Estimate(ours, (low, high), (-inf, inf), verdict, (verdict, verdict), "holds", points_to)
+    return estimate, near_it.tolerance if verdict == "seed-dependent" else sampling
+
+
+def _has_the_spread(figure: Figure, ours: float) -> bool:
+    """Say whether our σ is within a factor of 2 of a figure's ±, if it has one."""
+    if figure.spread is None:
+        return True
+    rounding = figure.spread_unit / 2
+    least, most = MAGNITUDE.around(max(0, figure.spread - rounding), figure.spread + rounding)
+    return bool(least <= ours <= most)

@@ -95,33 +95,6 @@ class Finding(Struct):
     repair_command: str = ""  # accepts the repair, once the text has been edited
 
 
-class ChoiceCount(Struct):
-    """How many of the survey's runs under one choice show a claim."""
-
-    value: Any
-    showing: int
-    runs: int
-
-
-class SettingEffect(Struct):
-    """What one setting does to a claim, by the survey."""
-
-    name: str
-    chosen: Any
-    matters: bool  # Its choices differ, in how often they show the claim, by more than chance.
-    choices: list[ChoiceCount]
-
-
-class Survey(Struct):
-    """What the survey's record says of one claim."""
-
-    study: str
-    pooled: int  # the confirming seeds that were pooled with the audit's own
-    showing: int  # of the runs over all choices of settings
-    runs: int
-    settings: list[SettingEffect] = []
-
-
 class Count(Struct):
     """How many of some runs show a claim."""
 
@@ -159,7 +132,7 @@ class Claim(Struct):
     record_lapsed: bool = False  # Its study has a record, but of other settings or other training code.
     explains: list[str] = []  # the ids of the claims whose dependence on the seed it gives the cause of
     disclosure: str = ""  # what was changed in its test after a result had been seen
-    survey: Survey | None = None  # Only releases up to 0.2.0 filled this field and the next.
+    survey: dict[str, Any] | None = None  # Only releases up to 0.2.0 filled this field and the next.
     sensitivity: list[dict[str, Any]] = []
     headline: str = ""  # a short title, if it is one of the text's main claims
     edited: bool = False  # an edit of the text has touched it, so it has to hold
