@@ -199,13 +199,17 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
 
 
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")
-@claim.trained(low="cycle.arcs_low", high="cycle.arcs_high", run=CYCLEGAN)
-def test_arcs_with_the_cycle_loss(low, high, run):
-    """With the cycle loss, the lecture's two seeds put the printed shares of points on the right arc."""
-    for seed, printed in {"higher": high, "lower": low}.items():
-        judge.plausible(
-            printed, run["arc_match"], LARGE_SHARE, f"share on the right arc, for the {seed} figure"
-        )
+@claim.trained(printed="cycle.arcs_high", run=CYCLEGAN)
+def test_arcs_of_the_better_cyclegan(printed, run):
+    """With the cycle loss, the better of the lecture's seeds puts the printed share on the right arc."""
+    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
+
+
+@disclosed(f"{SET_UP} {ONE_DIRECTION}")
+@claim.trained(printed="cycle.arcs_low", run=CYCLEGAN)
+def test_arcs_of_the_worse_cyclegan(printed, run):
+    """With the cycle loss, the worse of the lecture's seeds puts the printed share on the right arc."""
+    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")

@@ -8,9 +8,10 @@ import torch
 
 from fixtures.moons import along_the_arcs
 from fixtures.scatter import by_arc, on_the_same_axes
+from fixtures.second_thoughts import AFTER_A_TRIAL
 from fixtures.translation import CYCLEGAN, CYCLEGAN_HALF_TURNED, TWO_GANS, TWO_GANS_HALF_TURNED
 from lecture_audit import judge
-from lecture_audit.claims import Claims, explains
+from lecture_audit.claims import Claims, disclosed, explains
 from lecture_audit.exhibits import layer, panel, picture
 from lecture_audit.judge import near
 from lecture_audit.tolerances import LARGE_SHARE, Quantity
@@ -51,8 +52,12 @@ def draw_the_swap(run, turned):
 
 
 @explains(
-    "test_arcs_with_the_cycle_loss", "test_distance_from_the_true_map", "test_invertible_is_not_correct"
+    "test_arcs_of_the_better_cyclegan",
+    "test_arcs_of_the_worse_cyclegan",
+    "test_distance_from_the_true_map",
+    "test_invertible_is_not_correct",
 )
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("cycle.not_the_true_map", run=CYCLEGAN, turned=CYCLEGAN_HALF_TURNED)
 def test_start_decides_the_map_that_cyclegan_learns(run, turned):
     """The random start decides CycleGAN's map: give the start a half-turn and keep the batches, and the run
@@ -71,6 +76,7 @@ def test_start_decides_the_map_that_cyclegan_learns(run, turned):
 
 
 @explains("test_arcs_without_the_cycle_loss", "test_small_networks_find_the_right_arc")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("two_gans.bias", run=TWO_GANS, turned=TWO_GANS_HALF_TURNED)
 def test_each_run_of_two_gans_has_a_twin_on_the_other_arc(run, turned):
     """Chance picks the arc: the moons look the same after a half-turn, and a run whose start and batches are

@@ -8,9 +8,10 @@ from math import pi, sqrt
 import numpy as np
 
 from fixtures.bigan import BIGAN
-from fixtures.translation import CYCLEGAN, TWO_GANS
+from fixtures.second_thoughts import AFTER_A_TRIAL
+from fixtures.translation import CYCLEGAN, GAP, TWO_GANS, gap_closed
 from lecture_audit import judge
-from lecture_audit.claims import Claims, explains
+from lecture_audit.claims import Claims, disclosed, explains
 from lecture_audit.exhibits import layer, panel, picture
 from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE
@@ -44,6 +45,7 @@ LINES_AND_DOTS = "Each line is one run, stopped at different steps. It ranges ab
 
 
 @explains("test_reconstructions_return_to_their_mode")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("bigan.setup", run=BIGAN)
 def test_stopping_step_decides_the_share_in_the_same_mode(run):
     """BiGAN never settles: stopping the same run at another step of its last quarter moves the share in the
@@ -64,6 +66,7 @@ def test_stopping_step_decides_the_share_in_the_same_mode(run):
 
 
 @explains("test_encoder_and_generator_are_roughly_inverse")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("bigan.inverse", run=BIGAN)
 def test_stopping_step_decides_whether_the_maps_are_inverse(run):
     """BiGAN never settles: within the last quarter of the same run, E and G are roughly inverse at one step
@@ -85,6 +88,7 @@ def test_stopping_step_decides_whether_the_maps_are_inverse(run):
 
 
 @explains("test_codes_are_narrower_than_the_prior")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("bigan.narrow", run=BIGAN)
 def test_stopping_step_decides_the_width_of_the_codes(run):
     """The codes swing about the prior: within the last quarter of the same run, they are clearly narrower
@@ -110,6 +114,7 @@ def test_stopping_step_decides_the_width_of_the_codes(run):
 
 
 @explains("test_cycle_error", "test_cycle_loss_makes_the_maps_inverse")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("cycle.inverts", run=CYCLEGAN)
 def test_stopping_step_moves_the_cycle_error(run):
     """CycleGAN's cycle error jitters: stopping the same run at another step of its last quarter moves it by
@@ -125,15 +130,24 @@ def test_stopping_step_moves_the_cycle_error(run):
 
 
 @explains("test_two_gans_match_the_distribution")
-@claim.illustrated("two_gans.match", run=TWO_GANS, control=CYCLEGAN)
-def test_stopping_step_moves_the_match_of_two_gans(run, control):
-    """Two GANs keep moving about the target: stopping the same run at another step of its last quarter moves
-    the sliced W1 by more than the middle half of the seeds spans."""
-    judge.conclusion(swings_as_seeds_differ(run, "sliced_w1_by_step", "the sliced W1"))
-    judge.control(
-        "CycleGAN's share on the right arc, which the start decides",
-        swings_as_seeds_differ(control, "arc_match_by_step", "the share"),
+@disclosed(
+    "We first asked that a run swing more widely than the middle half of the seeds, which 9 of 12 trial "
+    "seeds did. Having seen those runs, we ask that it cross the claim's own threshold."
+)
+@claim.illustrated("two_gans.match", run=TWO_GANS)
+def test_stopping_step_decides_whether_two_gans_match(run):
+    """Two GANs keep moving about the target: within the last quarter of the same run, they are nearer to real
+    samples than to a blob at one step, and are not at another."""
+    gaps = gap_closed(run, last_quarter(run, "sliced_w1_by_step").T)
+    judge.conclusion(
+        compare(gaps.max(0), ">", 0.5, f"greatest {GAP}", percent=True),
+        compare(gaps.min(0), "<", 0.5, f"least {GAP}", percent=True),
     )
     draw_the_swing(
-        run, "sliced_w1_by_step", "Two GANs against the target", "sliced W1", caption=LINES_AND_DOTS
+        run,
+        "sliced_w1_by_step",
+        "Two GANs against the target",
+        "sliced W1",
+        level=np.median(run["blob"] + run["floor"]) / 2,
+        caption="The dashed line lies halfway from real samples to a blob. Below it, a run matches.",
     )

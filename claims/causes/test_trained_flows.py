@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from fixtures.second_thoughts import AFTER_A_TRIAL
 from fixtures.translation import ALIGNFLOW, LATENT_TURNS
 from lecture_audit import judge
-from lecture_audit.claims import Claims, explains
+from lecture_audit.claims import Claims, disclosed, explains
 from lecture_audit.exhibits import layer, panel, picture
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE, Quantity
@@ -13,6 +14,7 @@ claim = Claims("lecture10")
 
 
 @explains("test_arcs_of_alignflow", "test_alignflow_sends_most_to_the_other_arc")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("alignflow.other_arc", run=ALIGNFLOW)
 def test_angle_between_the_latents_decides_the_arc(run):
     """The angle between the two flows' latents decides the arc: turning one takes the share on the right arc
@@ -40,6 +42,7 @@ def test_angle_between_the_latents_decides_the_arc(run):
 
 
 @explains("test_cycle_error_of_alignflow")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("alignflow.exact", run=ALIGNFLOW)
 def test_each_pair_of_flows_magnifies_rounding_by_its_own_factor(run):
     """The cycle error is rounding, which each seed's flows magnify by a factor of their own: the same flows
@@ -60,6 +63,7 @@ def test_each_pair_of_flows_magnifies_rounding_by_its_own_factor(run):
 
 
 @explains("test_sliced_w1_of_alignflow", "test_alignflow_is_near_the_floor")
+@disclosed(AFTER_A_TRIAL)
 @claim.illustrated("alignflow.match", run=ALIGNFLOW)
 def test_points_of_the_measurement_move_the_sliced_w1(run):
     """The sliced W1 depends on the points that measure it: drawing them anew for the same flows moves it by
