@@ -26,7 +26,6 @@ from .titles import bare_titles
 Marker = Callable[[Spot, Markup], Markup]  # makes a spot's link, around the given words
 
 _DEBRIS = re.compile(r"[^一-鿿]{1,4}|.")
-_CLOSING = tuple("，。、；：！？）,.;:!?)")  # These never start a line, even after a formula.
 _STYLES = {"b", "i", "u", "s", "em", "strong", "del", "sup", "sub", "code", "kbd", "small", "pre"}
 _INSIDE = {  # the tags of layout that are kept, each only inside another
     **dict.fromkeys(("table", "ul", "ol"), ()),
@@ -100,7 +99,7 @@ class _Page:
             done = last
         return html + self.in_sentences(content[done:], offsets[done:]) + content[max(done, len(offsets)) :]
 
-    def maths(self, token: Token, following: Token | None) -> Markup:
+    def maths(self, token: Token) -> Markup:
         """Give a formula with its figures underlined, and their marks after it."""
         offsets = token.meta["offsets"]
         indices = {offset: index for index, offset in enumerate(offsets)}
@@ -113,9 +112,7 @@ class _Page:
         number = self.sentence_at(offsets[len(offsets) // 2]) if offsets else None
         # In plain text, a formula that carries its own full stop or comma once stood on a line of its own.
         is_displayed = token.markup == "display" or (self.plain and token.content.endswith((".", ",")))
-        html = _part_of(number, formula(token.content, figures, is_displayed=is_displayed)) + links
-        is_closed = following and following.type == "text" and following.content.startswith(_CLOSING)
-        return html + Markup("&NoBreak;") if is_closed else html
+        return _part_of(number, formula(token.content, figures, is_displayed=is_displayed)) + links
 
     def close_tags(self, count: int) -> Markup:
         return Markup("".join(f"</{self.open_tags.pop()}>" for _ in range(count)))
@@ -145,14 +142,14 @@ class _Page:
         )
         return Markup("" if is_debris else "<br>")  # A formula in bits gets back on one line.
 
-    def child(self, token: Token, previous: Token | None, following: Token | None) -> Markup:
+    def child(self, token: Token, previous: Token | None) -> Markup:
         match token.type:
             case "text" | "text_special":
                 return self.words(token)
             case "code_inline":
                 return Markup("<code>{}</code>").format(self.words(token))
             case "maths":
-                return self.maths(token, following)
+                return self.maths(token)
             case "softbreak" | "hardbreak":  # a mark stays on the line that it speaks of
                 return self.marks_until(_end_of(token) - 1) + self.line_break(token, previous)
             case "footnote":
@@ -173,7 +170,7 @@ class _Page:
 
     def leaf(self, token: Token) -> Markup:
         children = token.children or []
-        html = list(map(self.child, children, [None, *children], [*children[1:], None]))
+        html = list(map(self.child, children, [None, *children]))
         styles = 0
         while styles < len(self.open_tags) and self.open_tags[-1 - styles] in _STYLES:
             styles += 1

@@ -1,5 +1,5 @@
 // Formulas are typeset by KaTeX, which breaks a long one at its relations and operators.
-// What cannot be broken, like a table, scrolls within its frame and says so.
+// A piece that is still too wide scrolls, as a table does, and says so.
 
 const KATEX_OPTIONS = {
   strict: "ignore",
@@ -23,10 +23,19 @@ function typeset(formula, tex) {
   }
 }
 
+// A browser would start a line with the comma after a formula, unless the last piece stands in a span that cannot wrap.
+function keepWithWhatFollows(formula) {
+  const last = formula.querySelector(".katex-html > .katex-base:last-child");
+  const span = Object.assign(document.createElement("span"), { className: "last-piece" });
+  last?.replaceWith(span);
+  span.append(last ?? "");
+}
+
 function typesetAll() {
   for (const formula of document.querySelectorAll(".formula")) {
     const { marked, marks } = formula.dataset;
     if (!(marked && typeset(formula, marked)) && !typeset(formula, formula.textContent)) formula.className = "tex";
+    keepWithWhatFollows(formula);
     for (const figure of formula.querySelectorAll("[data-figure]")) {
       const mark = document.getElementById(marks.split(" ")[figure.dataset.figure]);
       mark.classList.add("in-formula");
@@ -40,7 +49,8 @@ function typesetAll() {
 function markWide(frames) {
   const areWide = frames.map((frame) => frame.scrollWidth > frame.clientWidth + 2);
   frames.forEach((frame, index) => {
-    if (frame.classList.toggle("wide", areWide[index])) frame.tabIndex = 0;
+    frame.classList.toggle("wide", areWide[index]);
+    if (areWide[index] && !frame.closest("[aria-hidden]")) frame.tabIndex = 0;
     else frame.removeAttribute("tabindex");
   });
 }
@@ -51,11 +61,11 @@ const overflow = new ResizeObserver((changes) => requestAnimationFrame(() => mar
 function watchFrames(root) {
   const formulas = [...root.querySelectorAll(".formula")];
   const widths = formulas.map((formula) => {
-    const pieces = [...formula.querySelectorAll(".katex-base")].map((piece) => piece.offsetWidth);
+    const pieces = [...formula.querySelectorAll(".katex-base")].map((piece) => piece.scrollWidth);
     return Math.max(1, ...pieces) / parseFloat(getComputedStyle(formula).fontSize);
   });
   formulas.forEach((formula, index) => formula.style.setProperty("--widest", widths[index]));
-  const frames = [...root.querySelectorAll(".scroll, .formula, pre")];
+  const frames = [...root.querySelectorAll(".scroll, .katex-base, pre")];
   markWide(frames);
   for (const frame of frames) overflow.observe(frame);
 }

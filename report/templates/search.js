@@ -20,10 +20,12 @@ function plainly(text) {
     .replace(/[\\{}$^_]|(?<=[a-z])-(?=[a-z])|(?<=\d),(?=\d{3})/g, "");
 }
 
-// Gives the terms of a query. Spaces around an operator do not count, so that "f ** = f" is the one term "f**=f".
+// Gives the terms of a query. Spaces within a formula do not count: "f ** = f" is one term, and "T* critic" is two.
 function termsOf(query) {
-  const joined = plainly(query).replace(/\s*([=*\/|<>+']+)\s*/g, "$1").replace(/\(\s+/g, "(").replace(/\s+(?=[()%])/g, "");
-  return joined.split(/\s+/).filter(Boolean);
+  return plainly(query)
+    .replace(/\s+(?=[=*\/|<>+'()%])|(?<=[=\/|<>+(])\s+|(?<=[*'])\s+(?![a-z]{2})/g, "")
+    .split(/\s+/)
+    .filter(Boolean);
 }
 
 // Gives a pattern that finds a term at the start of a word or number, whatever its spacing. "90%" finds 90.2% too.

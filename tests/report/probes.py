@@ -43,14 +43,13 @@ DEAD_LINKS = """[...document.querySelectorAll("a[href^='#']")].map((link) => lin
 REPEATED_IDS = """[...document.querySelectorAll("[id]")]
     .filter((each) => document.getElementById(each.id) !== each).map((each) => each.id)"""
 
-# The formulas with ink that lies outside the paper, or outside their own frame with no cue to scroll.
-CUT_OFF = """[...document.querySelectorAll(".formula")].filter((formula) => {
-    if (!formula.checkVisibility()) return false;
-    const frame = formula.closest(".wide");
-    const scrolls = frame && getComputedStyle(frame).overflowX === "auto";
+# The formulas with a piece that runs off the page or out of its frame, and has no cue to scroll.
+CUT_OFF = """[...document.querySelectorAll(".katex-base")].filter((piece) => {
+    if (!piece.checkVisibility()) return false;
+    const frame = piece.closest(".wide");
     const cue = frame && getComputedStyle(frame, "::before");
+    const scrolls = frame && getComputedStyle(frame).overflowX === "auto";
     if (scrolls && cue.display !== "none" && cue.content.includes("Scroll")) return false;
-    const edge = Math.min(document.documentElement.clientWidth, formula.getBoundingClientRect().right + 3);
-    const pieces = [...formula.querySelectorAll(".katex-base")];
-    return pieces.some((piece) => piece.getBoundingClientRect().right > edge);
-}).map((formula) => formula.querySelector("annotation").textContent)"""
+    const isOffThePage = piece.getBoundingClientRect().right > document.documentElement.clientWidth;
+    return isOffThePage || piece.scrollWidth > piece.clientWidth + 2;
+}).map((piece) => piece.closest(".formula").querySelector("annotation").textContent)"""

@@ -29,12 +29,8 @@ def test_a_long_formula_breaks_and_one_that_cannot_scrolls(dice, visit):
     page = visit(dice)
     resize(page, NARROW)
     broken = page.locator("article .formula:has(annotation:text('y + z'))")
-    assert broken.bounding_box()["height"] > 50
-    assert (
-        page.locator("article .formula.wide").count()
-        == page.locator(".formula.wide:has(mtable)").count()
-        == 1
-    )
+    assert (broken.bounding_box()["height"] > 50, broken.locator(".wide").count()) == (True, 0)
+    assert page.locator(".formula:has(mtable) .wide").count() == 1
     page.add_style_tag(content=".wide::before { content: none; }")
     assert len(page.evaluate(CUT_OFF)) == 1
 

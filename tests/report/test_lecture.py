@@ -88,6 +88,7 @@ def test_search_finds_what_people_type(lecture, visit):
         "KL(q||p) negative": "not a divergence",
         "chi^2": "pearson",
         "conjugates domain": "Table or picture",
+        "T* critic": "density ratio",
         "earth mover": "§4.2",
     }
     for typed, words in wanted.items():
