@@ -64,10 +64,14 @@ def test_swapped_cells_are_both_changed(project):
     assert project.differences() == [("changed", "pair.sd"), ("changed", "four.sd")]
 
 
-@given(order=st.permutations(NOTE.split("\n\n")[2:]), width=st.integers(20, 120))
-def test_moving_and_rewrapping_need_no_review(order, width):
-    paragraphs = [each.strip() if each[0] in "#|`" else textwrap.fill(each, width) for each in order]
-    assert states(LEDGER, "\n\n".join(paragraphs)) == []
+@given(data=st.data(), width=st.integers(20, 120))
+def test_rewrapping_and_moving_sections_or_the_paragraphs_of_one_need_no_review(data, width):
+    paragraphs = []
+    for section in data.draw(st.permutations(NOTE.split("\n\n## ")[1:])):
+        heading, *rest = section.split("\n\n")
+        paragraphs += [f"## {heading}", *data.draw(st.permutations(rest))]
+    wrapped = [each.strip() if each[0] in "#|`" else textwrap.fill(each, width) for each in paragraphs]
+    assert states(LEDGER, "\n\n".join(wrapped)) == []
 
 
 @pytest.mark.parametrize(("ledger", "text"), DOCUMENTS)

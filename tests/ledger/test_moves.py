@@ -37,9 +37,17 @@ def test_saving_the_ledger_does_not_confirm_a_move(project, saving):
     assert project.differences() == [("reworded", "distance")]
 
 
+def test_a_paragraph_under_another_heading_fails_until_it_is_confirmed(project):
+    project.edit(NOTE, NOTE.replace(AVERAGING, "") + f"\n{AVERAGING}")
+    assert (project.command("accept")[0], project.differences()) == (1, [("reworded", "averaging")])
+    assert (project.command("accept", "dice.md", "averaging")[0], project.differences()) == (0, [])
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        (AVERAGING, f"### More\n\n{AVERAGING}"),
+        ("## 2. Several dice\n", ""),
         (DISTANCE, f"Dice are old. {DISTANCE}"),
         (DISTANCE, f"\n{DISTANCE}"),
         ("One roll has mean 3.5 and variance 2.92, whatever the rolls before it were.\n", ""),

@@ -108,7 +108,7 @@ def test_review_outside_a_repository_says_so(project):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        (NOTE.replace(AVERAGING, "") + "\n" + AVERAGING.replace(" dice", "\n**dice**"), []),
+        (NOTE.replace(AVERAGING, "").replace("Rolling more", f"{AVERAGING}\nRolling\n**more**"), []),
         (NOTE.replace("2,000", "2000"), []),
         (NOTE.replace("is 1.5", "is 1.50"), [(11, {"distance"})]),
         (NOTE.replace("is 1.5", "is below 1.5"), [(11, {"distance"})]),

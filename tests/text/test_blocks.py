@@ -111,11 +111,36 @@ def test_a_hidden_part_is_neither_read_nor_published(hidden):
         "(target)=\n\n| % of 5 runs |\n|---|",
         '<div class="not hidden here" aria-hidden="true">It is 5.</div>',
         "Write `<div hidden>` for 5 of them.",
-        '::: {.content-hidden when-format="pdf"}\nIt is 5.\n:::',
     ],
 )
 def test_what_only_looks_hidden_is_read(source):
     assert printed(source) == ["5"]
+
+
+@pytest.mark.parametrize(
+    ("source", "numerals"),
+    [
+        ('::: {.content-hidden when-format="pdf"}\nThe secret is 7.\n:::', ["7", "5"]),
+        ('::: {.content-visible unless-profile="class"}\n::: {.a}\n7\n:::\nA secret.\n:::', ["7", "5"]),
+        ('It is [secretly 7]{.content-visible when-meta="key"} so.', ["7", "5"]),
+        ("```{only} latex\nThe secret is 7.\n```", ["7", "5"]),
+        ('```{.python .content-hidden when-format="html"}\nsecret = 7\n```', ["5"]),
+    ],
+)
+def test_what_only_some_readers_see_is_read_and_not_published(source, numerals):
+    text = Text(f"{source}\n\nIt is 5.")
+    assert printed(text.source) == numerals
+    assert ("secret" in text.published, printed(text.published)) == (False, ["5"])
+
+
+def test_an_audit_checks_a_conditional_sentence_and_keeps_it_out_of_its_report(project):
+    claimed = "After 2,000 rolls the guess is typically off by 0.08."
+    project.edit(claimed, f'\n::: {{.content-hidden when-format="html"}}\n{claimed} A secret is 7.\n:::')
+    assert project.differences() == [("new", None)]
+    project.command("bind", "dice.md", "--section", "3", "--excuse", "a guess")
+    assert project.audit("-m", "not slow")[1] == 0
+    written = "".join(each.read_text("utf-8") for each in project.page.parent.iterdir())
+    assert ("A secret" in written, "After 2,000 rolls" in written) == (False, False)
 
 
 def test_a_percent_sign_opens_a_comment_in_a_file_named_as_myst():

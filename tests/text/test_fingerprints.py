@@ -89,6 +89,7 @@ So $\displaystyle\sum\limits_{i} x^{2}$ holds.  /  So $\sum_i x^2$ holds.
 So $\mathbb{E}_{\text{data}}$ holds.  /  So $\mathbb E_\mathrm{data}$ holds.
 So $x^{T}$ is $\hat{y}$ here.  /  So $x^T$ is $\hat y$ here.
 So $\frac{a}{b}$ is $x_{\text{a}}$ or $y^{\top}$ here.  /  So $\frac ab$ is $x_\text{a}$ or $y^\top$ here.
+So $\text{not able}$ holds.  /  So $\text{not  able}$ holds.
 So $x$ is $y$ here.  /  So x is y here.
 So $L_\text{test}$ falls.  /  So $L_\textrm{test}$ falls.
 So $q(z|x)$ is wide.  /  So $q(z \mid x)$ is wide.
@@ -140,6 +141,9 @@ The gap—5 in all.  /  The gap-5 in all.
 So $|v|$ is small.  /  So $\|v\|$ is small.
 So $a\{b\}$ holds.  /  So $a{b}$ holds.
 So {a} is a set.  /  So a is a set.
+So $\text{not able}$ holds.  /  So $\text{notable}$ holds.
+So `*a` is `b*` here.  /  So `a` is `b` here.
+So `*a*` is it.  /  So `a` is it.
 So $a \\ b$ holds.  /  So $a \ b$ holds.
 So $e^{-st}$ holds.  /  So $e^-st$ holds.
 So $x^{12}$ holds.  /  So $x^12$ holds.

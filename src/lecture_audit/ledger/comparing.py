@@ -92,7 +92,7 @@ def _fate(found: Match, ids: Iterable[str]) -> str:
         return f"{subject} is gone"
     if found.is_reworded or not found.earlier:
         return f"{subject} reads differently"
-    return f"{subject} was reworded or put after another, and is not yet confirmed"
+    return f"{subject} was reworded or moved, and is not yet confirmed"
 
 
 def _in_order(differences: Iterable[Difference]) -> tuple[Difference, ...]:

@@ -1,6 +1,6 @@
 """Pairing a ledger's wordings with a text's sentences, and working out what each would become if accepted."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -60,19 +60,28 @@ def _reads_the_same(wording: Wording, sentence: Sentence) -> bool:
     return sentence.fingerprint_with(put_back) == wording.fingerprint
 
 
-def _moved(search: Search, same: Mapping[Wording, Sentence]) -> set[Sentence]:
-    """The sentences that now follow a different one of the old sentences within their paragraph.
+def _headings(sentences: Iterable[Sentence]) -> dict[Sentence, Sentence | None]:
+    """Give the heading that each of some sentences stands under."""
+    found, heading = {}, None
+    for sentence in sentences:
+        found[sentence] = heading = sentence if sentence.heading else heading
+    return found
 
-    A sentence takes part of its meaning from the one before it: "It is unbiased" depends on what "it" is.
-    New, reworded and cut sentences are passed over, and whole paragraphs, items and rows move freely.
+
+def _moved(search: Search, same: Mapping[Wording, Sentence]) -> set[Sentence]:
+    """Give the sentences that now stand under another heading, or after another one within their paragraph.
+
+    A sentence takes part of its meaning from those: "It is unbiased" depends on what "it" is. Only the
+    sentences and headings that are unchanged count here.
     """
     kept = [same[wording] for wording in search.live if wording in same]
-    known, neighbours = set(kept), {(one.fingerprint, next.fingerprint) for one, next in pairwise(kept)}
-    found, previous = set(), ""
+    neighbours = {(one.fingerprint, next.fingerprint) for one, next in pairwise(kept)}
+    before, now = _headings(kept), _headings(sorted(kept, key=lambda each: each.start))
+    found, previous = {each for each in kept if before[each] is not now[each]}, ""
     for sentence in search.sentences:
         if not sentence.continues:
             previous = ""
-        if sentence in known:
+        if sentence in before:
             if previous and (previous, sentence.fingerprint) not in neighbours:
                 found.add(sentence)
             previous = sentence.fingerprint

@@ -51,7 +51,8 @@ def marks_of(plan: Plan, comparison: Comparison) -> list[Mark]:
             end = min(sentence.end, line_end) if wording.below else sentence.end
             yield Mark(entry=id, role="statement", start=sentence.start, end=end)
 
-    return [mark for row in comparison.rows for mark in marks_in(row)]
+    marks = (mark for row in comparison.rows for mark in marks_in(row))
+    return [each for each in marks if text and text.published[each.start] == text.source[each.start]]
 
 
 def sentence_coverage(plan: Plan, comparison: Comparison) -> SentenceCoverage:
@@ -105,4 +106,4 @@ def add_document(plan: Plan, comparison: Comparison, results: schema.Results, pa
     results.differences += [_stored(name, each) for each in plan.differences(comparison)]
     results.notes += [_stored(name, each) for each in plan.notes(comparison)]
     if comparison.text:
-        page.texts[name] = schema.MarkedText(comparison.text.visible, marks_of(plan, comparison))
+        page.texts[name] = schema.MarkedText(comparison.text.published, marks_of(plan, comparison))

@@ -49,7 +49,8 @@ REFERENCE = re.compile(  # one that may be renumbered, such as §2.1 or slides 4
 MASK, _THIN = "\x01", "\x03"
 # A formula is respelled beforehand. All other rules are then the same inside and outside a formula, so any
 # numeral's spelling can be put in the place of another's.
-IN_FORMULA = str.maketrans({"-": "−", " ": _THIN, "\t": _THIN, "\n": _THIN})
+_IN_FORMULA = str.maketrans({"-": "−", " ": _THIN, "\t": _THIN, "\n": _THIN})
+_WORDS_IN_FORMULA = re.compile(r"\\(?:text[a-z]*|mbox)\{[^{}]*\}")
 _PUNCTUATION = str.maketrans("。，、‘“”″·µ", '.,,\'"""⋅μ') | {ord("‖"): "||"}
 _RESPELLINGS = [  # In this order. Each pattern is sought only in a text that has the sign before it.
     ("---", r"(?<!-)(?:---){1,2}(?!-)", "—"),
@@ -111,6 +112,11 @@ _FONTS = {r"\text", r"\mathbb", r"\mathbf", r"\mathcal", r"\mathit", r"\mathsf",
 def plain_signs(text: str) -> str:
     """Give the text with one spelling of each digit and sign, and the same length."""
     return _WIDE_COMMA.sub(",", text).translate(_PLAIN)
+
+
+def respelled(formula: str) -> str:
+    r"""Give a formula, at the same length, with its own minus sign and, outside \text{}, its own space."""
+    return _WORDS_IN_FORMULA.sub(lambda words: words[0].replace(_THIN, " "), formula.translate(_IN_FORMULA))
 
 
 def _without_idle_braces(tokens: list[str]) -> list[str]:

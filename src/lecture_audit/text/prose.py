@@ -10,7 +10,7 @@ from itertools import accumulate, compress, pairwise, zip_longest
 
 from markdown_it.token import Token
 
-from lecture_audit.text.fingerprints import IN_FORMULA, MASK, NUMBER, REFERENCE, Span, plain_signs
+from lecture_audit.text.fingerprints import MASK, NUMBER, REFERENCE, Span, plain_signs, respelled
 from lecture_audit.text.inline import DISPLAYED, TAG
 
 HAN = "\u2e80-\u9fff\uf900-\ufaff"
@@ -122,18 +122,20 @@ def _markup(text: str, formulas: list[Formula | None]) -> Iterator[int]:
 def prose_of(tokens: list[Token]) -> Prose:
     """Join the inline tokens of one block, and take out its line breaks and what is left of its markup."""
     text, wording, offsets = "", [], []
+    markable = ""  # the text without the stars and their like that are code or escaped, and so no emphasis
     formulas: list[Formula | None] = []
     for token, shown, places in _pieces(tokens):
         formula = None
         if token.type == "maths" and shown:
             formula = Formula(len(text), len(text) + len(shown), places[0], token.markup in DISPLAYED)
         text += shown
+        markable += re.sub("[*_=]", "/", shown) if token.type in ("code_inline", "text_special") else shown
         offsets += places
         formulas += [formula] * len(shown)
         if token.type in _STAND_INS:
             wording.append(" ".join(token.content.split()) + shown)
         else:
-            wording += shown.translate(IN_FORMULA) if formula else shown.replace("\n", " ")
+            wording += respelled(shown) if formula else shown.replace("\n", " ")
     formulas.append(None)
 
     keep, chinese = [True] * len(formulas), bool(_WIDE.search(text))
@@ -141,7 +143,7 @@ def prose_of(tokens: list[Token]) -> Prose:
         keep[gap.start() : gap.end()] = [False] * len(gap[0])
         if not _closes_up(text, gap, chinese):
             keep[gap.start()], offsets[gap.start()] = True, offsets[gap.start() - 1] + 1
-    for index in _markup(plain_signs(text), formulas):
+    for index in _markup(plain_signs(markable), formulas):
         keep[index], wording[index] = text[index] not in "*_=", " "  # A quote is shown, but does not count.
     for stray in _STRAY.finditer(text):
         keep[stray.start()] &= bool(formulas[stray.start()])

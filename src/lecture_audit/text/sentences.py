@@ -154,18 +154,18 @@ class Text:
         self.source = source
         self.plain = plain
         self.is_gb18030 = False  # It was decoded so, and other encodings can pass for that one.
-        # What may be published: all that a reader never sees is blanked out, and offsets stay put.
+        # What is read: all that a reader never sees is blanked out, and offsets stay put.
         self.visible = hiding.blanked(source, [each.span() for each in hiding.FRONT_MATTER.finditer(source)])
         is_plain = markdown.is_plain(self.visible, plain)
         tokens, heading_labels = markdown.parse(self.visible, is_plain)
         myst = myst or (not is_plain and bool(hiding.MYST.search(source)))
-        comments = sorted(hiding.comments(tokens, self.visible, myst))
-        if hidden := [*comments, *hiding.hidden_elements(tokens, source)]:
+        if hidden := hiding.hidden(tokens, self.visible, myst):
             self.visible = hiding.blanked(self.visible, hidden)
             tokens, heading_labels = markdown.parse(self.visible, markdown.is_plain(self.visible, plain))
+        self.published = hiding.blanked(self.visible, hiding.conditional(tokens, self.visible))
         blocks, unread = blocks_of(tokens)
         self.sentences = _with_passed_over(list(_read(blocks, heading_labels)), unread)
-        found = (_MARK.fullmatch(source, *span) for span in comments)
+        found = (_MARK.fullmatch(source, *span) for span in hidden)
         self.marks = tuple(AuditMark(each["kind"], each["id"], *each.span()) for each in found if each)
         self.pins: dict[str, list[int]] = {}  # where each <!-- audit: ID --> ends
         for mark in self.marks:
