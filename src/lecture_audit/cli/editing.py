@@ -63,7 +63,8 @@ def _chosen(comparison: Comparison, picked: list[Match], options: argparse.Names
         matches, lost = accepting.with_entries(comparison, options.ids), accepting.losses(comparison)
         matches = [each for each in matches if each in lost or not options.cut]
     else:
-        matches = [*accepting.routine(comparison, options.cut), *(each for each in picked if not each.ids)]
+        new = [each for each in picked if not each.earlier]  # Once picked, it waits for nothing that is lost.
+        matches = [*accepting.routine(comparison, options.cut), *new]
     return [each for each in matches if each in picked or not picked]
 
 
