@@ -157,10 +157,11 @@ def test_a_key_confirms_no_words_that_were_saved_after_the_question(project, mon
     assert project.ledger.read_bytes() == before
 
 
-def test_one_sentence_may_repair_two_findings(project, typing):
+@pytest.mark.parametrize("keys", ["r", "3r", "4r"])
+def test_one_sentence_may_repair_two_findings_at_once_or_in_turn(project, typing, keys):
     project.command("bind", "dice.md", "22", "--statement", "spread")
     offers = project.ledger.with_name("dice.repairs.toml")
     project.edit("[[repair]]", '[[repair]]\nof = ["spread"]\nwording = "less"\n[[repair]]', file=offers)
     project.edit("by $n$.", r"by $\sqrt{n}$, which is 1.4 for a pair.")
-    assert typing("r", "r")[0] == 0
+    assert typing(*keys)[0] == 0
     assert all(map(planned(project).audit.comparisons["dice"].repaired, ["averaging", "spread"]))

@@ -140,6 +140,15 @@ class Change:
             yield self._naming("test the {}", new.numeral)
             yield Step('a figure then needs a test under @claim.exact(figure="ID") that calls judge.exact')
 
+    def _steps_for_repairs(self, ids: list[str]) -> Iterator[Step]:
+        """Give a step for each offered repair, after one for them all if they are the sentence's own."""
+        others = [id for id in ids if not any(id in offer.of for offer in self.offers)]
+        choices = [[offer] for offer in self.offers]
+        for offers in [self.offers, *choices] if ids and choices[1:] else choices:
+            meaning = "it repairs " + " and ".join(offer.of[0] for offer in offers)
+            words = self._accepting(others, *(f"--repaired={id}" for offer in offers for id in offer.of))
+            yield Step(meaning + (", and the rest still stands" if others else ""), words, "r")
+
     def steps(self) -> Iterator[Step]:
         """Give what the author can do about its most urgent difference."""
         first, ids = self.differences[0], self.ids("reworded", "lost")
@@ -158,10 +167,7 @@ class Change:
         new = next((each for each in self.differences if each.state == "new"), None)
         if new and first.state != "lost":
             yield from self._steps_for_a_numeral(new)
-        others = [id for id in ids if not any(id in offer.of for offer in self.offers)]
-        for offer in self.offers:
-            meaning = f"it repairs {offer.of[0]}" + (", and the rest still stands" if others else "")
-            yield Step(meaning, self._accepting(others, *(f"--repaired={id}" for id in offer.of)), "r")
+        yield from self._steps_for_repairs(ids)
 
     def quotes(self) -> list[str]:
         """Give the sentence as it reads now, unless only its numerals are in question."""
