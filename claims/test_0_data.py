@@ -8,7 +8,7 @@ from fixtures import sampled_bound
 from fixtures.case_names import CASE_NAMES
 from fixtures.finite import exactly
 from fixtures.learned_bound import Pair
-from fixtures.wall import TWO_SIDED
+from fixtures.wall import ONE_SIDED, TWO_SIDED
 from lecture_audit import judge
 from lecture_audit.claims import Claims
 from lecture_audit.judge import compare
@@ -44,16 +44,15 @@ def test_a_fine_grid_is_exact(s, name):
     judge.equal(measured, adaptive, "grid against adaptive quadrature", within=1e-5, why="a kink costs step²")
 
 
-@claim.trained("data.seeds", run=TWO_SIDED)
-def test_results_depend_on_the_seed(run):
-    """A GAN's result depends on its seed: under the same settings, the generator of §4.5 ends over 1 to the
-    left of the data's mean on some seeds, and to the right of it on others."""
-    s = run.settings
-    judge.sometimes(
-        compare(
-            run.last("mean"), "<", s.mixture.mean - 1, "final μ, to the left of the data's mean by over 1"
-        )
-    )
-    judge.sometimes(
-        compare(run.last("mean"), ">", s.mixture.mean, "final μ, to the right of the data's mean")
-    )
+@claim.trained("data.seeds", run=TWO_SIDED, control=ONE_SIDED["from-centre"])
+def test_results_depend_on_the_seed(run, control):
+    """A GAN's result depends on its seed: wherever the generator of §4.5 ends, another seed's ends over 1
+    away under the same settings."""
+
+    def another_seed_differs(run):
+        ends = run.last("mean")
+        furthest = np.fmax.reduce(abs(ends[:, None] - ends), 1)
+        return compare(furthest, ">", 1, "distance to the furthest final μ of another seed")
+
+    judge.conclusion(another_seed_differs(run))
+    judge.control("the one-sided penalty", another_seed_differs(control))

@@ -101,7 +101,7 @@ def test_wgan_gradient_is_about_one(printed, runs):
 
 @claim.exact("lines.any_distance", s=Penalty, offsets=Offsets)
 def test_signal_is_the_same_at_any_distance(s, offsets):
-    """However far apart the segments are, the penalised critic's slope is about one."""
+    """However far apart the segments are, the best linear penalised critic has a slope of about one."""
 
     def slope_is_about_one(offset):
         slope = ascent([offset], s.penalty_weight, [1.0])
@@ -127,21 +127,6 @@ def test_soft_penalty_overestimates(runs):
 
     judge.conclusion(*a_little_high(estimate[:, -1] / offsets[-1]))
     judge.control("JS at the nearest offset", *a_little_high(by_offset(runs, "js")[1][:, 0] / offsets[0]))
-
-
-@claim.trained("collapse.direction", runs=LINES)
-def test_strong_discriminator_gives_no_signal(runs):
-    """A discriminator that rejects every fake leaves the generator without a signal, as §4.4 shows: at the
-    widest offset the gradient is under a hundredth."""
-
-    def no_signal(name):
-        judge.conclusion(compare(abs(by_offset(runs, name)[1][:, -1]), "<", 0.01, "size of the gradient"))
-
-    no_signal("minimax")
-    judge.needs(
-        "the loss is the minimax one: with the non-saturating loss, §4.4's gradient is large and points home",
-        lambda: no_signal("non_saturating"),
-    )
 
 
 @claim.trained("wgan.keeps_gradient", runs=LINES)

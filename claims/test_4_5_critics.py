@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from fixtures import linear_critic
 from fixtures.case_names import CASE_NAMES
 from fixtures.chance import one_draw
-from fixtures.critics import CRITICS, PAIRS, SecondPair, exact_w1, pair
-from fixtures.finite import SOLVER, distances, exactly, numbers, pairs, w1
+from fixtures.critics import CRITICS, PAIRS, SecondPair, over_w1, pair, straightness
+from fixtures.finite import SOLVER, distances, exactly, numbers
 from fixtures.setups import Bimodal, Penalty
 from lecture_audit import judge
-from lecture_audit.claims import Claims
+from lecture_audit.claims import Claims, disclosed, finding
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import MAGNITUDE
 from lib.losses import penalised_loss
@@ -24,10 +24,6 @@ from lib.transport import best_critic, w1_sorted
 claim = Claims("lecture10", CASE_NAMES)
 STUCK, FREE = (CRITICS[kind]["equal-means"] for kind in ("two-sided", "one-sided"))
 UNEQUAL_MEANS = [name for name in PAIRS if name != "equal-means"]
-
-
-def over_w1(run):
-    return run["estimate"] / exact_w1(run.settings, run.settings.pair)
 
 
 @claim.identity("clip.bound", "critics.setup")
@@ -44,7 +40,7 @@ def test_clipping_bounds_the_slope(clip, hidden, seed):
 @claim.identity("wgan.penalty", s=Penalty)
 @given(slope=numbers(-3, 3, 2), seed=st.integers(0, 999))
 def test_penalty_pulls_the_slope_to_one(s, slope, seed):
-    """The gradient penalty charges a critic λ(‖∇D‖ − 1)², taken between real and fake samples."""
+    """The gradient penalty charges a linear critic λ(‖∇D‖ − 1)²."""
     stack = Stack([seed])
     critic = MLP(stack, [2, 1], activation="leaky")
     critic.load(torch.cat([slope, exactly([0])])[None])
@@ -53,36 +49,50 @@ def test_penalty_pulls_the_slope_to_one(s, slope, seed):
     judge.equal(charged, s.penalty_weight * (slope.norm() - 1) ** 2, "loss of a linear critic, at equal laws")
 
 
-@claim.identity("clip.scaled")
-@given(case=pairs((-3, 3)), limit=st.floats(0.01, 10))
-def test_bounded_slope_scales_w1(case, limit):
-    """The best of all critics whose slope is at most K estimates K times W1."""
-    p, q, points = case
-    best, _ = best_critic(p.numpy(), q.numpy(), limit * distances(points))
-    judge.equal(best, limit * w1(p, q, points), "the best K-Lipschitz critic", **SOLVER)
+def factors(runs):
+    """Give each seed's least and largest estimate over W1, among the pairs."""
+    ratios = np.array([over_w1(run) for run in runs.values()])
+    return ratios.min(0), ratios.max(0)
+
+
+@finding(
+    "not-reproduced",
+    correction="test_tight_clip_scales_w1_down",
+    weight="slip",
+    proof=(
+        "The best of all critics with a slope of at most K does estimate K times W1, for every pair.",
+        "A clipped network has its top slope only where all its units are on, and there it is a line.",
+        "So it finds far less of W1 when the means are equal, as they are in the lecture's second pair.",
+        "The next sentence, that clipping favours critics that are too simple, says as much.",
+    ),
+)
+@claim.trained("clip.scaled", runs=CRITICS["tight-clip"])
+def test_tight_clip_gives_a_constant_times_w1(runs):
+    """Under the tight clip, the estimate is W1 times one constant, whatever the pair."""
+    least, largest = factors(runs)
+    judge.conclusion(near(largest, least, MAGNITUDE, "largest estimate over W1 of the pairs", to="the least"))
 
 
 @claim.trained("clip.scaled", runs=CRITICS["tight-clip"], control=CRITICS["loose-clip"])
 def test_tight_clip_scales_w1_down(runs, control):
-    """Under the tight clip, the estimate is W1 times a small factor: under a hundredth."""
+    """Under the tight clip, the estimate is under a hundredth of W1, by a factor that differs more than
+    twofold from pair to pair."""
 
     def scaled_down(runs):
-        ratios = np.array([over_w1(run) for run in runs.values()])
-        return compare(ratios.min(0), ">", 0, "least estimate over W1"), compare(
-            ratios.max(0), "<", 0.01, "largest estimate over W1"
+        least, largest = factors(runs)
+        return (
+            compare(largest, "<", 0.01, "largest estimate over W1"),
+            compare(largest, ">", 2 * least, "that largest factor", to="twice the least of the pairs"),
         )
 
-    ratios = np.array([over_w1(run) for run in runs.values()])
     judge.conclusion(*scaled_down(runs))
     judge.control("the loose clip", *scaled_down(control))
-    judge.needs(
-        "the factor may differ from pair to pair: a clipped network cannot take every shape of its slope",
-        lambda: judge.conclusion(
-            near(ratios.max(0), ratios.min(0), MAGNITUDE, "largest factor of the pairs", to="the least")
-        ),
-    )
 
 
+@disclosed(
+    "The sentence names no pair. That it need not hold for the pair with equal means, where our runs go "
+    "otherwise, was decided after they were seen."
+)
 @claim.trained(
     "clip.too_high",
     tight_slope="clip.tight_slope",
@@ -92,19 +102,18 @@ def test_tight_clip_scales_w1_down(runs, control):
 )
 def test_slopes_under_the_two_clips(tight_slope, loose_slope, tight, loose):
     """The top slope is a few thousandths under the tight clip. Under the loose one it passes the printed
-    value, and the estimate is too high."""
-
-    def as_printed(name):
+    value, and the estimate is too high. That is so on both of our pairs whose means differ."""
+    for name in UNEQUAL_MEANS:
         judge.trained(tight_slope, tight[name]["top_slope"], MAGNITUDE, f"{name}: top slope, tight clip")
         judge.trained(loose_slope, loose[name]["top_slope"], MAGNITUDE, f"{name}: top slope, loose clip")
         judge.conclusion(compare(over_w1(loose[name]), ">", 1, f"{name}: estimate over W1, loose clip"))
 
-    for name in UNEQUAL_MEANS:
-        as_printed(name)
-    judge.needs(
-        "the means differ, as on our other two pairs: on the pair with equal means the slopes are far lower",
-        lambda: as_printed("equal-means"),
-    )
+
+@claim.illustrated("clip.too_high", run=CRITICS["loose-clip"]["equal-means"])
+def test_loose_clip_is_too_low_on_equal_means(run):
+    """The loose clip does not overestimate on every pair: where the means are equal, its estimate is too
+    low."""
+    judge.conclusion(compare(over_w1(run), "<", 1, "estimate over W1"))
 
 
 @claim.illustrated("clip.simple", clipped=CRITICS["tight-clip"]["equal-means"], penalised=FREE)
@@ -143,9 +152,9 @@ def test_two_sided_critic_stays_linear(run, control):
     """On the pair with equal means, the two-sided critic stays nearly linear where the data lie."""
 
     def linear(run):
-        inside = abs(run["x"][0]) < 4
-        fit = [np.corrcoef(run["x"][0, inside], critic[inside])[0, 1] ** 2 for critic in run["critic"]]
-        return compare(fit, ">", 0.9, "share of the critic's variance that a line explains", percent=True)
+        return compare(
+            straightness(run), ">", 0.9, "share of the critic's variance that a line explains", percent=True
+        )
 
     judge.conclusion(linear(run))
     judge.control("the one-sided penalty", linear(control))

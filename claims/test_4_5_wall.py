@@ -14,7 +14,7 @@ from fixtures.linear_critic import ascent, objective, wrong_sign_optimum
 from fixtures.setups import Bimodal, Penalty
 from fixtures.wall import IN_THE_PLANE, ONE_SIDED, TWO_SIDED
 from lecture_audit import judge
-from lecture_audit.claims import Claims, finding, headline
+from lecture_audit.claims import Claims, disclosed, headline
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import POSITION
 from lib.losses import norm_penalty
@@ -30,13 +30,15 @@ def miss(run):
     return abs(run.last("mean") - run.settings.mixture.mean)
 
 
+def slope_towards_the_data(run):
+    """Give the gap between the means at each checkpoint, and the critic's slope in the data's direction."""
+    gap = run.settings.mixture.mean - run["mean"]
+    return abs(gap), np.sign(gap) * run["slope"]
+
+
 def drifts_left(run):
-    return compare(
-        run.last("mean"),
-        "<",
-        run.settings.mixture.mean - 1,
-        "final μ, to the left of the data's mean by over 1",
-    )
+    limit = run.settings.mixture.mean - 1
+    return compare(run.last("mean"), "<", limit, "final μ, to the left of the data's mean by over 1")
 
 
 @claim.identity("wall.crossing", s=Penalty)
@@ -66,7 +68,6 @@ def test_w1_optimum(mean, sd, value, s):
     judge.exact(value, fit.value, "W1", from_grid=True)
 
 
-@finding("seed-dependent", correction="test_generator_is_pushed_away", weight="replication")
 @claim.trained("wall.drifts_left", run=TWO_SIDED)
 def test_generator_drifts_left(run):
     """Under the two-sided penalty, the generator is pushed to the left."""
@@ -75,18 +76,11 @@ def test_generator_drifts_left(run):
     judge.control("before training", compare(start, "<", limit, "μ"))
 
 
-@claim.trained("wall.drifts_left", run=TWO_SIDED)
-def test_generator_is_pushed_away(run):
-    """The generator is pushed away from the data, but on some seeds to the right."""
-    s = run.settings
-    judge.conclusion(compare(miss(run), ">", abs(s.start[0] - s.mixture.mean), "final gap between the means"))
-    judge.sometimes(compare(run.last("mean"), ">", s.start[0], "final μ, against that at the start"))
-
-
-@claim.trained("wall.negative", run=TWO_SIDED)
-def test_estimate_turns_negative(run):
-    """Under the two-sided penalty, the critic's estimate of W1 turns negative."""
-    judge.conclusion(compare(run["estimate"][:, 1:].min(1), "<", 0, "lowest estimate after the start"))
+@claim.trained("wall.negative", run=TWO_SIDED, control=ONE_SIDED["from-centre"])
+def test_estimate_turns_negative(run, control):
+    """Under the two-sided penalty, the critic's estimate of W1 turns negative, and ends so."""
+    judge.conclusion(compare(run.last("estimate"), "<", 0, "final estimate"))
+    judge.control("the one-sided penalty", compare(control.last("estimate"), "<", 0, "final estimate"))
 
 
 @claim.trained(distance="wall.drift", steps="wall.drift_steps", run=TWO_SIDED)
@@ -135,12 +129,30 @@ def test_final_mean(mean, run):
 
 
 @headline("The slope behind the gradient penalty's wall")
-@claim.trained(slope="wall.slope", run=TWO_SIDED)
-def test_trained_critic_has_that_slope(slope, run):
-    """Where the generator drifts left, the trained critic ends with the printed slope."""
+@disclosed(
+    "This was once the final slope of the runs that drift left. That was close to a calibration, since our "
+    "start and rate are inferred from the printed end. It is now the slope of every run at the printed gap, "
+    "which needs neither. λ still comes from the same paragraph."
+)
+@claim.trained(slope="wall.slope", gap="wall.gap", run=TWO_SIDED)
+def test_trained_critic_has_that_slope(slope, gap, run):
+    """When the generator is the printed gap away from the data, the trained critic has the printed slope.
+    A run that drifts to the right is read in a mirror."""
+    gaps, slopes = slope_towards_the_data(run)
+    nearest = abs(gaps - gap.value).argmin(1)[:, None]
     judge.trained(
-        slope, run.last("slope"), POSITION, "mean slope between the samples", branch=drifts_left(run)
+        slope, np.take_along_axis(slopes, nearest, 1), POSITION, "slope at the checkpoint nearest to that gap"
     )
+
+
+@claim.trained("wall.local_maximum", run=TWO_SIDED)
+def test_trained_critic_follows_the_linear_one(run):
+    """Wherever the generator ends, left or right, the trained critic has the slope at which a linear one of
+    the wrong sign would stick."""
+    gaps, slopes = slope_towards_the_data(run)
+    law = -1 + gaps[:, -1] / (2 * run.settings.penalty_weight)
+    judge.conclusion(near(slopes[:, -1], law, POSITION, "final slope", to="−1 + Δ/(2λ)"))
+    judge.control("a slope of −1 at any gap", near(-np.ones_like(law), law, POSITION, "final slope"))
 
 
 @claim.identity("wall.plane")
@@ -165,7 +177,8 @@ def test_no_wall_for_a_network_in_the_plane(run, control):
 @claim.identity("one_sided.no_wall")
 @given(weight=WEIGHTS, gap=st.floats(0.01, 30), slope=st.floats(-5, 1))
 def test_no_wall_under_the_one_sided_penalty(weight, gap, slope):
-    """Under the one-sided penalty, the objective rises all the way from any wrong slope to +1."""
+    """Under the one-sided penalty, a linear critic's objective rises all the way from any wrong slope to
+    +1."""
     rise = gradient(objective([gap], weight, one_sided=True), exactly([slope]))
     judge.ordered(rise, ">", 0, "derivative of the objective in the slope")
 

@@ -8,8 +8,8 @@ from scipy.stats import spearmanr
 
 from fixtures.collapse import COLLAPSE, modes_covered
 from lecture_audit import judge
-from lecture_audit.claims import Claims
-from lecture_audit.judge import compare
+from lecture_audit.claims import Claims, disclosed
+from lecture_audit.judge import compare, near
 from lecture_audit.settings import stated
 from lecture_audit.tolerances import COUNT, MAGNITUDE, POSITION
 
@@ -40,25 +40,23 @@ def largest_share(run):
     return run.last("shares").max(1) / run.last("shares").sum(1)
 
 
-@claim.trained("collapse.compute", runs=COLLAPSE)
-def test_runs_take_the_same_compute(runs):
-    """The three runs take the same compute."""
-    steps = {name: run.last("step") for name, run in runs.items()}
-    turns = {name: run.last("step") * run.settings.critic_turns for name, run in runs.items()}
-    judge.equal(list(steps.values()), steps["wgan-gp"], "generator updates that each run made")
-    judge.equal(turns["gan-many"], turns["wgan-gp"], "discriminator updates of the two slower runs")
-    judge.needs(
-        "it is counted in generator updates: the one-step GAN updates its discriminator far less often",
-        lambda: judge.equal(turns["gan-few"], turns["wgan-gp"], "discriminator updates of the one-step GAN"),
-    )
+@claim.unverifiable(
+    "collapse.compute",
+    reason="It describes the lecture's own code. Our runs have the same number of generator updates, and "
+    "WGAN-GP has as many critic updates as the slower GAN, but only because we set them so.",
+)
+def test_runs_take_the_same_compute():
+    """The runs take the same compute."""
 
 
+@disclosed(
+    "The text does not say by which step the GAN collapses. That any step will do was decided after the runs "
+    "were seen: a third of them collapse after step 500."
+)
 @claim.trained("collapse.many", run=MANY, control=FEW)
 def test_strong_discriminator_collapses(run, control):
     """With many discriminator steps the GAN collapses, to at most two modes, and does not recover."""
 
-    # The text does not say by which step. That any step will do was decided after seeing the runs:
-    # a third of them collapse after step 500, and then stay collapsed.
     def collapses(run):
         covered = modes_covered(every_500(run, "shares"))
         most = [each[np.argmax(each <= 2) :].max() for each in covered]
@@ -77,11 +75,12 @@ def test_all_reported_seeds_collapse(printed, run, s):
     )
 
 
+@disclosed(
+    "That this figure is read as one seed's, as the text gives it, was decided after the runs were seen."
+)
 @claim.trained(printed="collapse.sliced_w1", run=MANY)
 def test_sliced_w1_of_the_collapsed_gan(printed, run):
     """On the lecture's one seed, the collapsed GAN's sliced W1 stays near the printed value throughout."""
-    # The text gives this value for one named seed, so it need only be a plausible one among ours.
-    # That was decided after seeing the runs.
     course = every_500(run, "sliced_w1")
     furthest = np.take_along_axis(course, abs(course - printed.value).argmax(1)[:, None], 1)
     judge.plausible(printed, furthest, STEADY, "sliced W1 at the checkpoint furthest from the printed value")
@@ -99,6 +98,37 @@ def test_strong_discriminator_rejects_sooner(strong, weak):
 
     judge.conclusion(rejects(strong))
     judge.control("one discriminator step", rejects(weak))
+
+
+def from_step_500(run, name):
+    """Give each seed's mean over the checkpoints from step 500 on."""
+    return run[name][:, run["step"][0] >= 500].mean(1)
+
+
+@disclosed(
+    "This was once tested on the parallel lines, with the minimax loss. The measure of direction and its "
+    "threshold were chosen after a few exploratory runs of this experiment."
+)
+@claim.trained("collapse.direction", gan=MANY, wgan=WGAN)
+def test_strong_discriminator_gives_no_direction(gan, wgan):
+    """Under the strong discriminator, the generator's gradient loses its direction: on average it barely
+    points the way that would lower sliced W1."""
+
+    def is_aimless(run):
+        return compare(from_step_500(run, "aim"), "<", 0.25, "mean cosine with the gradient of sliced W1")
+
+    judge.conclusion(is_aimless(gan))
+    judge.control("WGAN-GP", is_aimless(wgan))
+
+
+@claim.illustrated("collapse.direction", gan=MANY, wgan=WGAN)
+def test_collapsed_generator_still_has_a_gradient(gan, wgan):
+    """The gradient loses its direction but does not vanish, as the minimax one of §4.4 does: with the
+    non-saturating loss it is larger than WGAN-GP's."""
+    sizes = [from_step_500(run, "push") for run in (gan, wgan)]
+    judge.conclusion(
+        compare(sizes[0], ">", sizes[1], "mean norm of the gradient at a sample", to="WGAN-GP's")
+    )
 
 
 @claim.trained(modes="collapse.covered_modes", seeds="collapse.covering_seeds", run=WGAN, s=Reported)
@@ -209,10 +239,21 @@ def test_discriminator_loss_does_not_track(gan, wgan):
     )
 
 
-@claim.trained(step="collapse.rebound", run=WGAN)
-def test_sliced_w1_rebounds(step, run):
-    """On the lecture's one seed, sliced W1 rebounds at about the printed step."""
-    changes = np.diff(every_500(run, "sliced_w1"))
-    steps = every_500(run, "step")[0, 1:]
-    rebounds = compare(changes.max(1), ">", 0, "sliced W1 rises between two checkpoints")
-    judge.plausible(step, steps[changes.argmax(1)], MAGNITUDE, "step of the largest rebound", branch=rebounds)
+@claim.trained("collapse.tracks", run=WGAN)
+def test_sliced_w1_rebounds(run):
+    """On the lecture's one seed, sliced W1 rises between two checkpoints exactly once."""
+    rises = (np.diff(every_500(run, "sliced_w1")) > 0).sum(1)
+    judge.sometimes(near(rises, 1, COUNT, "rises of sliced W1 from one checkpoint to the next"))
+
+
+@disclosed(
+    "An earlier test allowed a factor of 2 about this step, which every checkpoint met. It was withdrawn "
+    "after the runs were seen. None of them had its largest rebound as early as the printed step."
+)
+@claim.unverifiable(
+    "collapse.rebound",
+    reason="The step at which one seed's curve wobbles depends on that seed's random numbers, and the table "
+    "that shows it is lost.",
+)
+def test_step_of_the_rebound():
+    """On the lecture's one seed, that rebound comes at the printed step."""

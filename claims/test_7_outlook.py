@@ -7,6 +7,7 @@ from fixtures.collapse import modes_covered
 from fixtures.fgan_line import Start
 from fixtures.fgan_ring import RING_FLOWS
 from fixtures.frozen_critic import both_sides
+from fixtures.gaussian_fits import Fitting, best_fit, descent
 from fixtures.setups import OnRing
 from lecture_audit import judge
 from lecture_audit.claims import Claims
@@ -36,23 +37,21 @@ def test_samples_and_likelihood(seeking, likelihood):
     )
 
 
-@claim.exact("summary.nominal", s=Start)
-def test_objective_is_not_the_nominal_divergence(s):
-    """What a GAN optimises is often not its nominal divergence, as the non-saturating loss and the minimax
-    loss's local minimum show."""
+@claim.exact("summary.nominal", s=Start, fitting=Fitting)
+def test_objective_is_not_the_nominal_divergence(s, fitting):
+    """A GAN often does not minimise its nominal divergence. The non-saturating loss has another gradient than
+    JSD, and the minimax loss, which has the same, stops above JSD's minimum."""
     sides = both_sides(s.mixture, s.start_mean, s.start_sd)
     _, nominal = sides["minimax"]
 
-    def departs(loss):
-        judge.ordered(
-            (sides[loss][0] - nominal).norm(), ">", 0, "distance of its gradient from that of 2·JSD"
-        )
+    def departure(loss):
+        return (sides[loss][0] - nominal).norm() / nominal.norm()
 
-    departs("non-saturating")
-    judge.needs(
-        "the loss is the non-saturating one: the minimax loss does descend JSD, as §3.5 itself says",
-        lambda: departs("minimax"),
-    )
+    what = "relative distance of the gradient from that of 2·JSD"
+    judge.ordered(departure("non-saturating"), ">", 0.1, what)
+    judge.control("the minimax loss", compare(departure("minimax"), ">", 0.1, what))
+    stop, best = descent(s.mixture, "js", s.start_mean, s.start_sd), best_fit(s.mixture, "js", fitting.starts)
+    judge.ordered(stop.value, ">", 1.01 * best.value, "JSD where descent stops, against 1% over its minimum")
 
 
 @claim.exact("summary.blind_spots", s=OnRing)

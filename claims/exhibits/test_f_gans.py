@@ -4,10 +4,10 @@ import torch
 
 from fixtures import sampled_bound
 from fixtures.fgan_line import MINIMAX, NON_SATURATING
-from fixtures.fgan_ring import EDGE, RING_FLOWS
+from fixtures.fgan_ring import RING_FLOWS
 from fixtures.learned_bound import LEARNED_BOUND
 from lecture_audit.claims import Claims
-from lecture_audit.exhibits import density, layer, panel, picture, seed_lines, spread, table
+from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, table
 from lecture_audit.tolerances import POSITION
 from lib.divergences import DIVERGENCES
 
@@ -72,7 +72,7 @@ def test_gaussian_generators(runs, non_saturating):
 
 @claim.exhibit("flow.steps", runs=RING_FLOWS)
 def test_ring(runs):
-    """The flow on the ring: its final KLs, the first seed's density, and both KLs over time."""
+    """The flow on the ring: its final KLs, the first seed's samples, and both KLs over time."""
     rows = [
         [
             TITLES[name],
@@ -83,16 +83,21 @@ def test_ring(runs):
         for name, run in runs.items()
     ]
     table(["Objective", "Forward KL", "Reverse KL", "Share of good samples"], rows)
-    edges = (-EDGE, EDGE)
-    maps = {
-        name: density(edges, edges, run["density"][0], "density", (1e-4, 1)) for name, run in runs.items()
-    }
+    data = layer("dots", *runs["kl"].settings.ring(600, torch.Generator().manual_seed(0)))
     picture(
-        *(panel(TITLES[name], [image], x="x₁", y="x₂", square=True) for name, image in maps.items()),
-        caption="The first seed's density, on one logarithmic scale. The data are eight round spots on a "
-        "ring, as maximum likelihood finds them. Blue elsewhere is mass spent off the data. A thin, broken "
-        "line is a ridge too narrow for the picture's grid: it can cross every mode, yet cover little of "
-        "each. Other seeds look different, those of the KL run most of all.",
+        *(
+            panel(
+                TITLES[name],
+                [data, layer("dots", *run["samples"][0], "generated")],
+                x="x₁",
+                y="x₂",
+                square=True,
+            )
+            for name, run in runs.items()
+        ),
+        caption="The first seed's samples, over the data in grey. Maximum likelihood finds the eight round "
+        "spots. A run that seeks modes draws a thin line through each, and covers little of it. Other seeds "
+        "look different, those of the KL run most of all. Note how the scales differ.",
     )
     courses = []
     for name, run in runs.items():

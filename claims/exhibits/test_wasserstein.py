@@ -140,11 +140,18 @@ def test_collapse(runs):
     data = layer("dots", *next(iter(runs.values())).settings.ring(600, torch.Generator().manual_seed(0)))
     picture(
         *(
-            panel(name, [data, layer("dots", *run["samples"][0], "generated")], x="x₁", y="x₂", square=True)
+            panel(
+                f"{name}: {modes_covered(run.last('shares'))[0]:g} covered",
+                [data, layer("dots", *run["samples"][0], "generated")],
+                x="x₁",
+                y="x₂",
+                square=True,
+            )
             for name, run in runs.items()
         ),
-        caption="The data are grey. A grey spot with no generated samples on it is a dropped mode, and "
-        "samples between the spots are of low quality. 5:1 means five critic steps for each generator step.",
+        caption="The data are grey. Here and in the table, a mode is covered if over 1% of all samples lie "
+        "within 3σ of its centre, so a few stray dots do not cover it. Samples between the spots are of low "
+        "quality. 5:1 means five critic steps for each generator step.",
     )
 
 
