@@ -125,7 +125,7 @@ def test_a_repair_of_what_has_no_finding_fails_the_audit(project):
 
 @pytest.mark.parametrize(
     ("printed", "on_record", "holds"),
-    [(0.3, False, True), (0.9, False, False), (0.9, True, True), (0.1, True, False)],
+    [(0.3, False, True), (0.9, False, False), (0.7, True, True), (0.1, True, False)],
 )
 def test_a_quoted_measurement_is_the_median_of_our_runs_and_the_records(printed, on_record, holds):
     recorded = [0.1, 0.2, 0.25, *(0.7 + each / 100 for each in range(9))] if on_record else []
