@@ -102,7 +102,7 @@ FAULTS = {
         "fixtures/wall.py",
         "s.penalty_weight",
         "s.penalty_weight / 2",
-        "claims/test_4_5_wall.py::test_trained_critic_has_that_slope",
+        "claims/test_4_5_wall.py::test_trained_critic_follows_the_linear_one",
     ),
 }
 
