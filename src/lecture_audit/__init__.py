@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lecture_audit.claims import Claims, Pointers, disclosed, explains, finding, headline, seed_dependent
     from lecture_audit.finished import Finished
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "COUNT",

@@ -2,6 +2,8 @@
 
 import errno
 import importlib
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -105,3 +107,40 @@ def test_nothing_private_is_published(project, tmp_path):
         assert [
             word for word in ("secret", "plans", tmp_path.name, "Whisper", "draft: 2") if word in content
         ] == []
+
+
+def test_the_repair_command_finds_a_text_whose_folder_it_does_not_name(project, tmp_path):
+    project.forget_the_text()
+    text = Path(shutil.move("dice.md", tmp_path))
+    project.audit(*QUICK, f"--lecture={text}")
+    command = project.by_name["averaging_divides_by_n"]["finding"]["repair_command"]
+    project.edit("by $n$", r"by $\sqrt{n}$", file=text)
+    done = project.run(*shlex.split(command)[1:])
+    assert (tmp_path.name in command, done.returncode, b"on your word" in done.stdout) == (False, 0, True)
+
+
+def test_a_folder_with_brackets_can_be_audited(project, tmp_path, monkeypatch):
+    folder = shutil.copytree(project.folder, tmp_path / "讲 义 [1]")
+    assert b"from inside that folder" in project.run(folder).stderr
+    monkeypatch.chdir(folder)
+    assert project.run("-n", "2").returncode == 0
+    claim = results.load(Path("build/report")).claims[1]
+    assert project.run(*shlex.split(claim.command)[1:]).returncode == 0
+
+
+def test_the_text_that_was_given_comes_first(project):
+    ledger = project.ledger.read_text(encoding="utf-8").replace('text = "dice.md"\n', "")
+    Path("claims/other.ledger.toml").write_text(ledger, encoding="utf-8")
+    claims = project.claims.read_text(encoding="utf-8")
+    Path("claims/test_other.py").write_text(
+        re.sub(r'(Claims\("|")dice(?=[:/]|"\))', r"\1other", claims), encoding="utf-8"
+    )
+    output, _ = project.audit(*QUICK)
+    assert ("refuted: dice" in output, "refuted: other" in output) == (True, False)
+    assert "In the other documents: 4 holds, 1 not-run, 1 refuted\n" in output
+
+
+def test_a_mistyped_parameter_is_an_error_of_its_file(project):
+    project.edit('parametrize("dice"', 'parametrize("dize"', file=project.claims)
+    output, status = project.audit()
+    assert (status, "uses no argument 'dize'" in output, "INTERNALERROR" in output) == (2, True, False)

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from lecture_audit.model.suite import find_suite, suite_named_by
+from lecture_audit.model.suite import find_suite, for_pytest, suite_named_by
 
 HELP = """\
 With no command, it audits a suite and writes build/report/index.html. The suite is the one that
@@ -44,9 +44,9 @@ def pytest_arguments(arguments: list[str]) -> list[str]:
     for index, word in enumerate(words):
         path = Path(word.partition("::")[0])
         if path.parts[:1] == ("claims",) and not path.exists():  # a claim's id, as the report gives it
-            words[index] = f"{suite.root}{os.sep}{word}"
+            words[index] = f"{for_pytest(suite.root)}{os.sep}{word}"
         elif word and Path(os.path.abspath(path)) == suite.root:
-            words[index] = str(suite.claims)
+            words[index] = for_pytest(suite.claims)
     ours = ["--noconftest", "-c", str(Path(__file__).with_name("pytest.ini")), "-p", "lecture_audit.plugin"]
     ours += [f"--rootdir={suite.root}", "-o", f"cache_dir={suite.memory}"]
     return [*ours, *words, f"--claims={suite.claims}"]

@@ -105,7 +105,7 @@ def accept(options: argparse.Namespace) -> int:
 
         return walk(suite, options.path, options.parser)
     with storage.writing():
-        found = texts.comparisons(suite, options.path)
+        found = texts.comparisons(suite, suite.last_given(options.path))
         if unknown := sorted(named.difference(*(each.places for each in found))):
             raise Unusable(f"no ledger of that text has the entry {unknown[0]}")
         results = [_accepted(each, options) for each in found if not named or named & each.places.keys()]

@@ -1,7 +1,9 @@
 """The suite that a command works on. A suite is a folder that holds `claims/`."""
 
+import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from lecture_audit.model.errors import Unusable
 
 INSTALLED = BUILT_IN.name == "suite" and BUILT_IN.parent.name == "lecture_audit"
 KEPT_LEDGERS = Path("ledgers")  # An installed ledger is never written to, so its edited copy is kept here.
+LAST_TEXT = "lecture-audit/last-text"  # the key under which pytest remembers the path that was last given
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class Suite:
         """The folder in which pytest keeps what it remembers from one audit to the next."""
         return self._home / ".pytest_cache"
 
+    def last_given(self, name: str | None) -> str | None:
+        """The path of a text that a report names without its folder, if an audit was last given it."""
+        with suppress(OSError, ValueError, TypeError):
+            last = Path(json.loads((self.memory / "v" / LAST_TEXT).read_bytes()))
+            path = last / (name or "") if last.is_dir() else last
+            return str(path) if path.name == name and path.exists() and not Path(name).exists() else name
+        return name
+
     def text_named(self, name: str) -> Path:
         """The path of a text that a ledger names, from the working folder."""
         return Path(os.path.relpath(self._home / name))
@@ -58,6 +69,14 @@ class Suite:
         repositories = (folder for folder in (home, *home.parents) if (folder / ".git").exists())
         project = next(repositories, home.parent if home.parent == Path.cwd() else home)
         return Path(os.path.relpath(path, home)).as_posix() if path.is_relative_to(project) else ""
+
+
+def for_pytest(path: Path) -> str:
+    """Give a path as pytest can take it. To pytest, a "[" starts the parameters of a test."""
+    word = os.path.relpath(path) if "[" in str(path) else str(path)
+    if "[" in word:
+        raise Unusable(f"pytest cannot be given the [ in {path}: run the command from inside that folder")
+    return word
 
 
 def _holds_claims(folder: Path) -> bool:

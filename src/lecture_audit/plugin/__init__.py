@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from lecture_audit.model.errors import Unusable
-from lecture_audit.model.suite import Suite, find_suite, suite_named_by
+from lecture_audit.model.suite import Suite, find_suite, for_pytest, suite_named_by
 from lecture_audit.plugin import options
 
 pytest_addoption = options.pytest_addoption
@@ -33,7 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
     try:
         suite = find_suite(config.option.claims) if config.option.claims else None
         if suite and config.args_source is not pytest.Config.ArgsSource.ARGS:
-            config.args = [str(suite.claims)]
+            config.args = [for_pytest(suite.claims)]
         suite = suite or suite_named_by(config.args)
         if suite and not config.option.help:
             _prepare_process(config, suite)

@@ -102,7 +102,8 @@ def all_cases(
     for path in sorted({path for pattern in patterns for path in suite.claims.rglob(pattern)}):
         try:
             found += list(_items_under(modules.get(path) or pytest.Module.from_parent(session, path=path)))
-        except (Exception, pytest.skip.Exception):  # If the file is selected, pytest reports the cause.
+        except (Exception, pytest.skip.Exception, pytest.fail.Exception):
+            # If the file is selected, pytest reports the cause.
             unreadable.append(path.relative_to(suite.root).as_posix())
     items = {}
     for item in (each for each in [*found, *collected] if isinstance(each, pytest.Function)):

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from lecture_audit.model.errors import Unusable
+from lecture_audit.model.suite import LAST_TEXT
 from lecture_audit.model.survey_record import FIRST_DESIGN_SEED
 from lecture_audit.train.device import why_no_cuda
 
 FEWEST_SURVEYED, MOST_SEEDS = 18, 10_000
-_LAST_TEXT = "lecture-audit/last-text"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -55,7 +55,7 @@ def given_text(config: pytest.Config) -> Path | None:
     """Give the path of the text. It is remembered in pytest's cache, so that a report need not reveal it."""
     given, memory = config.option, getattr(config, "cache", None)
     if given.last_lecture:
-        if not (last := memory and memory.get(_LAST_TEXT, None)):
+        if not (last := memory and memory.get(LAST_TEXT, None)):
             raise Unusable("--last-lecture: this suite has not been given a text here; use --lecture=PATH")
         return Path(last)
     if given.lecture == "":
@@ -63,7 +63,7 @@ def given_text(config: pytest.Config) -> Path | None:
     name = given.lecture or os.environ.get("LECTURE_AUDIT_TEXT")
     text = Path(name).expanduser() if name else None
     if text and text.exists() and memory and not hasattr(config, "workerinput"):
-        memory.set(_LAST_TEXT, str(text.absolute()))
+        memory.set(LAST_TEXT, str(text.absolute()))
     return text
 
 
