@@ -2,6 +2,7 @@
 
 Where the lecture defines a loss or a step of training, a claim here sets the code that our experiments train
 with against that definition, written out afresh. A fault in that code then fails the audit at once.
+These claims are about our code, so they confirm nothing in the text.
 """
 
 from dataclasses import dataclass
@@ -48,7 +49,7 @@ def plain_critic(weights, x):
     return silu(linear(x, first.view(3, 2), bias)) @ last + offset
 
 
-@claim.identity("gan.value")
+@claim.illustrated("gan.value")
 @given(on_real=OUTPUTS, on_fake=OUTPUTS)
 def test_discriminator_maximises_the_value(on_real, on_fake):
     """The discriminator maximises V: the loss that ours descends is −V on a batch."""
@@ -57,7 +58,7 @@ def test_discriminator_maximises_the_value(on_real, on_fake):
     judge.equal(losses.discriminator_loss(on_real, on_fake), -value, "our discriminator's loss against −V")
 
 
-@claim.identity("fgan.game", "line.minimax")
+@claim.illustrated("fgan.game", "line.minimax")
 @pytest.mark.parametrize("f", DIVERGENCES.values(), ids=DIVERGENCES)
 @given(on_real=OUTPUTS, on_fake=OUTPUTS)
 def test_f_gan_plays_for_the_bound(f, on_real, on_fake):
@@ -67,7 +68,7 @@ def test_f_gan_plays_for_the_bound(f, on_real, on_fake):
     judge.equal(losses.f_generator_loss(f, on_fake), of_fake, "our generator's loss against its part of F")
 
 
-@claim.identity("wgan.penalty", s=Penalty)
+@claim.illustrated("wgan.penalty", s=Penalty)
 @given(real=POINTS, fake=POINTS, seed=st.integers(0, 999))
 def test_critic_descends_the_penalised_loss(s, real, fake, seed):
     """WGAN-GP's critic raises its gap in means, less λ(‖∇D‖ − 1)² at a random point on the line from each
@@ -88,7 +89,7 @@ def test_critic_descends_the_penalised_loss(s, real, fake, seed):
     judge.equal(*(torch.autograd.grad(each, weights)[0] for each in (ours, printed)), "its gradient")
 
 
-@claim.identity("one_sided.close")
+@claim.illustrated("one_sided.close")
 @given(size=st.floats(0, 3), angle=numbers(0, 6.3, 1))
 def test_one_sided_penalty_spares_small_slopes(size, angle):
     """The one-sided penalty counts only the part of a slope above one. So does ours, even for a flat
@@ -99,7 +100,7 @@ def test_one_sided_penalty_spares_small_slopes(size, angle):
     judge.equal(push, 2 * excess, "size of its gradient, against twice the excess")
 
 
-@claim.identity("wgan.penalty")
+@claim.illustrated("wgan.penalty")
 @given(start=numbers(-1, 1, 1, 4), clip=st.floats(0.005, 0.5))
 def test_weights_are_clipped_after_an_update(start, clip):
     """Weight clipping cuts every weight back to [−c, c] after an update. So does our training loop."""
@@ -109,7 +110,7 @@ def test_weights_are_clipped_after_an_update(start, clip):
     judge.equal(weights, expected, "our weights after one update", within=1e-6, why="Adam's ε")
 
 
-@claim.exact("collapse.many", s=Turns)
+@claim.illustrated("collapse.many", s=Turns)
 def test_critic_takes_several_updates_in_a_step(s):
     """The discriminator is updated the printed number of times for each update of the generator. So is
     ours."""
@@ -124,7 +125,7 @@ def test_critic_takes_several_updates_in_a_step(s):
     )
 
 
-@claim.identity("cycle.loss")
+@claim.illustrated("cycle.loss")
 @given(x=POINTS, back=POINTS)
 def test_cycle_loss_is_the_mean_l1_distance(x, back):
     """A cycle term is the mean ℓ₁ distance between a point and its round trip. So is ours."""

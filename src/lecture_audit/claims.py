@@ -124,11 +124,12 @@ class Claims:
         return _decorator(self._declared("trained", statements, inputs))
 
     def illustrated(self, /, *statements: str, **inputs: Any) -> Decorator:
-        """Declare a statement shown on an experiment of our own, which the text does not report.
+        """Declare a statement shown on an experiment or on code of our own, which the text does not report.
 
         It confirms nothing, and its failure is never a finding against the text.
         """
-        return _decorator(self._declared("trained", statements, inputs, illustration=True))
+        kind: Kind = "trained" if any(isinstance(it, Experiment) for it in leaves(inputs)) else "identity"
+        return _decorator(self._declared(kind, statements, inputs, illustration=True))
 
     def unverifiable(self, /, *statements: str, reason: str) -> Decorator:
         """Declare a statement with nothing to compute. The function is its docstring alone."""

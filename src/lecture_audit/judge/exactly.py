@@ -115,5 +115,7 @@ def leads_there(pointers: Pointing) -> None:
     __tracebackhide__ = True
     evidence.current().passed_over |= not pointers.live
     for label, subject in pointers.live:
-        what = f"{section_name(label)} treats the subject of {section_name(pointers.found_in[subject])}"
+        what = (
+            f"the subject, found in {section_name(pointers.found_in[subject])}, is in {section_name(label)}"
+        )
         require(Condition(what, pointers.holds(label, subject), "true", 1))
