@@ -55,17 +55,7 @@ def factors(runs):
     return ratios.min(0), ratios.max(0)
 
 
-@finding(
-    "not-reproduced",
-    correction="test_tight_clip_scales_w1_down",
-    weight="slip",
-    proof=(
-        "The best of all critics with a slope of at most K does estimate K times W1, for every pair.",
-        "A clipped network has its top slope only where all its units are on, and there it is a line.",
-        "So it finds far less of W1 when the means are equal, as they are in the lecture's second pair.",
-        "The next sentence, that clipping favours critics that are too simple, says as much.",
-    ),
-)
+@finding("not-reproduced", correction="test_tight_clip_scales_w1_down")
 @claim.trained("clip.scaled", runs=CRITICS["tight-clip"])
 def test_tight_clip_gives_a_constant_times_w1(runs):
     """Under the tight clip, the estimate is W1 times one constant, whatever the pair."""

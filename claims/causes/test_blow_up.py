@@ -1,7 +1,7 @@
 """§3.7: what decides whether the KL f-GAN covers the modes, and which run has the lowest reverse KL.
 
 The KL objective holds exp(T − 1). If the critic T rises steeply early on, one gradient is huge. Adam divides
-every later update by it, so the flow stays the wide blob that it then was. The intervention is a limit on the
+later updates by it, so the flow stays the wide blob that it then was. The intervention is a limit on the
 norm of each player's gradient, on the same seeds.
 """
 
@@ -34,7 +34,7 @@ def draw_the_blow_up(free, limited):
             title,
             seed_lines(run["step"], run["reverse_kl"]),
             x="step",
-            y="reverse KL in nats",
+            y="reverse KL",
             log_y=True,
             y_range=(1, 1e5),
         )
@@ -44,15 +44,15 @@ def draw_the_blow_up(free, limited):
         }.items()
     ]
     picture(
-        panel("Where each run ends", ends, x="highest T by step 500", y="reverse KL in nats", log_y=True),
+        panel("Where each run ends", ends, x="highest T by step 500", y="reverse KL", log_y=True),
         *courses,
-        caption="Each dot or line is one run of the KL f-GAN, without those that diverged. A reverse KL of "
-        "thousands of nats is there by step 500 and then hardly moves. With the limit it falls to a few nats.",
+        caption="Each dot or line is one run of the KL f-GAN, and a line ends where its run diverged. A "
+        "reverse KL of thousands of nats is there by step 500, and often never moves again. With the limit "
+        "it is a few nats.",
     )
 
 
 @explains(
-    "test_kl_run_always_has_the_lowest_forward_kl",
     "test_reverse_kl_of_the_kl_run",
     "test_good_samples_of_the_kl_run",
     "test_kl_run_falls_between_the_modes",

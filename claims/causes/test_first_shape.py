@@ -42,7 +42,7 @@ def test_first_slope_picks_the_side(drawn, tilted):
 @claim.illustrated("two_sided.fails", drawn=CRITICS["two-sided"]["equal-means"], shaped=SHAPED)
 def test_first_shape_decides_what_the_critic_finds(drawn, shaped):
     """The critic's first shape decides: one that starts straight stays so and finds under a tenth of W1,
-    while on the same seed one that starts bent keeps its bend and finds over five times as much."""
+    while on the same seed one that starts bent stays bent and finds over five times as much."""
     straight, bent = shaped["straight"], shaped["bent"]
     explained = "share of the variance that a line explains"
     judge.conclusion(
@@ -61,7 +61,7 @@ def test_first_shape_decides_what_the_critic_finds(drawn, shaped):
     centred = {title: run["critic"] - run["critic"].mean(1, keepdims=True) for title, run in runs.items()}
     picture(
         *(
-            panel(title, seed_lines(drawn["x"], critic), x="x", y="trained critic, less its mean")
+            panel(title, seed_lines(drawn["x"], critic), x="x", y="critic, less its mean")
             for title, critic in centred.items()
         ),
         caption="Each line is one seed's critic after training. Random weights give some critics a bend and "

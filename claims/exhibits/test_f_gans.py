@@ -96,7 +96,7 @@ def test_ring(runs):
             for name, run in runs.items()
         ),
         caption="The first seed's samples, over the data in grey. Maximum likelihood finds the eight round "
-        "spots. A run that seeks modes draws a thin line through each, and covers little of it. Other seeds "
+        "spots. A run that seeks modes crowds its samples into a small part of each spot. Other seeds "
         "look different, those of the KL run most of all. Note how the scales differ.",
     )
     courses = []
