@@ -10,7 +10,7 @@ from fixtures.finite import exactly
 from fixtures.learned_bound import Pair
 from fixtures.wall import ONE_SIDED, TWO_SIDED
 from lecture_audit import judge
-from lecture_audit.claims import Claims
+from lecture_audit.claims import Claims, disclosed
 from lecture_audit.judge import compare
 from lib.divergences import DIVERGENCES
 
@@ -44,6 +44,7 @@ def test_a_fine_grid_is_exact(s, name):
     judge.equal(measured, adaptive, "grid against adaptive quadrature", within=1e-5, why="a kink costs step²")
 
 
+@disclosed("We picked this experiment after seeing that its runs part ways.")
 @claim.trained("data.seeds", run=TWO_SIDED, control=ONE_SIDED["from-centre"])
 def test_results_depend_on_the_seed(run, control):
     """A GAN's result depends on its seed: wherever the generator of §4.5 ends, another seed's ends over 1

@@ -56,6 +56,7 @@ def factors(runs):
 
 
 @finding("not-reproduced", correction="test_tight_clip_scales_w1_down")
+@disclosed("We first read the constant as one that may differ between pairs, which emptied the sentence.")
 @claim.trained("clip.scaled", runs=CRITICS["tight-clip"])
 def test_tight_clip_gives_a_constant_times_w1(runs):
     """Under the tight clip, the estimate is W1 times one constant, whatever the pair."""

@@ -76,6 +76,7 @@ def test_generator_drifts_left(run):
     judge.control("before training", compare(start, "<", limit, "μ"))
 
 
+@disclosed("This once asked only for a negative estimate at some checkpoint, which every run had.")
 @claim.trained("wall.negative", run=TWO_SIDED, control=ONE_SIDED["from-centre"])
 def test_estimate_turns_negative(run, control):
     """Under the two-sided penalty, the critic's estimate of W1 turns negative, and ends so."""

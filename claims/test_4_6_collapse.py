@@ -239,6 +239,7 @@ def test_discriminator_loss_does_not_track(gan, wgan):
     )
 
 
+@disclosed("After the runs were seen, this replaced a test of the rebound's step.")
 @claim.trained("collapse.tracks", run=WGAN)
 def test_sliced_w1_rebounds(run):
     """On the lecture's one seed, sliced W1 rises between two checkpoints exactly once."""
