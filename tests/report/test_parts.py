@@ -11,7 +11,8 @@ from lecture_audit.text.sentences import Text
 from report import figures, plots
 from report.annotate import annotate
 from report.maths import formula
-from report.page import render
+from report.outline import Outline
+from report.page import render, templates
 from tests.conftest import ROOT
 
 
@@ -80,6 +81,18 @@ def test_the_settings_say_which_run_has_which():
     words = Markup(render(stored, results.load_page(ROOT))).striptags()
     assert "rate = 0.01 in dice/learning; 0.001 in dice/slow" in words
     assert "rolls = 2000 stated" in words
+
+
+def test_the_manual_lists_a_lucky_result_under_its_cause():
+    stored = results.load(ROOT / "tests/report/format-1")
+    lucky = replace(stored.claims[-1], verdict="seed-dependent", share=0.25, statement="It settles.")
+    cause = replace(stored.claims[0], id="cause", explains=[lucky.id], statement="The start decides.")
+    stored.claims[-1:] = [lucky, cause, replace(lucky, id="other", statement="It is quick.")]
+    environment = templates(Outline(stored, results.load_page(ROOT)))
+    environment.filters["prose"] = str
+    explained, unexplained = environment.get_template("findings.md").render().split("We found no cause")
+    assert "- **The start decides.**\n  - Measured in 25% of runs, §3: It settles." in explained
+    assert ("It is quick." in unexplained, "It settles." in unexplained) == (True, False)
 
 
 PIECES = [
