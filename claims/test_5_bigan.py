@@ -13,7 +13,7 @@ from fixtures.chance import one_draw, random_flow, two_batches
 from fixtures.features import FEATURES
 from fixtures.finite import best_discriminator, exactly, masses, numbers
 from lecture_audit import judge
-from lecture_audit.claims import Claims, headline
+from lecture_audit.claims import Claims, headline, seed_dependent
 from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.stack import distance
@@ -35,6 +35,7 @@ def test_a_perfect_generator_need_not_be_invertible(data, split):
     judge.equal(value, -log(4), "the GAN's value, against its least")
 
 
+@seed_dependent
 @claim.illustrated("features.useful", run=FEATURES)
 def test_discriminator_learns_useful_features(run):
     """A linear probe reads a point's mode from a trained discriminator's last layer with under half of the
@@ -90,6 +91,7 @@ def test_equal_joints_make_inverses(counts, order):
 
 
 @headline("BiGAN returns to the right mode")
+@seed_dependent
 @claim.trained("bigan.setup", printed="bigan.same_mode", run=BIGAN)
 def test_reconstructions_return_to_their_mode(printed, run):
     """The printed share of reconstructions G(E(x)) lands in the mode of x."""
