@@ -10,7 +10,7 @@ from fixtures.collapse import modes_covered
 from fixtures.fgan_ring import RING_FLOWS
 from fixtures.setups import OnRing
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed
+from lecture_audit.claims import Claims, disclosed, seed_dependent
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE
 from lib.stack import Stack, normal
@@ -37,6 +37,7 @@ def test_a_flow_has_an_exact_density():
     judge.equal(flow.log_density(flow(z))[:, 0], prior - jacobians.slogdet().logabsdet, "log-density")
 
 
+@seed_dependent
 @claim.trained("ring.kl_covers", kl=KL, reverse=REVERSE, gan=GAN)
 def test_kl_run_always_has_the_lowest_forward_kl(kl, reverse, gan):
     """At every checkpoint the KL run has the lowest forward KL of the three."""
@@ -44,6 +45,7 @@ def test_kl_run_always_has_the_lowest_forward_kl(kl, reverse, gan):
     judge.conclusion(compare(lead[:, 1:].min(1), ">", 0, "the KL run's smallest lead, in nats"))
 
 
+@seed_dependent
 @claim.trained(printed="ring.reverse_kl", kl=KL)
 def test_reverse_kl_of_the_kl_run(printed, kl):
     """The KL run's reverse KL lies in the printed range."""
@@ -78,6 +80,7 @@ def test_good_samples_of_the_kl_run(printed, kl):
     "This test once also asked that half of the samples lie within twice the ring's radius, which few runs "
     "meet. It now takes the kinder reading, that the samples lie off the modes."
 )
+@seed_dependent
 @claim.trained("ring.between_modes", kl=KL, control=LIKELIHOOD)
 def test_kl_run_falls_between_the_modes(kl, control):
     """Most of the KL run's samples miss the modes."""
@@ -93,6 +96,7 @@ def test_kl_run_falls_between_the_modes(kl, control):
     "The density was once read at single points, which a thin ridge can miss. After the runs were seen, it "
     "became the mean over a whole mode, and over as large a patch between two modes."
 )
+@seed_dependent
 @claim.trained("ring.blob", kl=KL, control=LIKELIHOOD)
 def test_kl_run_is_one_blob(kl, control):
     """The KL run's density is one blob: between neighbouring modes it is at least half as high as on them."""
@@ -133,6 +137,7 @@ def test_a_blob_explains_the_reverse_kl(printed, s):
     )
 
 
+@seed_dependent
 @claim.trained("ring.reverse_seeks", kl=KL, reverse=REVERSE, gan=GAN)
 def test_reverse_run_has_the_lowest_reverse_kl(kl, reverse, gan):
     """The reverse-KL run ends with the lowest reverse KL of the three."""
@@ -219,6 +224,7 @@ def test_none_comes_near_maximum_likelihood(runs):
     )
 
 
+@seed_dependent
 @claim.trained("ring.same_direction", kl=KL, likelihood=LIKELIHOOD, control=REVERSE)
 def test_kl_run_errs_as_likelihood_does_but_more(kl, likelihood, control):
     """The KL f-GAN errs as maximum likelihood does, with a larger reverse than forward KL, and its reverse

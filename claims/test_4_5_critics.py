@@ -13,7 +13,7 @@ from fixtures.critics import CRITICS, PAIRS, SecondPair, over_w1, pair, straight
 from fixtures.finite import SOLVER, distances, exactly, numbers
 from fixtures.setups import Bimodal, Penalty
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed, finding
+from lecture_audit.claims import Claims, disclosed, finding, seed_dependent
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import MAGNITUDE
 from lib.losses import penalised_loss
@@ -131,6 +131,7 @@ def test_two_sided_estimate_on_equal_means(printed, run):
     judge.trained(printed, run["estimate"], MAGNITUDE, "estimate")
 
 
+@seed_dependent
 @claim.trained("two_sided.fails", run=STUCK, control=FREE)
 def test_two_sided_penalty_fails_on_equal_means(run, control):
     """The two-sided penalty fails on the pair with equal means: it finds less than half of W1."""
@@ -138,6 +139,7 @@ def test_two_sided_penalty_fails_on_equal_means(run, control):
     judge.control("the one-sided penalty", compare(over_w1(control), "<", 0.5, "estimate over W1"))
 
 
+@seed_dependent
 @claim.trained("two_sided.linear", run=STUCK, control=FREE)
 def test_two_sided_critic_stays_linear(run, control):
     """On the pair with equal means, the two-sided critic stays nearly linear where the data lie."""

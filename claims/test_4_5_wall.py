@@ -14,7 +14,7 @@ from fixtures.linear_critic import ascent, objective, wrong_sign_optimum
 from fixtures.setups import Bimodal, Penalty
 from fixtures.wall import IN_THE_PLANE, ONE_SIDED, TWO_SIDED
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed, headline
+from lecture_audit.claims import Claims, disclosed, headline, seed_dependent
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import POSITION
 from lib.losses import norm_penalty
@@ -68,6 +68,7 @@ def test_w1_optimum(mean, sd, value, s):
     judge.exact(value, fit.value, "W1", from_grid=True)
 
 
+@seed_dependent
 @claim.trained("wall.drifts_left", run=TWO_SIDED)
 def test_generator_drifts_left(run):
     """Under the two-sided penalty, the generator is pushed to the left."""
@@ -146,6 +147,7 @@ def test_trained_critic_has_that_slope(slope, gap, run):
     )
 
 
+@headline("The slope behind the gradient penalty's wall")
 @claim.trained("wall.local_maximum", run=TWO_SIDED)
 def test_trained_critic_follows_the_linear_one(run):
     """Wherever the generator ends, left or right, the trained critic has the slope at which a linear one of

@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from fixtures.collapse import COLLAPSE, modes_covered
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed
+from lecture_audit.claims import Claims, disclosed, seed_dependent
 from lecture_audit.judge import compare, near
 from lecture_audit.settings import stated
 from lecture_audit.tolerances import COUNT, MAGNITUDE, POSITION
@@ -53,6 +53,7 @@ def test_runs_take_the_same_compute():
     "The text does not say by which step the GAN collapses. That any step will do was decided after the runs "
     "were seen: a third of them collapse after step 500."
 )
+@seed_dependent
 @claim.trained("collapse.many", run=MANY, control=FEW)
 def test_strong_discriminator_collapses(run, control):
     """With many discriminator steps the GAN collapses, to at most two modes, and does not recover."""

@@ -124,6 +124,15 @@ def test_distance_between_the_arcs(printed, s):
     judge.exact(printed, (upper.mean(1) - lower.mean(1)).norm(), "distance between the centres of the arcs")
 
 
+@finding(
+    "not-reproduced",
+    correction="test_two_gans_find_the_target",
+    proof=(
+        "The text's table is lost, so what counts as a match is our threshold, set before the survey.",
+        "The survey chose noisier moons. A Gaussian blob is nearer to those, so the threshold is harder.",
+        "On the kinder reading, that the two GANs come close to the target, the sentence holds.",
+    ),
+)
 @disclosed(SET_UP)
 @claim.trained("two_gans.match", run=TWO_GANS)
 def test_two_gans_match_the_distribution(run):
@@ -134,6 +143,16 @@ def test_two_gans_match_the_distribution(run):
         "another seed's Gaussian blob",
         compare(gap_closed(run, np.roll(run["blob"], 1)), ">", 0.5, GAP, percent=True),
     )
+
+
+@claim.trained("two_gans.match", run=TWO_GANS)
+def test_two_gans_find_the_target(run):
+    """Two GANs alone remove over three quarters of the sliced W1 between the domains."""
+    x, y = map(along_the_arcs, run.settings.domains)
+    limit = w1_sliced(x, y) / 4
+    judge.conclusion(compare(run["sliced_w1"], "<", limit, "sliced W1"))
+    centred = x + y.mean(1, keepdim=True)
+    judge.control("X, merely moved to Y's centre", compare(w1_sliced(centred, y), "<", limit, "sliced W1"))
 
 
 @disclosed(SET_UP)
@@ -198,11 +217,31 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
     judge.control("without the cycle loss", *cycles_close(control))
 
 
+@finding(
+    "not-reproduced",
+    correction="test_share_on_the_right_arc_varies_widely",
+    proof=("Our runs fall on both sides of the printed share, so the lecture's own may well have had it.",),
+)
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")
 @claim.trained(printed="cycle.arcs_high", run=CYCLEGAN)
 def test_arcs_of_the_better_cyclegan(printed, run):
     """With the cycle loss, the better of the lecture's seeds puts the printed share on the right arc."""
     judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
+
+
+@disclosed("This correction was written from the recorded runs.")
+@claim.trained("cycle.not_the_true_map", run=CYCLEGAN)
+def test_share_on_the_right_arc_varies_widely(run):
+    """With the cycle loss, the share on the right arc is a matter of the seed: for each run, another one's
+    share is over 40 points away."""
+
+    def far_from_another(shares):
+        distances = np.nanmax(abs(shares[:, None] - shares), 1)
+        return compare(distances, ">", 0.4, "distance to the furthest other run's share", percent=True)
+
+    judge.conclusion(far_from_another(run["arc_match"]))
+    by_chance = np.random.default_rng(0).binomial(run.settings.points, 0.5, len(run.seeds))
+    judge.control("points paired at random", far_from_another(by_chance / run.settings.points))
 
 
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")

@@ -10,7 +10,7 @@ from fixtures.frozen_critic import both_sides
 from fixtures.gaussian_fits import Fitting, best_fit, descent
 from fixtures.setups import OnRing
 from lecture_audit import judge
-from lecture_audit.claims import Claims
+from lecture_audit.claims import Claims, seed_dependent
 from lecture_audit.judge import compare
 from lib.stack import Stack
 from lib.transport import w1_sliced
@@ -18,6 +18,7 @@ from lib.transport import w1_sliced
 claim = Claims("lecture10")
 
 
+@seed_dependent
 @claim.illustrated(
     "summary.likelihood", seeking=RING_FLOWS["reverse_kl"], likelihood=RING_FLOWS["likelihood"]
 )

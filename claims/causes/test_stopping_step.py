@@ -11,7 +11,7 @@ from fixtures.bigan import BIGAN
 from fixtures.second_thoughts import AFTER_A_TRIAL
 from fixtures.translation import CYCLEGAN, GAP, TWO_GANS, gap_closed
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed, explains
+from lecture_audit.claims import Claims, disclosed, explains, seed_dependent
 from lecture_audit.exhibits import layer, panel, picture
 from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE
@@ -134,6 +134,7 @@ def test_stopping_step_moves_the_cycle_error(run):
     "We first asked that a run swing more widely than the middle half of the seeds, which 9 of 12 trial "
     "seeds did. Having seen those runs, we ask that it cross the claim's own threshold."
 )
+@seed_dependent
 @claim.illustrated("two_gans.match", run=TWO_GANS)
 def test_stopping_step_decides_whether_two_gans_match(run):
     """Two GANs keep moving about the target: within the last quarter of the same run, they are nearer to real
