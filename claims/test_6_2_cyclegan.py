@@ -124,16 +124,11 @@ def test_distance_between_the_arcs(printed, s):
     judge.exact(printed, (upper.mean(1) - lower.mean(1)).norm(), "distance between the centres of the arcs")
 
 
-@finding(
-    "not-reproduced",
-    correction="test_two_gans_find_the_target",
-    proof=(
-        "The text's table is lost, so what counts as a match is our threshold, set before the survey.",
-        "The survey chose noisier moons. A Gaussian blob is nearer to those, so the threshold is harder.",
-        "On the kinder reading, that the two GANs come close to the target, the sentence holds.",
-    ),
+@finding("not-reproduced", correction="test_two_gans_find_the_target")
+@disclosed(
+    f"{SET_UP} What counts as a match is our threshold, set before the survey. The survey then chose noisier "
+    "moons, to which a blob is nearer, and that made it harder. The correction is the kinder reading."
 )
-@disclosed(SET_UP)
 @claim.trained("two_gans.match", run=TWO_GANS)
 def test_two_gans_match_the_distribution(run):
     """In the lecture's runs, two GANs alone match the target: in sliced W1 they are nearer to real samples
@@ -217,11 +212,7 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
     judge.control("without the cycle loss", *cycles_close(control))
 
 
-@finding(
-    "not-reproduced",
-    correction="test_share_on_the_right_arc_varies_widely",
-    proof=("Our runs fall on both sides of the printed share, so the lecture's own may well have had it.",),
-)
+@finding("not-reproduced", correction="test_share_on_the_right_arc_varies_widely")
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")
 @claim.trained(printed="cycle.arcs_high", run=CYCLEGAN)
 def test_arcs_of_the_better_cyclegan(printed, run):

@@ -208,13 +208,14 @@ def offers(request):
     for path in (ROOT / request.param).rglob("test_*.py"):
         for name, (test, findings) in claims_in(path).items():
             main = {*(test.declared.statements[:1] or test.declared.entries)}
-            for finding in findings:
-                repairs = [each for each in ledgers[test.declared.document].repairs if main & {*each.of}]
+            repairs = [each for each in ledgers[test.declared.document].repairs if main & {*each.of}]
+            # An author need not reword a result that only our runs failed to show.
+            for finding in (each for each in findings if repairs or each["verdict"] == "refuted"):
                 found[name] = claims_in(path)[finding["correction"]][0], repairs, path
     return found, ledgers
 
 
-def test_every_finding_has_one_wording_and_every_wording_a_finding(offers):
+def test_every_refutation_has_one_wording_and_every_wording_a_finding(offers):
     found, ledgers = offers
     assert found
     assert [name for name, (_, repairs, _) in found.items() if len(repairs) != 1] == []

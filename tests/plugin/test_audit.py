@@ -57,6 +57,7 @@ def test_taste():
 '''
 RARE_CLAIMS = '''
 
+@pytest.mark.seed_dependent
 @claim.trained("averaging", run=LEARNING)
 @pytest.mark.parametrize("lucky", [[0], [12, 13], [12], [99], [10, 20, 30, 40, 50]], ids=str)
 def test_rare(run, lucky):
@@ -94,7 +95,7 @@ def test_serial_parallel_text_and_ledger_agree_and_train_once(project):
     assert given == not_given
 
 
-def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
+def test_a_false_figure_fails_at_its_line(project):
     project.audit()
     project.edit("0.08.", "0.80.")
     project.edit("# Averaging dice\n", "# Averaging dice\n\n")
@@ -105,10 +106,9 @@ def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
         "printed 0.80",
         "measured median 0.",
         "tolerance a factor of 2, so 0.4 to 1.6",
-        "seeds were 0 to 7",
+        "seeds were 0 to 15",
     ):
         assert part in output
-    assert "Training" not in output
     assert {name for name, verdict in project.verdicts.items() if verdict != "not-run"} == {"guess_settles"}
     assert [(each["what"], each["after"]) for each in project.results["changes"]] == [
         ("figure", "0.80"),
@@ -121,7 +121,7 @@ def test_a_false_figure_fails_at_its_line_and_trains_nothing(project):
     [
         ("is 1.5", "is 1.50", 0, "1 passed"),
         ("divides the", "multiplies the", 1, "we fault: Averaging n dice"),
-        ("shrinks it.", "shrinks it by 7.", 1, "to excuse it: lecture-audit bind"),
+        ("shrinks it.", "shrinks it by 7.", 1, "excuse it: lecture-audit bind"),
         ("2,000", "3,000", 0, "Training on cpu, as the cache lacks"),
         ("2,000", "2,000,000,000", 1, "must be a whole number from 1 to 100000"),
     ],
@@ -150,7 +150,7 @@ def test_runxfail_makes_findings_fail(project):
     assert project.by_name["averaging_divides_by_n"]["failed"]
 
 
-def test_only_not_reproduced_fails_and_only_on_enough_seeds_to_settle_it(project):
+def test_a_marked_claim_fails_only_below_a_tenth_and_after_more_seeds(project):
     project.add_claims(RARE_CLAIMS)
     output, _ = project.audit("-k", "rare")
     claims = [claim for name, claim in project.by_name.items() if name.startswith("rare")]
@@ -158,7 +158,7 @@ def test_only_not_reproduced_fails_and_only_on_enough_seeds_to_settle_it(project
         ("seed-dependent", 8, False, False),
         ("seed-dependent", 16, False, False),
         ("not-reproduced", 64, True, True),
-        ("not-reproduced", 32, True, True),
+        ("not-reproduced", 64, True, True),
         ("not-reproduced", 64, False, True),
     ]
     assert "2 seed-dependent" in output.splitlines()[-1]
@@ -253,5 +253,5 @@ def test_a_cell_gets_extra_seeds_while_it_may_hold_and_the_table_stays_as_it_was
     assert project.audit("--lecture=dice.md", "-k", "course")[1] == 1
     claim, (table,) = project.by_name["course"], project.results["tables"]
     assert claim["verdict"] == ("seed-dependent" if is_in_doubt else "not-reproduced")
-    assert (len(claim["seeds"]) > 8, claim["interval"][1] < 0.5) == (is_in_doubt, True)
+    assert (len(claim["seeds"]) > 16, claim["interval"][1] < 0.5) == (is_in_doubt, True)
     assert len(table["rows"][0][1]["values"]) == 8

@@ -73,7 +73,7 @@ def test_each_count_lists_that_many(lecture, visit):
         })"""
     )
     assert len(counts) > 3
-    assert [f"{count} found" for count, _ in counts] == [listed for _, listed in counts]
+    assert [f"{int(count) or 'Nothing'} found" for count, _ in counts] == [listed for _, listed in counts]
 
 
 def test_search_finds_what_people_type(lecture, visit):
