@@ -16,7 +16,7 @@ from fixtures.moons import TwoDomains, along_the_arcs
 from fixtures.second_thoughts import EVALUATION, ONE_DIRECTION, SCHEDULES, SET_UP
 from fixtures.translation import CYCLEGAN, GAP, TWO_GANS, gap_closed
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed, finding, headline
+from lecture_audit.claims import Claims, disclosed, finding, headline, seed_dependent
 from lecture_audit.judge import compare
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.transport import w1_sliced
@@ -158,10 +158,11 @@ def test_cycle_error_without_the_cycle_loss(printed, run):
 
 
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")
+@seed_dependent
 @claim.trained(printed="two_gans.arcs", run=TWO_GANS)
 def test_arcs_without_the_cycle_loss(printed, run):
     """Without the cycle loss, the lecture's seeds put the printed share of points on the right arc."""
-    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
+    judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
 @claim.trained("two_gans.bias", run=TWO_GANS)
@@ -217,7 +218,7 @@ def test_cycle_loss_makes_the_maps_inverse(run, control):
 @claim.trained(printed="cycle.arcs_high", run=CYCLEGAN)
 def test_arcs_of_the_better_cyclegan(printed, run):
     """With the cycle loss, the better of the lecture's seeds puts the printed share on the right arc."""
-    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
+    judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
 @disclosed("This correction was written from the recorded runs.")
@@ -236,10 +237,11 @@ def test_share_on_the_right_arc_varies_widely(run):
 
 
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")
+@seed_dependent
 @claim.trained(printed="cycle.arcs_low", run=CYCLEGAN)
 def test_arcs_of_the_worse_cyclegan(printed, run):
     """With the cycle loss, the worse of the lecture's seeds puts the printed share on the right arc."""
-    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
+    judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
 @disclosed(f"{SET_UP} {ONE_DIRECTION}")

@@ -14,7 +14,7 @@ from fixtures.second_thoughts import EVALUATION, ONE_DIRECTION, SCHEDULES, SET_U
 from fixtures.stargan import STARGAN
 from fixtures.translation import ALIGNFLOW, GAP, TRANSLATORS, gap_closed
 from lecture_audit import judge
-from lecture_audit.claims import Claims, disclosed
+from lecture_audit.claims import Claims, disclosed, seed_dependent
 from lecture_audit.judge import compare, near
 from lecture_audit.tolerances import LARGE_SHARE, MAGNITUDE
 from lib.losses import non_saturating_loss
@@ -98,10 +98,11 @@ def test_alignflow_matches_best(runs):
 
 
 @disclosed(f"{SET_UP} {SCHEDULES} {ONE_DIRECTION}")
+@seed_dependent
 @claim.trained(printed="alignflow.arcs", run=ALIGNFLOW)
 def test_arcs_of_alignflow(printed, run):
     """The lecture's run of AlignFlow puts the printed share of points on the right arc."""
-    judge.plausible(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
+    judge.trained(printed, run["arc_match"], LARGE_SHARE, "share on the right arc")
 
 
 @disclosed(f"{SET_UP} {SCHEDULES}")

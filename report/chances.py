@@ -74,6 +74,6 @@ def faulty(claim: Claim) -> list[str]:
     for fault, happened in (("diverged", "diverged"), ("frozen", "froze")):
         if passes := [run.passes for run in runs if run.fault == fault]:
             passing = sum(run.passes for run in runs)
-            among = f", as did {sum(passes)} of the {passing} that pass" if passing else ""
+            among = f", as did {sum(passes)} of the {passing} that pass" if any(passes) else ""
             sentences.append(f"{len(passes)} of these {len(runs)} runs {happened}{among}.")
     return sentences

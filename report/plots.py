@@ -94,7 +94,8 @@ def drawn(panel: Panel, keys: dict[str, Key]) -> Any:
         if layer.style == "density":
             _density(figure, axes, layer)
         elif layer.style == "dots":
-            axes.plot(x, y, ".", color=colour, markersize=4, markeredgewidth=0, alpha=0.7)
+            size = 8 if len(x) < 40 else 4
+            axes.plot(x, y, ".", color=colour, markersize=size, markeredgewidth=0, alpha=0.7)
         else:
             axes.plot(x, y, "--" if layer.style == "dashed" else "-", color=colour, linewidth=1.2, alpha=0.85)
     for axis, scale, label, log in (

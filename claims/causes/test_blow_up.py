@@ -53,15 +53,19 @@ def draw_the_blow_up(free, limited):
 
 
 @explains(
+    "test_kl_run_always_has_the_lowest_forward_kl",
     "test_reverse_kl_of_the_kl_run",
     "test_good_samples_of_the_kl_run",
     "test_kl_run_falls_between_the_modes",
     "test_kl_run_is_one_blob",
     "test_kl_run_errs_as_likelihood_does_but_more",
 )
-@disclosed("The limit on the gradient, and the thresholds here, were chosen on exploratory seeds.")
-@claim.illustrated("ring.kl_covers", free=KL, limited=KL_LIMITED)
-def test_kl_run_covers_the_modes_only_after_a_blow_up(free, limited):
+@disclosed(
+    "The limit on the gradient, and the thresholds here, were chosen on exploratory seeds. The comparison "
+    "with the other two runs was added after the survey."
+)
+@claim.illustrated("ring.kl_covers", free=KL, limited=KL_LIMITED, reverse=REVERSE, gan=GAN)
+def test_kl_run_covers_the_modes_only_after_a_blow_up(free, limited, reverse, gan):
     """The KL f-GAN covers the modes only when its critic blows up early: limit the gradients' norm, and
     the same seeds seek modes instead."""
     covers = compare(good_share(free), "<", 0.5, "share of good samples without the limit", percent=True)
@@ -76,6 +80,8 @@ def test_kl_run_covers_the_modes_only_after_a_blow_up(free, limited):
         compare(limited.last("forward_kl"), ">", 100, "final forward KL with the limit"),
         compare(between, "<", 0.5, "density between the modes over that on them, with the limit"),
     )
+    lead = np.minimum(reverse["forward_kl"], gan["forward_kl"]) - limited["forward_kl"]
+    judge.conclusion(compare(lead[:, 1:].min(1), "<", 0, "its smallest lead in forward KL, with the limit"))
     draw_the_blow_up(free, limited)
 
 

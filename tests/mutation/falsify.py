@@ -1,7 +1,7 @@
 """A pytest plugin that falsifies each claimed figure, and reverses each ordering, one at a time.
 
-Each claim is run again on the cached and recorded runs. A falsehood survives if no claim on it comes out
-worse. A trained figure is also moved to the other values that the text could have printed: a test that takes
+Each claim is run again on the cached and recorded runs. A falsehood survives if no claim on it would fail the
+audit. A trained figure is also moved to the other values that the text could have printed: a test that takes
 every one of them cannot fail.
 """
 
@@ -17,14 +17,12 @@ import pytest
 from lecture_audit import judge, tolerances
 from lecture_audit.judge import conditions
 from lecture_audit.ledger.figure import Figure
-from lecture_audit.model.verdicts import AGAINST, is_worse
 from lecture_audit.plugin.judging_hooks import ATTEMPT
 
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-# Where our own runs seldom show the printed figure, a gross change may land on what they do show. Such
-# figures are tried and listed too, but do not fail the run.
-TRUSTED = set()
 CAUGHT = defaultdict(bool)
+JUDGED = set()  # the figures that some check is about, and their falsehoods there
+ONLY_USED = defaultdict(list)  # for a figure, its falsehoods in the claims that only compute with it
 KINDS = {
     "figures": "false figures caught",
     "ranges": "trained figures told from others that the text could have printed",
@@ -59,7 +57,9 @@ def falsehoods(figure, kind, check, quantity):
     for name, change in changes.items():
         low, high = sorted(map(change, (figure.low, figure.high)))
         yield name, replace(figure, low=low, high=high, inner_ends=None)
-    if check and check.relation == "=":
+    ours = [run.value for run in (check and check.runs) or []]
+    is_true_of_ours = ours and check.percent and np.nanmin(ours) < 0.1 and np.nanmax(ours) > 0.9
+    if check and check.relation == "=" and not is_true_of_ours:
         reach = 1 if quantity == tolerances.LARGE_SHARE.name else 100 * (abs(figure.high) or 1)
         low = 0 if figure.low > 0 else -reach
         yield "a range that covers anything", Figure(figure.id, "anything", low, reach, figure.unit)
@@ -73,6 +73,8 @@ def printable(figure, check, steps):
     """Give other values that the text could have printed, and none that its experiment makes impossible."""
     if figure.low == figure.high >= 100 and figure.low in steps:  # It names a checkpoint.
         others = max(steps) * np.arange(2, 7) / 6
+    elif figure.vague:  # It names an order of magnitude.
+        others = figure.low * np.array([1 / 10, 10])
     elif check.percent:
         others = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
     elif check.tolerance.name == tolerances.COUNT.name:
@@ -85,10 +87,11 @@ def printable(figure, check, steps):
 
 
 def is_caught(attempt, **changes):
-    """Say whether a change makes a claim fail, or if too few runs show it already, makes it worse."""
+    """Say whether an edit would fail the claim. No mark speaks for what has been edited."""
     with suppress(Exception):
-        shown, before = replace(attempt, **changes).run().evidence.verdict, attempt.evidence.verdict
-        return is_worse(shown, before) if before == "seed-dependent" else shown in (*AGAINST, "error")
+        shown = replace(attempt, **changes).run().evidence
+        no_longer_holds = not changes and shown.verdict == "seed-dependent"  # An ordering has been reversed.
+        return shown.verdict == "error" or shown.falls_short("holds") or no_longer_holds
     return True
 
 
@@ -100,9 +103,12 @@ def falsify_figures(attempt, quantities):
         check = next((each for each in checks if each.figure == id), None)
         name = f"{case.declared.document}:{id} = {figure.text}"
         for change, false in falsehoods(figure, case.declared.kind, check, quantities.get(id)):
-            CAUGHT["figures", f"{name}, {change}"] |= is_caught(attempt, figures={id: false})
-            if attempt.evidence.verdict != "seed-dependent":
-                TRUSTED.add(("figures", f"{name}, {change}"))
+            key = "figures", f"{name}, {change}"
+            CAUGHT[key] |= is_caught(attempt, figures={id: false})
+            if check:
+                JUDGED.update([name, key])
+            else:
+                ONLY_USED[name].append(key)
         if check and check.runs and figure.low:
             others = printable(figure, check, steps)
             CAUGHT["ranges", name] |= any(is_caught(attempt, figures={id: each}) for each in others)
@@ -179,20 +185,18 @@ def pytest_pyfunc_call(pyfuncitem):
     return result
 
 
-def survivors_that_count():
-    return [key for key, caught in CAUGHT.items() if not caught and (key in TRUSTED or key[0] != "figures")]
-
-
 def pytest_sessionfinish(session):
-    if not CAUGHT or survivors_that_count():
+    """A claim that only computes with a figure need not notice its falsehood, if another one judges it."""
+    for key in (key for name in ONLY_USED.keys() & JUDGED for key in ONLY_USED[name] if key not in JUDGED):
+        CAUGHT.pop(key, None)
+    if not (CAUGHT and all(CAUGHT.values())):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 def pytest_terminal_summary(terminalreporter):
     terminalreporter.section("falsified claims")
     for kind, title in KINDS.items():
-        tried = {key: caught for key, caught in CAUGHT.items() if key[0] == kind}
-        for key in (key for key, caught in tried.items() if not caught):
-            excuse = "" if key in survivors_that_count() else " (few runs show the printed figure itself)"
-            terminalreporter.line(f"SURVIVED: {key[1]}{excuse}", red=not excuse)
+        tried = {name: caught for (its_kind, name), caught in CAUGHT.items() if its_kind == kind}
+        for name in (name for name, caught in tried.items() if not caught):
+            terminalreporter.line(f"SURVIVED: {name}", red=True)
         terminalreporter.line(f"{sum(tried.values())} of {len(tried)} {title}")
