@@ -1,20 +1,55 @@
-"""What release 0.2.0 stored. The files in release-0.2.0/ are its own, and must never be changed."""
+"""What the releases stored. The files in release-*/ are their own, and must never be changed."""
 
 import json
+import shutil
 from pathlib import Path
 
 import msgspec
+import pytest
 
-from lecture_audit.model.survey_record import records_in
+from lecture_audit.ledger import storage
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.model import given, results
+from lecture_audit.model.survey_record import records_in, runs_file
+from lecture_audit.text.files import read_text
+from lecture_audit.train.recorded import unpacked
+from report.page import rebuild
 
-SAMPLES = Path(__file__).with_name("release-0.2.0")
+SECOND, THIRD = (Path(__file__).with_name(f"release-{each}") for each in ("0.2.0", "0.3.0"))
 
 
-def as_stored(name):
-    return json.loads((SAMPLES / name).read_bytes())
+def is_part_of(stored, opened):
+    """Say whether all that was stored has been opened. A later release may have more fields."""
+    if isinstance(stored, dict):
+        return all(name in opened and is_part_of(each, opened[name]) for name, each in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(opened) and all(map(is_part_of, stored, opened))
+    return stored == opened
 
 
-def test_its_survey_record_opens_whole():
-    record = json.loads(msgspec.json.encode(records_in(SAMPLES)["dice"]))
-    stored = as_stored("survey/dice.json")
-    assert {name: record[name] for name in stored} == stored
+@pytest.mark.parametrize("release", [SECOND, THIRD], ids=lambda path: path.name)
+def test_a_survey_record_opens_whole(release):
+    record = json.loads(msgspec.json.encode(records_in(release)["dice"]))
+    assert is_part_of(json.loads((release / "survey/dice.json").read_bytes()), record)
+
+
+def test_recorded_runs_and_settings_open():
+    assert unpacked(runs_file(THIRD, "dice"), "dice/learning")["error"].shape == (18, 2001)
+    assert given.stored_in(THIRD / "settings.toml") == {"dice.start": 0.0}
+
+
+@pytest.mark.parametrize(("name", "load"), [("results", results.load), ("page", results.load_page)])
+def test_results_of_format_2_open_whole(name, load):
+    opened = json.loads(results.dumps(load(THIRD)))
+    assert is_part_of(json.loads((THIRD / f"{name}.json").read_bytes()), opened)
+
+
+def test_they_still_give_a_page(tmp_path):
+    page = rebuild(shutil.copytree(THIRD, tmp_path / "report"))
+    assert "One roll has the printed mean" in page.read_text(encoding="utf-8")
+
+
+def test_a_ledger_of_format_3_still_matches_its_text():
+    ledger = storage.load(THIRD / "dice.ledger.toml")
+    comparison = compare(ledger, read_text(THIRD / "dice.md"))
+    assert (comparison.differences, comparison.figures["error"], len(ledger.repairs)) == ((), "0.08", 1)
