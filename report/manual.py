@@ -1,7 +1,8 @@
 """The pages of the manual that repeat results: `python -m report.manual REPORT_DIR DOCS_DIR [--check]`.
 
 Another processor rounds differently and so trains differently. The check therefore passes over what
-is marked as measured, and holds the pages to the rest: findings, corrections and settings.
+is marked as measured, and what depends on the seed. It holds the pages to the rest: findings,
+corrections and settings.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from .page import templates
 
 
 def _stable(page: str) -> str:
-    return re.sub(r"(?m)^ *(?:- )?Measured\b.*\n", "", page)
+    return re.sub(r"(?m)^Measured\b.*\n|^## What you may not get\n(?s:.*?)(?=^## )", "", page)
 
 
 def main() -> int:

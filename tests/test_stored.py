@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from lecture_audit.ledger import storage
+from lecture_audit.ledger import repairs, storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.model import given, results
 from lecture_audit.model.survey_record import records_in, runs_file
@@ -50,6 +50,6 @@ def test_they_still_give_a_page(tmp_path):
 
 
 def test_a_ledger_of_format_3_still_matches_its_text():
-    ledger = storage.load(THIRD / "dice.ledger.toml")
-    comparison = compare(ledger, read_text(THIRD / "dice.md"))
-    assert (comparison.differences, comparison.figures["error"], len(ledger.repairs)) == ((), "0.08", 1)
+    comparison = compare(storage.load(THIRD / "dice.ledger.toml"), read_text(THIRD / "dice.md"))
+    assert (comparison.differences, comparison.figures["error"]) == ((), "0.08")
+    assert [each.of for each in repairs.load(THIRD / "dice.repairs.toml")] == [("averaging",)]

@@ -91,7 +91,7 @@ def test_the_manual_lists_a_lucky_result_under_its_cause():
     environment = templates(Outline(stored, results.load_page(ROOT)))
     environment.filters["prose"] = str
     explained, unexplained = environment.get_template("findings.md").render().split("We found no cause")
-    assert "- **The start decides.**\n  - Measured in 25% of runs, §3: It settles." in explained
+    assert "- **The start decides.**\n  - §3, in 25% of runs: It settles." in explained
     assert ("It is quick." in unexplained, "It settles." in unexplained) == (True, False)
 
 
