@@ -234,7 +234,7 @@ def test_what_is_said_of_single_runs_is_on_the_same_scale(values, expected):
 def test_only_what_is_said_of_single_runs_may_be_seed_dependent_without_a_mark():
     with collecting(Evidence(range(2))) as shown:
         judge.sometimes(judge.compare([0, 1], ">", 0.5, "x"))
-        assert not shown.falls_short("holds")
+        assert (shown.falls_short("holds"), shown.falls_short("holds", edited=True)) == (False, True)
         judge.conclusion(judge.compare([0, 1], ">", 0.5, "y"))
         assert (shown.falls_short("holds"), shown.falls_short("seed-dependent")) == (True, False)
         judge.sometimes(judge.compare([0, 0], ">", 0.5, "z"))

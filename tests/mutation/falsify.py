@@ -90,8 +90,7 @@ def is_caught(attempt, **changes):
     """Say whether an edit would fail the claim. No mark speaks for what has been edited."""
     with suppress(Exception):
         shown = replace(attempt, **changes).run().evidence
-        no_longer_holds = not changes and shown.verdict == "seed-dependent"  # An ordering has been reversed.
-        return shown.verdict == "error" or shown.falls_short("holds") or no_longer_holds
+        return shown.verdict == "error" or shown.falls_short("holds", edited=True)
     return True
 
 

@@ -64,6 +64,10 @@ def test_a_mark_speaks_only_for_the_figure_that_was_tested(marked):
     output, _ = marked.audit("-k", "marked")
     assert outcomes(marked, "marked")[1] == ("seed-dependent", True)
     assert "since an edit has touched it" in output
+    assert marked.run("accept", "dice.md").returncode == 0
+    assert marked.audit("-k", "test_marked[3]")[1] == 1
+    marked.edit(', was = "0.08"', "", file=marked.ledger)
+    assert marked.audit("-k", "test_marked[3]")[1] == 0
 
 
 def test_a_failed_comparison_names_its_parts_and_its_line(project):

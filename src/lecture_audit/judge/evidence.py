@@ -106,10 +106,12 @@ class Evidence:
         doubts = (each.weighing.is_in_doubt(each.allowed(on_record)) for each in self.tallies)
         return self.verdict != "refuted" and any(doubts)
 
-    def falls_short(self, on_record: Verdict) -> bool:
-        """Say whether the claim is worse than this verdict on record."""
+    def falls_short(self, on_record: Verdict, *, edited: bool = False) -> bool:
+        """Say whether the claim is worse than this verdict on record. Once `edited`, it has to hold."""
         if self.verdict == "refuted":
             return is_worse(self.verdict, on_record)
+        if edited:
+            return any(each.weighing.falls_short("holds") for each in self.tallies)
         return any(each.weighing.falls_short(each.allowed(on_record)) for each in self.tallies)
 
     @property

@@ -62,10 +62,11 @@ def _settle(report: Any, item: pytest.Item, attempt: Attempt, error: BaseExcepti
     """Give a claim's entry, and put its outcome in pytest's report, whatever an `xfail` mark says."""
     case = attempt.case
     verdict, message = what_came_of(case.declared, attempt.evidence, error)
-    outcome, remark = decide(verdict, case.allowed, falls_short=attempt.evidence.falls_short(case.allowed))
+    falls_short = attempt.evidence.falls_short(case.allowed, edited=case.edited)
+    outcome, remark = decide(verdict, case.allowed, falls_short=falls_short)
     if outcome == "xfailed" and case.finding and item.config.option.runxfail:
         outcome = "failed"
-    if verdict in AGAINST and outcome == "failed" and case.allowed != case.marked:
+    if verdict in AGAINST and outcome == "failed" and case.edited:
         remark += ", since an edit has touched it"
     message = message or remark
     vars(report).pop("wasxfail", None)
