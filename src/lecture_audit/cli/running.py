@@ -43,7 +43,7 @@ def judged(options: argparse.Namespace, is_wanted: Callable[["Case"], bool]) -> 
     arguments = [f"--{name}={value}" for name, value in given.items() if value is not None]
     selection = _Selection(is_wanted)
     with redirect_stdout(sys.stderr):
-        status = auditing.run([*arguments, "-q", "--no-summary", "--no-report"], [selection])
+        status = auditing.run([*arguments, "-qq", "--no-summary", "--no-report"], [selection])
     ended = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
     if status not in ended or not selection.recording or selection.recording.plan.unreadable:
         raise Unusable("the claims did not run to their end; an audit will say why")
