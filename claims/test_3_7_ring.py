@@ -60,8 +60,10 @@ def test_reverse_kl_of_the_kl_run(printed, kl):
 
 @disclosed(
     "A printed share of a quarter or more gets the tolerance for a large share. That was added after the "
-    "runs were seen, because a factor of 2 let a false large share pass."
+    "runs were seen, because a factor of 2 let a false large share pass. It was marked as seed-dependent "
+    "after an audit from seed 100 saw it in only 18 of 64 runs."
 )
+@seed_dependent
 @claim.trained(printed="ring.good_share", kl=KL)
 def test_good_samples_of_the_kl_run(printed, kl):
     """Only the printed share of the KL run's samples is of high quality."""
