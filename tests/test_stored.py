@@ -14,23 +14,15 @@ from lecture_audit.model.survey_record import records_in, runs_file
 from lecture_audit.text.files import read_text
 from lecture_audit.train.recorded import unpacked
 from report.page import rebuild
+from tests.test_migration import as_json, is_within
 
 SECOND, THIRD = (Path(__file__).with_name(f"release-{each}") for each in ("0.2.0", "0.3.0"))
-
-
-def is_part_of(stored, opened):
-    """Say whether all that was stored has been opened. A later release may have more fields."""
-    if isinstance(stored, dict):
-        return all(name in opened and is_part_of(each, opened[name]) for name, each in stored.items())
-    if isinstance(stored, list):
-        return len(stored) == len(opened) and all(map(is_part_of, stored, opened))
-    return stored == opened
 
 
 @pytest.mark.parametrize("release", [SECOND, THIRD], ids=lambda path: path.name)
 def test_a_survey_record_opens_whole(release):
     record = json.loads(msgspec.json.encode(records_in(release)["dice"]))
-    assert is_part_of(json.loads((release / "survey/dice.json").read_bytes()), record)
+    assert is_within(json.loads((release / "survey/dice.json").read_bytes()), record)
 
 
 def test_recorded_runs_and_settings_open():
@@ -40,8 +32,8 @@ def test_recorded_runs_and_settings_open():
 
 @pytest.mark.parametrize(("name", "load"), [("results", results.load), ("page", results.load_page)])
 def test_results_of_format_2_open_whole(name, load):
-    opened = json.loads(results.dumps(load(THIRD)))
-    assert is_part_of(json.loads((THIRD / f"{name}.json").read_bytes()), opened)
+    opened = as_json(load(THIRD))
+    assert is_within(json.loads((THIRD / f"{name}.json").read_bytes()), opened)
 
 
 def test_they_still_give_a_page(tmp_path):
