@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -114,16 +115,9 @@ class Checks:
         cache = Cache(self.folder / "cache", BUILT_IN)
         recipes = {name: Recipe(each, settings_of(each), device, card) for name, each in EXPERIMENTS.items()}
         trials = {name: [Trial(recipe, seed) for seed in range(seeds)] for name, recipe in recipes.items()}
-        wanted = [trial for each in trials.values() for trial in each]
-        executor = Executor(cache, None, Progress(sys.stdout, as_bar=False))
-        executor.open(device, CORES)
-        try:
-            executor.submit(wanted)
-            if failure := executor.wait_for([trial.id for trial in wanted]).failure:
-                raise failure
-        finally:
-            executor.stop()
-        return {name: cache.load(each) for name, each in trials.items()}
+        with closing(Executor(cache, Progress(sys.stdout, as_bar=False), CORES)) as executor:
+            executor.submit(trial for each in trials.values() for trial in each)
+            return {name: executor.train(each) for name, each in trials.items()}
 
 
 def main():

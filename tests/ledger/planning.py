@@ -16,7 +16,6 @@ from lecture_audit.plugin.audit import Audit
 from lecture_audit.plugin.case import Case
 from lecture_audit.plugin.collection import linked
 from lecture_audit.plugin.plan import Plan
-from lecture_audit.train.executor import Receipt
 from tests.conftest import ROOT
 
 
@@ -44,7 +43,7 @@ class Runs:
         return recipe.experiment.run(recipe.settings, [each.seed for each in trials], "cpu")
 
     def wait_for(self, wanted):
-        return Receipt()
+        return False
 
 
 def plan_of(comparison):
@@ -60,7 +59,7 @@ def plan_of(comparison):
         refresh_record=False,
     )
     audit = Audit(Suite(claims), options, None, {"dice": comparison}, {}, Runs(), records={}, given=Given({}))
-    audit.wait_for = Runs().wait_for
+    audit.executor = Runs()
     tests = claims_in(claims / "test_dice.py")
     cases = []
     for name, (test, findings) in tests.items():

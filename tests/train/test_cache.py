@@ -5,6 +5,7 @@ import errno
 import io
 import sys
 import threading
+from contextlib import closing
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 from filelock import Timeout
 
 from lecture_audit import Experiment, assumed
+from lecture_audit.model.errors import Unusable
 from lecture_audit.train import cache as cache_module
 from lecture_audit.train import code, trainer
 from lecture_audit.train.cache import Cache
@@ -43,12 +45,10 @@ def trials(seeds=(0, 1, 2), scale=2.0, device="cpu", rate=0.0, name="toy", card=
 
 
 def fill(cache, wanted, processes=1):
-    executor = Executor(cache, None, Progress(io.StringIO(), as_bar=False))
-    executor.open(wanted[0].recipe.device, processes)
-    executor.submit(wanted)
-    receipt = executor.wait_for([trial.id for trial in wanted])
-    executor.stop()
-    return receipt
+    """Say whether anything had to be trained."""
+    with closing(Executor(cache, Progress(io.StringIO(), as_bar=False), processes)) as executor:
+        executor.submit(wanted)
+        return executor.wait_for([trial.id for trial in wanted])
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setattr(Processes, "train", lambda self, order: carry_out(order))
     monkeypatch.setattr("sys.path", list(sys.path))
     cache = Cache(tmp_path / "cache", tmp_path)
-    assert not fill(cache, trials()).failure
+    assert fill(cache, trials())
     CALLS.clear()
     THREADS.clear()
     return cache
@@ -64,7 +64,7 @@ def cache(tmp_path, monkeypatch):
 
 def test_only_missing_seeds_are_trained(cache):
     more = trials(range(5))
-    assert (fill(cache, trials()).trained_now, fill(cache, more).trained_now) == (False, True)
+    assert (fill(cache, trials()), fill(cache, more)) == (False, True)
     assert CALLS == [[3, 4]]
     assert cache.load(more)["value"].tolist() == [0, 2, 4, 6, 8]
 
@@ -123,7 +123,7 @@ def test_another_library_is_another_trial(cache, monkeypatch, request, library):
     ids=["truncated", "altered", "another seed's", "empty"],
 )
 def test_a_damaged_entry_is_recomputed(cache, damage):
-    own, other = (cache.folder / trials()[0].recipe.key / f"{seed}.run" for seed in (1, 2))
+    own, other = (next(cache.folder.glob(f"*/{seed}.run")) for seed in (1, 2))
     own.write_bytes(damage(own.read_bytes(), other.read_bytes()))
     fill(cache, trials())
     assert (CALLS, cache.load(trials())["value"].tolist()) == ([[1]], [0, 2, 4])
@@ -142,11 +142,9 @@ def test_a_full_or_read_only_folder_is_named(cache, monkeypatch, number):
         raise OSError(number, "refused")
 
     monkeypatch.setattr(cache_module, "write_whole", refuse)
-    assert not fill(cache, trials()).failure
-    message = str(fill(cache, trials([7])).failure)
-    assert all(
-        part in message for part in ("cannot write to the run cache", "refused", "LECTURE_AUDIT_CACHE")
-    )
+    assert not fill(cache, trials())
+    with pytest.raises(Unusable, match=r"cannot write to the run cache.*refused.*LECTURE_AUDIT_CACHE"):
+        fill(cache, trials([7]))
 
 
 @pytest.mark.parametrize("seeds", [1, 5, 12, 64, 640])
@@ -172,20 +170,22 @@ def test_stacks_that_may_share_a_card_are_trained_at_once_and_lock_it(cache, mon
 
     monkeypatch.setattr(Processes, "train", train)
     wanted = [trial for scale in range(3) for trial in trials([1], scale, "cuda", shares_card=True)]
-    assert not fill(cache, wanted).failure
+    assert fill(cache, wanted)
     assert cache.load(wanted)["value"].tolist() == [0, 1, 2]
     cache.card_lock().acquire(timeout=0)
 
 
 def test_a_trainer_with_another_card_refuses(cache, monkeypatch):
     monkeypatch.setattr(trainer, "describe_card", lambda: "an A100")
-    assert not fill(cache, trials(device="cuda", card="an A100")).failure
-    failure = fill(cache, trials(device="cuda", card="an H100")).failure
-    assert "has other hardware (an A100) than this audit (an H100)" in str(failure)
+    assert fill(cache, trials(device="cuda", card="an A100"))
+    with pytest.raises(Unusable, match=r"has other hardware \(an A100\) than this audit \(an H100\)"):
+        fill(cache, trials(device="cuda", card="an H100"))
 
 
 def test_listing_and_pruning_leave_other_files_alone(project, cache):
     (cache.folder / "mine").mkdir()
+    (unnamed := cache.folder / ("0" * 24)).mkdir()  # as release 0.2.0 made them
+    (unnamed / "0.run").touch()
     assert "toy" in project.command("cache", "--prune", "1")[1]
     assert all(map(cache.holds, trials()))
     assert "removed" in project.command("cache", "--prune", "0")[1]

@@ -18,12 +18,12 @@ def test_the_temporary_folder_may_have_a_long_path(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     monkeypatch.delitem(current_process()._config, "tempdir", raising=False)
-    assert link.wait_at(link.serve(ECHO), WANTED) == WANTED
+    assert link.executor_at(link.serve(ECHO)).wait_for(WANTED) == WANTED
 
 
 def test_a_wrong_key_or_a_silent_caller_holds_up_no_worker():
     port, secret = link.serve(ECHO)
     with pytest.raises(AuthenticationError):
-        link.wait_at((port, b"wrong"), WANTED)
+        link.executor_at((port, b"wrong"))
     with socket.create_connection(("127.0.0.1", port)):
-        assert link.wait_at((port, secret), WANTED) == WANTED
+        assert link.executor_at((port, secret)).wait_for(WANTED) == WANTED

@@ -23,17 +23,19 @@ def report(options: argparse.Namespace) -> int:
 def cache(options: argparse.Namespace) -> int:
     from lecture_audit.train.cache import Cache, cache_folder
 
-    store, size = Cache(cache_folder()), 0
-    for entry in store.listing():
-        days = (time.time() - entry.used) / 86400
+    store, size = Cache(cache_folder()), 0.0
+    for folder in store.folders():
+        days = (time.time() - folder.stat().st_mtime) / 86400
+        sizes = [file.stat().st_size / 1e6 for file in folder.glob("*.run")]
         if options.prune is not None and days >= options.prune:
-            store.remove(entry)
+            with store.writing():
+                shutil.rmtree(folder)
             use = "removed"
         else:
-            size += entry.size
+            size += sum(sizes)
             use = f"used {days:.0f} days ago"
-        print(f"{entry.experiment:<36} {entry.seeds:>4} seeds {entry.size / 1e6:>7.2f} MB  {use}")
-    print(f"{size / 1e6:.1f} MB in {store.folder}")
+        print(f"{folder.name:<64} {len(sizes):>4} seeds {sum(sizes):>7.2f} MB  {use}")
+    print(f"{size:.1f} MB in {store.folder}")
     return 0
 
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -40,16 +41,9 @@ def _trained(audit: "Audit", experiment: Experiment, changes: dict[str, object])
 
     seeds, recipe = audit.seeds(audit.seed_count or experiment.seeds), audit.recipe(experiment)
     recipe = replace(recipe, settings=replace(recipe.settings, **changes))
-    trials = [Trial(recipe, seed) for seed in seeds]
-    executor = Executor(audit.cache, None, Progress(sys.stderr, as_bar=sys.stderr.isatty()))
-    try:
-        executor.open(audit.device, os.cpu_count() or 1)
-        executor.submit(trials)
-        if failure := executor.wait_for([trial.id for trial in trials]).failure:
-            raise failure
-    finally:
-        executor.stop()
-    return Run(audit.cache.load(trials), recipe.settings, seeds)
+    progress = Progress(sys.stderr, as_bar=sys.stderr.isatty())
+    with closing(Executor(audit.cache, progress, os.cpu_count() or 1)) as executor:
+        return Run(executor.train([Trial(recipe, seed) for seed in seeds]), recipe.settings, seeds)
 
 
 def _print_final_values(trained: "Run") -> None:

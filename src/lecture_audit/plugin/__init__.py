@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from collections.abc import Generator
-from functools import partial
 
 import pytest
 
@@ -89,10 +88,10 @@ def _register_phases(config: pytest.Config, suite: Suite) -> None:
     register(plan := Plan(audit))
     register(judging_hooks)
     if worker := getattr(config, "workerinput", None):
-        audit.wait_for = partial(link.wait_at, worker["audit_executor"])
+        audit.executor = link.executor_at(worker["audit_executor"])
         return
     register(training := Training(config, plan))
-    audit.wait_for = training.executor.wait_for
+    audit.executor = training.executor
     if audit.is_recording:
         config.option.dist = "no"  # -n says how many processes train. The tests are called in this one.
         register(Surveying(training))

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -134,11 +135,10 @@ class Attempt:
         audit, recorded = self.case.audit, self.evidence.recorded
         seeds = self.seeds or self.case.seeds(experiment)
         trials = audit.trials(experiment, seeds, self.tried)
-        receipt = audit.wait_for([trial.id for trial in trials])
-        if receipt.stopped:
+        try:
+            is_new = audit.executor.wait_for([trial.id for trial in trials])
+        except CancelledError:
             pytest.skip("the audit ended first")
-        if receipt.failure:
-            raise receipt.failure
         arrays, settings = audit.cache.load(trials), trials[0].recipe.settings
         for name, values in audit.recorded(experiment).items() if recorded else ():
             arrays[name] = np.concatenate([arrays[name], values[:recorded]])
@@ -150,7 +150,7 @@ class Attempt:
             settings=audit.listed(settings, experiment.origins, audit.given.of(experiment)),
             seeds=list(seeds),
             recorded=recorded,
-            cached=not receipt.trained_now,
+            cached=not is_new,
             diverged=run.seeds_that("diverged"),
             frozen=run.seeds_that("frozen"),
             command=play_command(audit, experiment),

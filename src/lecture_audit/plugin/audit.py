@@ -1,7 +1,7 @@
 """What an audit is about: its suite, options and documents, and the trials that follow from them."""
 
 from argparse import Namespace
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,12 +18,12 @@ from lecture_audit.model.suite import Suite
 from lecture_audit.model.survey_record import OpenSetting, StudyRecord, records_in
 from lecture_audit.plugin.options import asks_for_sweep
 from lecture_audit.settings import Experiment, Origin, fill
-from lecture_audit.train.cache import Cache, cache_folder
+from lecture_audit.train.cache import Arrays, Cache, cache_folder
 from lecture_audit.train.cluster import Cluster
 from lecture_audit.train.device import describe_card, why_no_cuda
-from lecture_audit.train.executor import Receipt
-from lecture_audit.train.recorded import Arrays, recorded_runs
-from lecture_audit.train.trial import Recipe, Trial, TrialId
+from lecture_audit.train.executor import Executor
+from lecture_audit.train.recorded import recorded_runs
+from lecture_audit.train.trial import Recipe, Trial
 
 SWEEP_SEEDS = 64
 
@@ -41,7 +41,7 @@ class Audit:
     records: Mapping[str, StudyRecord]  # of the survey, by study
     given: Given
     experiments: list[Experiment] = field(default_factory=list)  # the whole suite's, once it is collected
-    wait_for: Callable[[list[TrialId]], Receipt] = field(init=False)  # This process's way to the executor.
+    executor: Executor = field(init=False)  # In a worker, it stands in for that of the main process.
 
     @classmethod
     def read(cls, suite: Suite, options: Namespace, text: Path | None) -> "Audit":

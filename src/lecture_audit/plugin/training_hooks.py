@@ -24,7 +24,8 @@ class Training:
         # pytest redirects the real stream while a test runs, and that is when progress is made.
         stream = open(os.dup(2), "w", errors="backslashreplace")  # noqa: SIM115
         self.progress = Progress(stream, as_bar=stream.isatty() and config.option.verbose <= 0)
-        self.executor = Executor(plan.audit.cache, config.option.scheduler, self.progress)
+        processes = max(1, len(config.getoption("tx", [])))
+        self.executor = Executor(plan.audit.cache, self.progress, processes, config.option.scheduler)
         self.failures = 0
 
     @cached_property
@@ -48,9 +49,6 @@ class Training:
     def pytest_runtestloop(self) -> Generator[None, Any, Any]:
         terminal: Any = self.config.pluginmanager.get_plugin("terminalreporter")
         try:
-            if self.plan.to_train():
-                processes = max(1, len(self.config.getoption("tx", [])))
-                self.executor.open(self.plan.audit.device, processes)
             if not self.plan.audit.is_recording:
                 self.executor.submit(self._trials())
             if terminal and self.progress.bar is not None:
@@ -59,13 +57,13 @@ class Training:
         except Unusable as error:
             raise pytest.UsageError(str(error)) from None
         finally:
-            self.executor.stop()
+            self.executor.close()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         """Under `-x`, release the other workers from waiting for their runs."""
         self.failures += report.failed
         if self.failures and self.failures == self.config.option.maxfail:
-            self.executor.stop()
+            self.executor.close()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_report_teststatus(self) -> Generator[None, Any, Any]:

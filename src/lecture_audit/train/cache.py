@@ -8,8 +8,6 @@ import io
 import json
 import os
 import re
-import shutil
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -25,22 +23,11 @@ from lecture_audit.model.saving import write_whole
 from lecture_audit.train import data_files
 from lecture_audit.train.trial import Trial
 
-_DESCRIBING = threading.Lock()  # Windows refuses two threads that replace a recipe's run.json at once.
+Arrays = dict[str, NDArray[np.float64]]  # by name, each with a row for each seed
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("LECTURE_AUDIT_CACHE") or user_cache_path("lecture-audit")).absolute()
-
-
-@dataclass(frozen=True)
-class Listing:
-    """What the cache holds of one recipe."""
-
-    folder: Path
-    experiment: str
-    seeds: int
-    size: int
-    used: float
 
 
 def _checksum(trial: Trial, content: bytes) -> bytes:
@@ -53,7 +40,8 @@ class Cache:
     root: Path = Path()  # the suite's folder, where its data files lie
 
     def _path(self, trial: Trial) -> Path:
-        return self.folder / trial.recipe.key / f"{trial.seed}.run"
+        name = re.sub(r"[^\w.-]", "_", trial.recipe.experiment.name)[:60]
+        return self.folder / f"{name}-{trial.recipe.key}" / f"{trial.seed}.run"
 
     def _read(self, trial: Trial) -> tuple[dict[str, str], bytes] | None:
         """A trial's data files and .npz. None if it is absent, damaged, another's, or from other data."""
@@ -85,11 +73,9 @@ class Cache:
     def store(self, trial: Trial, archive: bytes, files: dict[str, str]) -> None:
         if other := data_files.changed(files, self.root):
             raise Unusable(f"{trial.recipe.experiment.name} was trained on another {other[0]} than is here")
-        content, path = json.dumps(files).encode() + b"\n" + archive, self._path(trial)
+        content = json.dumps(files).encode() + b"\n" + archive
         with self.writing():
-            with _DESCRIBING:
-                write_whole(path.with_name("run.json"), json.dumps(trial.recipe.identity, indent=1).encode())
-            write_whole(path, _checksum(trial, content) + content)
+            write_whole(self._path(trial), _checksum(trial, content) + content)
 
     def lock(self, trial: Trial) -> BaseFileLock:
         """The lock that an audit holds while it trains this trial on a CPU."""
@@ -99,7 +85,7 @@ class Cache:
         """The lock that an audit holds, for all of its threads, while it uses the card."""
         return FileLock(self.folder / "cuda.lock", thread_local=False)
 
-    def load(self, trials: Sequence[Trial]) -> dict[str, NDArray[np.float64]]:
+    def load(self, trials: Sequence[Trial]) -> Arrays:
         """The arrays of these trials, with a row for each."""
         rows = []
         for trial in trials:
@@ -110,20 +96,7 @@ class Cache:
                 os.utime(self._path(trial).parent)
         return {name: np.stack([row[name] for row in rows]).astype(float) for name in rows[0]}
 
-    def listing(self) -> list[Listing]:
-        """The folders that the cache made. There may be others, if the user chose a folder of their own."""
-        found = []
-        for folder in self.folder.glob("*/"):
-            if re.fullmatch(r"[0-9a-f]{24}", folder.name) and {".run", ".lock"} & {
-                f.suffix for f in folder.iterdir()
-            }:
-                name = "(unfinished)"
-                with suppress(OSError, ValueError, LookupError, TypeError):
-                    name = json.loads((folder / "run.json").read_bytes())["experiment"]
-                sizes = [file.stat().st_size for file in folder.glob("*.run")]
-                found.append(Listing(folder, name, len(sizes), sum(sizes), folder.stat().st_mtime))
-        return sorted(found, key=lambda each: (each.experiment, each.used))
-
-    def remove(self, entry: Listing) -> None:
-        with self.writing():
-            shutil.rmtree(entry.folder)
+    def folders(self) -> list[Path]:
+        """Give the recipes' folders. There may be others, if the user chose a folder of their own."""
+        named = (each for each in self.folder.glob("*/") if re.fullmatch(r"(.+-)?[0-9a-f]{24}", each.name))
+        return sorted(each for each in named if any(each.glob("*.run")) or any(each.glob("*.lock")))

@@ -1,16 +1,15 @@
 """The executor: the only thing that fills the run cache. There is one, in the audit's main process."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import BaseFileLock, Timeout
 
 from lecture_audit.model.errors import Unusable
-from lecture_audit.train.cache import Cache
+from lecture_audit.train.cache import Arrays, Cache
 from lecture_audit.train.cluster import Cluster
 from lecture_audit.train.device import MOST_AT_ONCE
 from lecture_audit.train.processes import Processes
@@ -21,22 +20,14 @@ from lecture_audit.train.trial import Recipe, Stack, Trial, TrialId, stacks_of
 CLUSTER_STACKS = 1024  # how many are handed to Dask at a time
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """The answer to a claim that has waited for some trials."""
-
-    trained_now: bool = False  # The cache lacked some of them when this audit asked.
-    failure: Unusable | None = None
-    stopped: bool = False  # The audit ended first.
-
-
 class Executor:
     """Fills the cache. A thread sees to each stack: it locks it, hands it to a trainer and stores it."""
 
-    def __init__(self, cache: Cache, scheduler: str | None, progress: Progress) -> None:
+    def __init__(self, cache: Cache, progress: Progress, cores: int, scheduler: str | None = None) -> None:
         self._cache, self._scheduler, self._progress = cache, scheduler, progress
-        self._threads = ThreadPoolExecutor(1)
-        self._sharing_card = ThreadPoolExecutor(MOST_AT_ONCE)  # for the stacks that may do so
+        # How many stacks are trained at once. A card gets one process, as each would keep a context on it.
+        at_once = {"cpu": cores, "cuda": 1, "shared": MOST_AT_ONCE, "the cluster": CLUSTER_STACKS}
+        self._threads = {where: ThreadPoolExecutor(count) for where, count in at_once.items()}
         self._card_lock, self._locking_card = cache.card_lock(), threading.Lock()
         self._trainers: Processes | Cluster | None = None
         self._recipes: dict[str, Recipe] = {}
@@ -49,13 +40,6 @@ class Executor:
         with self._queueing:
             return any(future and not future.done() for future in self._queued.values())
 
-    def open(self, device: str, processes: int) -> None:
-        """Say how many stacks may be trained at once."""
-        if self._scheduler:
-            self._threads = self._sharing_card = ThreadPoolExecutor(CLUSTER_STACKS)
-        elif device == "cpu":  # A card has one process, as each would keep a context on it.
-            self._threads = ThreadPoolExecutor(processes)
-
     def submit(self, trials: Iterable[Trial]) -> None:
         """Begin on these trials, in the background."""
         with self._queueing:
@@ -66,27 +50,35 @@ class Executor:
                 self._trainers = self._trainers or (
                     Cluster(self._scheduler) if self._scheduler else Processes()
                 )
-                self._progress.add(stacks, "the cluster" if self._scheduler else stacks[0].recipe.device)
+                where = "the cluster" if self._scheduler else stacks[0].recipe.device
+                self._progress.add(stacks, where)
                 for stack in stacks:
-                    threads = self._sharing_card if stack.shares_card else self._threads
+                    threads = self._threads["shared" if where == "cuda" and stack.shares_card else where]
                     future = threads.submit(self._fill, stack)
                     self._queued |= {trial.id: future for trial in stack.trials}
             self._queued = dict.fromkeys(fresh) | self._queued
 
-    def wait_for(self, wanted: list[TrialId]) -> Receipt:
-        """Return once these trials are cached. They may be further seeds of a recipe that was submitted."""
-        try:
-            if any(key not in self._recipes for key, _ in wanted):
-                raise Unusable("an experiment or a text changed while the audit was starting: run it again")
-            self.submit(Trial(self._recipes[key], seed) for key, seed in wanted)
-            futures = [future for id in wanted if (future := self._queued[id])]
-            for future in futures:
-                future.result()
-        except Unusable as error:
-            return Receipt(failure=error, stopped=self._stopped)
-        except Exception as error:
-            return Receipt(failure=Unusable(f"training failed: {error!r}"), stopped=self._stopped)
-        return Receipt(trained_now=bool(futures), stopped=self._stopped)
+    def wait_for(self, wanted: list[TrialId]) -> bool:
+        """Return once these trials are cached, and say whether this audit had to train any of them.
+
+        They may be further seeds of a recipe that was submitted. It raises `CancelledError` once stopped.
+        """
+        if any(key not in self._recipes for key, _ in wanted):
+            raise Unusable("an experiment or a text changed while the audit was starting: run it again")
+        self.submit(Trial(self._recipes[key], seed) for key, seed in wanted)
+        futures = [future for id in wanted if (future := self._queued[id])]
+        error = next(filter(None, (future.exception() for future in futures)), None)
+        if self._stopped:
+            raise CancelledError
+        if error:
+            raise error if isinstance(error, Unusable) else Unusable(f"training failed: {error!r}")
+        return bool(futures)
+
+    def train(self, trials: Sequence[Trial]) -> Arrays:
+        """Give the arrays of these trials, once those that the cache lacks have been trained."""
+        self.submit(trials)
+        self.wait_for([trial.id for trial in trials])
+        return self._cache.load(trials)
 
     def _fill(self, stack: Stack) -> None:
         assert self._trainers
@@ -121,12 +113,12 @@ class Executor:
                 lock.acquire(timeout=0.2)
         return lock
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Give up what is not finished. What is finished stays in the cache."""
         with self._queueing:
             self._stopped = True
         self._progress.close()
-        for threads in (self._threads, self._sharing_card):
+        for threads in self._threads.values():
             threads.shutdown(wait=False, cancel_futures=True)
         if self._trainers:
             self._trainers.close()

@@ -1,44 +1,30 @@
-"""How a claim in an xdist worker waits for the executor in the main process."""
+"""How a claim in an xdist worker reaches the executor in the main process."""
 
 import os
 import threading
-from contextlib import suppress
-from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client, Connection, Listener, answer_challenge, deliver_challenge
+from multiprocessing.managers import BaseManager
+from typing import Any
 
-from lecture_audit.train.executor import Executor, Receipt
-from lecture_audit.train.trial import TrialId
+from lecture_audit.train.executor import Executor
 
 Address = tuple[int, bytes]  # a port of the loopback interface, and the secret that opens it
 _LOOPBACK = "127.0.0.1"  # A socket in the file system would need a path of about 100 characters at most.
+_SERVED: dict[bytes, Executor] = {}  # by its secret
+
+BaseManager.register("executor", _SERVED.get, exposed=["wait_for"])
 
 
 def serve(executor: Executor) -> Address:
     """Answer the workers in the background, and give the address at which they can ask."""
-    secret = os.urandom(32)
-    listener = Listener((_LOOPBACK, 0), backlog=128)
-
-    def answer(connection: Connection) -> None:
-        """Check the caller's secret and answer it. One that fails or falls silent holds up no other."""
-        with connection, suppress(EOFError, OSError, AuthenticationError, AssertionError):
-            deliver_challenge(connection, secret)
-            answer_challenge(connection, secret)
-            connection.send("ready")  # Two messages in a row from the caller would make TCP wait 40 ms.
-            connection.send(executor.wait_for(connection.recv()))
-
-    def accept() -> None:
-        while True:
-            with suppress(ConnectionError):
-                threading.Thread(target=answer, args=(listener.accept(),), daemon=True).start()
-
-    threading.Thread(target=accept, daemon=True).start()
-    return int(listener.address[1]), secret
+    _SERVED[secret := os.urandom(32)] = executor
+    server: Any = BaseManager((_LOOPBACK, 0), secret).get_server()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server.address[1], secret
 
 
-def wait_at(address: Address, wanted: list[TrialId]) -> Receipt:
-    """Wait until the executor at this address has these trials in the cache."""
+def executor_at(address: Address) -> Executor:
+    """Give a stand-in for the executor at this address. It has only `wait_for`."""
     port, secret = address
-    with Client((_LOOPBACK, port), authkey=secret) as connection:
-        connection.recv()
-        connection.send(wanted)
-        return connection.recv()
+    manager: Any = BaseManager((_LOOPBACK, port), secret)
+    manager.connect()
+    return manager.executor(secret)

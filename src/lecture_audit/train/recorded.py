@@ -6,13 +6,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lecture_audit.model.survey_record import StudyRecord, runs_file
 from lecture_audit.train import data_files
+from lecture_audit.train.cache import Arrays
 from lecture_audit.train.trial import Recipe
-
-Arrays = dict[str, NDArray[np.float64]]
 
 
 def packed(runs: Mapping[str, Arrays]) -> bytes:

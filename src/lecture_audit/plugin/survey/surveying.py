@@ -27,7 +27,6 @@ from lecture_audit.plugin.publishing import environment
 from lecture_audit.plugin.survey import design
 from lecture_audit.plugin.training_hooks import Training
 from lecture_audit.settings import Experiment
-from lecture_audit.train.executor import Executor
 from lecture_audit.train.recorded import packed
 
 ON_A_CARD = 256, 64  # runs over the design, and then fresh seeds at the chosen settings
@@ -72,7 +71,6 @@ class Study:
     """The survey of one study."""
 
     audit: Audit
-    executor: Executor
     arms: list[Experiment]
     record: StudyRecord  # as it stands so far
     tests: dict[Case, Callable[..., object]]  # of the claims that score its settings, if any are chosen
@@ -102,7 +100,7 @@ class Study:
             tried = [replace(it, chosen=chosen) for it, chosen in zip(self.record.settings, row, strict=True)]
             trials += [trial for arm in arms for trial in self.audit.trials(arm, seeds, tried)]
             attempts.append([Attempt(case, test, seeds, tried) for case, test in self.tests.items()])
-        self.executor.submit(trials)
+        self.audit.executor.submit(trials)
         return attempts
 
     def choose(self) -> None:
@@ -124,9 +122,7 @@ class Study:
         record.device, record.arms = f"{audit.device} {audit.card}".strip(), {}
         for arm in self.arms:
             trials = audit.trials(arm, self.fresh, record.settings)
-            if failure := audit.wait_for([trial.id for trial in trials]).failure:
-                raise failure
-            runs[arm.name] = audit.cache.load(trials)
+            runs[arm.name] = audit.executor.train(trials)
             files = {name: it for trial in trials for name, it in audit.cache.files_read_by(trial).items()}
             # A file outside the suite has a path that means nothing on another machine.
             files = {name: content for name, content in files.items() if not os.path.isabs(name)}
@@ -139,7 +135,7 @@ class Surveying:
 
     def __init__(self, training: Training) -> None:
         self.plan, self.audit = training.plan, training.plan.audit
-        self.executor, self.say = training.executor, training.progress.say
+        self.say = training.progress.say
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
@@ -172,7 +168,7 @@ class Surveying:
             standing = audit.records.get(name) if audit.options.refresh_record else None
             cases = [it for it in self.plan.cases.values() if audit.options.survey and _scores(it, name)]
             tests = {case: self._test(case) for case in cases}
-            studies.append(Study(audit, self.executor, arms[name], standing or StudyRecord(name), tests))
+            studies.append(Study(audit, arms[name], standing or StudyRecord(name), tests))
         return studies
 
     def _test(self, case: Case) -> Callable[..., object]:
