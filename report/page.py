@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from markupsafe import Markup
 
 from lecture_audit.model import results, tally, wording
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import using
 from lecture_audit.model.saving import write_whole
 from lecture_audit.model.schema import MarkedText, Page, Results
 from lecture_audit.model.verdicts import AGAINST, section_name
@@ -128,10 +128,9 @@ def render(stored: Results, page: Page) -> str:
 def write_page(folder: Path, stored: Results, page: Page) -> Path:
     """Write `index.html`, and give its path."""
     path = folder / "index.html"
-    try:
-        write_whole(path, render(stored, page).encode(errors="replace"))
-    except OSError as error:
-        raise Unusable(f"cannot write {path}: {error.strerror}") from None
+    content = render(stored, page).encode(errors="replace")
+    with using(f"cannot write {path}"):
+        write_whole(path, content)
     return path
 
 

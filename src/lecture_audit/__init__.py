@@ -9,8 +9,16 @@ from lecture_audit.tolerances import COUNT, LARGE_SHARE, MAGNITUDE, POSITION
 
 if TYPE_CHECKING:
     from lecture_audit import exhibits, judge
-    from lecture_audit.claims import Claims, Pointers, disclosed, explains, finding, headline, seed_dependent
-    from lecture_audit.finished import Finished
+    from lecture_audit.claims import (
+        Claims,
+        Finished,
+        Pointers,
+        disclosed,
+        explains,
+        finding,
+        headline,
+        seed_dependent,
+    )
 
 __version__ = "0.3.0"
 
@@ -49,5 +57,5 @@ def __getattr__(name: str) -> Any:
     if name in ("exhibits", "judge"):
         return import_module(f"lecture_audit.{name}")
     if name in __all__:
-        return getattr(import_module(f"lecture_audit.{'finished' if name == 'Finished' else 'claims'}"), name)
+        return getattr(import_module("lecture_audit.claims"), name)
     raise AttributeError(f"module 'lecture_audit' has no attribute {name!r}")

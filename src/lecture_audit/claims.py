@@ -51,6 +51,17 @@ class Pointers:
     to: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Finished:
+    """A file of runs, named from the folder that holds `claims/`. A claim is judged on all of them.
+
+    A CSV file has a line of names, and then a line for each run. A JSON file has a list with an object
+    for each run, whose values may be lists. An empty cell or a null is a run that diverged.
+    """
+
+    path: str
+
+
 @dataclass(frozen=True, eq=False)
 class Declared:
     """What a decorator said of a test. An exhibit has no kind."""

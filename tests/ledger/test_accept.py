@@ -257,8 +257,8 @@ def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing
     comparison = plan.audit.comparisons["dice"]
     assert plan.differences(comparison) == []
     assert {each.id for each in plan.notes(comparison) if each.id} == {"rate", "rolls"}
-    assert numeral_coverage(plan, comparison).excused == 1
-    assert not {"rate", "rolls"} & {mark.entry for mark in marks_of(plan, comparison)}
+    assert numeral_coverage(comparison, {"rate", "rolls"}).excused == 1
+    assert not {"rate", "rolls"} & {mark.entry for mark in marks_of(comparison, {"rate", "rolls"})}
 
 
 def test_an_audit_that_is_left_with_no_claims_fails(project):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lecture_audit import BUILT_IN
 from lecture_audit.cli import texts
 from lecture_audit.ledger import storage
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.model.suite import KEPT_LEDGERS, Suite
 
 
@@ -51,7 +51,7 @@ def copy(options: argparse.Namespace) -> int:
     for target in (options.folder / "fixtures", options.folder / "lib", *targets.values()):
         if target.exists():
             raise Unusable(f"{target} exists already: name a new folder, as in `lecture-audit copy audit`")
-    try:
+    with using(f"cannot write to {options.folder}"):
         for source, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             if (kept := KEPT_LEDGERS / source.name).exists() and source.suffix == ".toml":
@@ -62,7 +62,5 @@ def copy(options: argparse.Namespace) -> int:
                     continue
                 source = kept
             shutil.copyfile(source, target)
-    except OSError as error:
-        raise Unusable(f"cannot write {error.filename}: {error.strerror}") from None
     print(f"Copied {', '.join(folders)} to {options.folder.absolute()}. Commands run there now use them.")
     return 0

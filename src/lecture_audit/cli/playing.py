@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from lecture_audit.cli import running
 from lecture_audit.model import given
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.model.wording import number
 from lecture_audit.settings import Experiment
 
@@ -79,11 +79,9 @@ def run(options: argparse.Namespace) -> int:
         print(f"  {it.name:<24} {it.value!s:<14} {it.mark}{it.why and ': '}{it.why}")
     _print_final_values(trained)
     folder = Path("build/runs", experiment.name)
-    try:
+    with using(f"cannot write to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         np.savez(folder / "arrays.npz", **{"seed": trained.seeds, **trained})
         import_module("lecture_audit.report.run_picture").save(trained, trained.seeds, folder / "picture.png")
-    except OSError as error:
-        raise Unusable(f"cannot write to {folder}: {error.strerror}") from None
     print(f"\nArrays: {folder / 'arrays.npz'}\nPicture: {folder / 'picture.png'}")
     return 0

@@ -15,7 +15,7 @@ from lecture_audit.ledger.contents import Ledger, table_entry
 from lecture_audit.ledger.rebuilt import Rebuilt, written
 from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.ledger.tables import MarkedTable, marked_tables
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.model.saving import write_whole
 from lecture_audit.text import files
 from lecture_audit.text.files import Splice, spliced
@@ -130,10 +130,8 @@ def tables(options: argparse.Namespace) -> int:
         if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")
         new_content, ledger, said = with_tables(content, comparison, made, options.overwrite)
-        try:
-            if new_content != content:
+        if new_content != content:
+            with using(path):
                 write_whole(path, new_content)
-        except OSError as error:
-            raise Unusable(f"{path}: {error.strerror}") from None
         print(*said, f"recorded in {texts.save(ledger, options.suite, path)}", sep="\n")
     return 0

@@ -52,18 +52,19 @@ def _count(
     shown = np.all([counted, *(each.met & np.isfinite(each.values) for each in conditions)], axis=0)
     rows = np.flatnonzero(counted)
     checks = [_check(each, rows) for each in conditions]
-    if figure and (figure.statistic or figure.spread is not None) and not first.of_an_end:
-        checks[0] = _as_summary(checks[0], first.put_to(first.values[rows]))
+    is_summary = figure and (figure.statistic or figure.spread is not None) and not first.of_an_end
 
     def estimate(rows: Rows) -> Estimate:
-        if checks[0].summary:
-            return shares.summary(first.put_to(first.values[rows]))[0]
+        if is_summary:
+            return shares.summary(first.put_to(first.values[rows]))
         if figure and first.of_an_end:
             return shares.reaching(int(shown[rows].sum()), len(rows), figure.seeds)
         return shares.share(int(shown[rows].sum()), len(rows), needed)
 
     own, recorded = rows[rows < len(case.seeds)], rows[rows >= len(case.seeds)]
     weighing = Weighing(estimate(rows), estimate(own), estimate(recorded) if len(recorded) else None)
+    if is_summary:
+        checks[0] = _as_summary(checks[0], first.put_to(first.values[rows]), weighing.pooled)
     for check in checks:
         check.verdict, check.showing, check.needed = weighing.pooled.verdict, int(shown.sum()), needed
         check.branch, check.line = branch.what if branch else "", case.line()
@@ -72,13 +73,13 @@ def _count(
 
 
 @np.errstate(invalid="ignore")
-def _as_summary(check: Check, near_it: Condition) -> Check:
+def _as_summary(check: Check, near_it: Condition, ours: Estimate) -> Check:
     """Give the evidence for a printed median, mean or mean ± sd: our own, and the tolerance for it."""
-    figure, (ours, tolerance) = near_it.figure, shares.summary(near_it)
+    figure, tolerance = near_it.figure, ours.tolerance
     assert figure
     sd = None if figure.spread is None or not near_it.values.size else float(near_it.values.std())
     check = replace(check, summary=figure.statistic or "mean", measured=ours.value, sd=sd)
-    if near_it.relation != "=":
+    if near_it.relation != "=" or not tolerance:
         return check
     low, high = tolerance.around(figure.low, figure.high)
     return replace(check, tolerance=tolerance, limits=(float(low), float(high)))

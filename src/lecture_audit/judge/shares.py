@@ -29,6 +29,7 @@ class Estimate:
     ends: tuple[Verdict, Verdict]  # the verdicts at the two ends of the interval
     at_very_best: Verdict  # the verdict at the high end of the wide interval
     points_to: Verdict  # the verdict, unless it holds on too few runs to be trusted
+    tolerance: Quantity | None = None  # the one that decided a summary's verdict
 
 
 def share(showing: int, runs: int, needed: float) -> Estimate:
@@ -66,8 +67,8 @@ def reaching(showing: int, runs: int, seeds: int | None) -> Estimate:
 
 
 @np.errstate(invalid="ignore")
-def summary(near_it: Condition) -> tuple[Estimate, Quantity]:
-    """Give our median or mean for one that the text prints, and the tolerance that decides between them.
+def summary(near_it: Condition) -> Estimate:
+    """Give our median or mean for one that the text prints.
 
     The printed one must be what another set of runs could give, of as many seeds as the text's. To learn
     what they could, ours are resampled. It must be within the usual tolerance too, however few ours are.
@@ -100,8 +101,8 @@ def summary(near_it: Condition) -> tuple[Estimate, Quantity]:
     is_thin = verdict == "holds" and not agrees(sampling_error(TAIL, widening=1))
     low, high = np.quantile(statistic(resampled, axis=1), [TAIL, 1 - TAIL], method="nearest")
     points_to = "seed-dependent" if is_thin else verdict
-    estimate = Estimate(ours, (low, high), (-inf, inf), verdict, (verdict, verdict), "holds", points_to)
-    return estimate, near_it.tolerance if verdict == "seed-dependent" else sampling
+    deciding = near_it.tolerance if verdict == "seed-dependent" else sampling
+    return Estimate(ours, (low, high), (-inf, inf), verdict, (verdict, verdict), "holds", points_to, deciding)
 
 
 def _has_the_spread(figure: Figure, ours: float) -> bool:

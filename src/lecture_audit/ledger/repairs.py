@@ -16,7 +16,7 @@ from pathlib import Path
 
 import msgspec
 
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import using
 
 SUFFIX = ".repairs.toml"
 BLANK = re.compile(r"\{\{([A-Za-z][\w.-]*)\}\}")
@@ -51,7 +51,7 @@ def faulted_entry(id: str) -> str:
 def load(path: Path) -> tuple[Repair, ...]:
     if not path.exists():
         return ()
-    try:
+    with using(path, "damaged repairs: {}"):
         data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         repairs = msgspec.convert(data.pop("repair", []), tuple[Repair, ...])
         if data:
@@ -61,6 +61,4 @@ def load(path: Path) -> tuple[Repair, ...]:
                 raise ValueError("each repair needs entries in `of`, and a wording")
             if unused := each.measured.keys() - set(BLANK.findall(each.wording)):
                 raise ValueError(f"the wording for {each.of[0]} has no {{{{{unused.pop()}}}}}")
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise Unusable(f"{path}: damaged repairs: {error}") from None
     return repairs

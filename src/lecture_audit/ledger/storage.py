@@ -22,7 +22,7 @@ import msgspec
 from lecture_audit.ledger import old_formats
 from lecture_audit.ledger.contents import FORMAT, ID, Ledger, Wording
 from lecture_audit.ledger.likeness import SKETCH
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.model.saving import write_whole
 from lecture_audit.text.values import value_of
 
@@ -81,7 +81,7 @@ def parse(source: str, path: Path) -> Ledger:
             f"{path}:{line}: a merge conflict is left in the ledger: keep either side of it, "
             "then let `lecture-audit check` say what remains"
         )
-    try:
+    with using(path, "damaged ledger: {}"):
         data = tomllib.loads(source)
         version = msgspec.convert(data["format"], int)
         if version > FORMAT:
@@ -91,17 +91,11 @@ def parse(source: str, path: Path) -> Ledger:
         for wording in wordings:
             _validate(wording)
         return Ledger(path, file.title, file.text, file.sections, wordings, version, source)
-    except KeyError as error:
-        raise Unusable(f"{path}: damaged ledger: {error} is missing") from None
-    except (ValueError, TypeError, AttributeError, msgspec.ValidationError) as error:
-        raise Unusable(f"{path}: damaged ledger: {error}") from None
 
 
 def load(path: Path) -> Ledger:
-    try:
+    with using(path, "damaged ledger: {}"):
         return parse(path.read_text(encoding="utf-8-sig"), path)
-    except (OSError, UnicodeError) as error:
-        raise Unusable(f"{path}: damaged ledger: {error}") from None
 
 
 def _comments(source: str) -> list[str]:
@@ -190,16 +184,13 @@ def render(ledger: Ledger) -> str:
 
 def save(ledger: Ledger, target: Path) -> None:
     """Write a ledger, with the line ends and the byte order mark that its file has."""
-    try:
+    written = render(ledger)
+    with using(target, "an id or a reason is not valid text in this terminal's encoding ({})"):
         before = target.read_bytes() if target.exists() else b""
-        written = render(ledger).replace("\n", "\r\n" if b"\r\n" in before else "\n")
+        written = written.replace("\n", "\r\n" if b"\r\n" in before else "\n")
         content = written.encode("utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8")
         if content != before:
             write_whole(target, content)
-    except OSError as error:
-        raise Unusable(f"{target}: {error.strerror}") from None
-    except UnicodeError:
-        raise Unusable("an id or a reason is not valid text in this terminal's encoding") from None
 
 
 def writing() -> AbstractContextManager[object]:

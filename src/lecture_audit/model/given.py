@@ -10,7 +10,7 @@ from typing import Any, get_origin, get_type_hints
 
 import msgspec
 
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.settings import Experiment, Origin, origins
 
 
@@ -24,10 +24,8 @@ def typed_in(options: Iterable[str]) -> dict[str, Any]:
 
 def stored_in(path: Path) -> dict[str, Any]:
     """Give the values of a settings.toml by "study.setting", or none if there is no such file."""
-    try:
+    with using(path, "this is not TOML in UTF-8 ({})"):
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
-    except (OSError, ValueError) as error:
-        raise Unusable(f"{path}: this is not TOML in UTF-8 ({error})") from None
     if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
         raise Unusable(f"{path}: put {loose[0]} under the name of its study, in a line such as [STUDY]")
     return {f"{study}.{name}": value for study, table in tables.items() for name, value in table.items()}

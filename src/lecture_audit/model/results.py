@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.model.migration import from_format_1
 from lecture_audit.model.saving import write_whole
 from lecture_audit.model.schema import FORMAT, Change, Page, Results
@@ -24,29 +24,23 @@ def dumps(value: Any, indent: int | None = None) -> str:
 
 def store(folder: Path, results: Results, page: Page) -> None:
     """Write both files. The old page goes first, so that a failure cannot leave it standing."""
-    try:
+    with using(f"cannot write the report to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):  # In a folder that is read-only, the file can still be overwritten.
             (folder / "index.html").unlink()
         (folder / "index.html").write_bytes(b"<!doctype html>" + PAGE_SIGNATURE + _NO_PAGE)
         write_whole(folder / "page.json", dumps(page).encode(errors="replace"))
         write_whole(folder / "results.json", dumps(results, indent=1).encode(errors="replace"))
-    except OSError as error:
-        raise Unusable(f"cannot write the report to {folder}: {error.strerror}") from None
 
 
 def _load(path: Path, shape: type) -> Any:
-    try:
+    with using(path, "damaged, or not written by an audit ({}): move it away"):
         data = json.loads(path.read_bytes())
         if data["format"] > FORMAT:
             raise Unusable(f"{path}: format {data['format']} is newer than this release reads ({FORMAT})")
         if data["format"] == 1 and shape is Results:
             data = from_format_1(data)
         return msgspec.convert(data, shape, strict=False)
-    except OSError as error:
-        raise Unusable(f"{path}: {error.strerror}") from None
-    except (ValueError, LookupError, TypeError, AttributeError, msgspec.ValidationError) as error:
-        raise Unusable(f"{path}: damaged, or not written by an audit ({error}): move it away") from None
 
 
 def load(folder: Path) -> Results:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.model.saving import write_whole
 from lecture_audit.settings import Experiment
 
@@ -98,14 +98,13 @@ def save(record: StudyRecord, runs: bytes, claims: Path) -> Path:
 
 def _load(path: Path) -> StudyRecord:
     remedy = "restore it, or delete it and run the survey again"
-    try:
+    with using(path, "this is no record of a survey ({}): " + remedy):
         content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
             raise Unusable(f"{path}: format {content['format']} is newer than this release reads ({FORMAT})")
         record = msgspec.convert(content, StudyRecord)
-        runs = _checksum(runs_file(path.parents[1], record.study).read_bytes()) if record.arms else ""
-    except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
-        raise Unusable(f"{path}: this is no record of a survey ({error}): {remedy}") from None
+    with using(arrays := runs_file(path.parents[1], record.study)):
+        runs = _checksum(arrays.read_bytes()) if record.arms else ""
     if (record.checksum, record.runs_checksum) != (_checksum(content), runs):
         raise Unusable(f"{path}: it or its .npz has been altered since the survey wrote it: {remedy}")
     return record

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from lecture_audit.claims import Pointers
-from lecture_audit.finished import Finished
+from lecture_audit.claims import Finished, Pointers
 from lecture_audit.judge.cells import judge_quotation, judge_table
 from lecture_audit.judge.evidence import Evidence, Refuted, collecting
 from lecture_audit.judge.weighing import more_seeds
@@ -120,7 +119,7 @@ class Attempt:
         if isinstance(wanted, Pointers):
             return self.case.pointing(wanted)
         if isinstance(wanted, Finished):
-            run = FinishedRun(wanted, audit.suite.root)
+            run = FinishedRun(wanted.path, audit.suite.root)
             self.evidence.seeds = self.evidence.seeds or run.seeds
             return run
         if isinstance(wanted, Experiment):

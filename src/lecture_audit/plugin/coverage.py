@@ -14,13 +14,9 @@ from lecture_audit.plugin.plan import Plan
 _RETIRED = "The claim that judged it is retired."
 
 
-def _retired_entries(plan: Plan, comparison: Comparison) -> set[str]:
-    return {note.id for note in plan.notes(comparison) if note.id}
-
-
-def numeral_coverage(plan: Plan, comparison: Comparison) -> Coverage:
+def numeral_coverage(comparison: Comparison, retired: set[str]) -> Coverage:
     """How many numerals have each role. A figure whose claims are all retired counts as excused."""
-    retired, counts = _retired_entries(plan, comparison), Counter[str]()
+    counts = Counter[str]()
     for row in comparison.rows:
         counts["structural"] += row.wording.structural
         counts.update("excused" if retired & {*slot.ids} else role for slot, _, role in row.numerals())
@@ -28,9 +24,9 @@ def numeral_coverage(plan: Plan, comparison: Comparison) -> Coverage:
     return Coverage(numerals=counts.total(), **{role: counts[role] for role in roles})
 
 
-def marks_of(plan: Plan, comparison: Comparison) -> list[Mark]:
+def marks_of(comparison: Comparison, retired: set[str]) -> list[Mark]:
     """Where each entry, excuse and open numeral stands in the text."""
-    retired, text = _retired_entries(plan, comparison), comparison.text
+    text = comparison.text
 
     def marks_in(row: Row) -> Iterator[Mark]:
         wording, sentence = row.wording, row.sentence
@@ -101,9 +97,11 @@ def add_document(plan: Plan, comparison: Comparison, results: schema.Results, pa
             schema.Unaudited(it[0].wording.section, it[0].wording.line, it[-1].wording.line) for it in parts
         ],
     )
-    results.coverage[name] = numeral_coverage(plan, comparison)
+    notes = plan.notes(comparison)
+    retired = {note.id for note in notes if note.id}  # the entries whose claims are all retired
+    results.coverage[name] = numeral_coverage(comparison, retired)
     results.sentences[name] = sentence_coverage(plan, comparison)
     results.differences += [_stored(name, each) for each in plan.differences(comparison)]
-    results.notes += [_stored(name, each) for each in plan.notes(comparison)]
+    results.notes += [_stored(name, each) for each in notes]
     if comparison.text:
-        page.texts[name] = schema.MarkedText(comparison.text.published, marks_of(plan, comparison))
+        page.texts[name] = schema.MarkedText(comparison.text.published, marks_of(comparison, retired))

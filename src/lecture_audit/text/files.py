@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from lecture_audit.model.errors import Unusable
+from lecture_audit.model.errors import Unusable, using
 from lecture_audit.text.sentences import Text
 
 LIMIT = 10_000_000  # bytes
@@ -54,11 +54,8 @@ def decode(content: bytes, name: object) -> tuple[str, str]:
 def read_bytes(path: Path) -> bytes:
     if why := refusal(path):
         raise Unusable(f"{path}: {why}")
-    try:
-        with path.open("rb") as file:
-            return file.read(LIMIT + 1)
-    except OSError as error:
-        raise Unusable(f"{path}: {error.strerror}") from None
+    with using(path), path.open("rb") as file:
+        return file.read(LIMIT + 1)
 
 
 @lru_cache(maxsize=8)  # A command may read its text again, to see that it has not changed meanwhile.
