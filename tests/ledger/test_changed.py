@@ -56,3 +56,34 @@ def test_a_reference_that_leads_astray_is_judged_even_once_accepted(project):
     assert {state for state, _ in project.differences()} == {"changed"}
     project.command("accept")
     assert run_by_changed(project) == (1, {"pointer"})
+
+
+@pytest.mark.parametrize(
+    "narrowing",
+    [["-m", "not slow"], ["-k", "one_roll"], ["-n", "2", "-k", "one_roll"], ["claims/dice.ledger.toml"]],
+    ids=" ".join,
+)
+def test_a_touched_claim_that_a_selection_leaves_out_fails(project, narrowing):
+    project.edit("is 1.5", "is 1.50")
+    project.edit("off by 0.08", "off by 8")
+    for _ in range(2):
+        done = project.run("--changed", *narrowing)
+        assert (done.returncode, "was not judged: dice §3 line 27" in done.stdout.decode()) == (1, True)
+        project.command("accept")
+
+
+def test_a_touched_claim_that_skips_itself_fails(project):
+    project.edit("is 1.5", "is 1.6")
+    project.edit("    judge.exact(mean,", "    pytest.skip()\n    judge.exact(mean,", file=project.claims)
+    assert project.audit("--changed")[1] == 1
+
+
+def test_a_selection_cannot_leave_out_what_the_author_has_to_settle(project):
+    project.edit(AVERAGING, AVERAGING + "\nThe top face is 7.\n")
+    output, status = project.audit("--changed", "-m", "slow")
+    assert (status, "dice.md:24:17: new" in output) == (1, True)
+
+
+def test_a_selection_or_a_listing_that_hides_no_edit_passes(project):
+    project.edit("is 1.5", "is 1.50")
+    assert [project.audit("--changed", *words)[1] for words in (["--co"], ["-m", "not slow"])] == [0, 0]

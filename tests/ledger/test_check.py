@@ -131,6 +131,11 @@ def test_only_this_documents_claim_on_an_id_is_quoted(project):
     assert "A coin" not in project.command("check")[1]
 
 
+def test_a_reworded_sentence_is_shown_with_the_settings_that_are_read_from_its_figures(project):
+    project.edit("2,000 rolls", "2,000 games")
+    assert "a setting: rolls is read from it" in project.command("check")[1]
+
+
 def test_a_reworded_sentence_is_shown_beside_our_statement(project):
     project.edit("divides the", "multiplies the")
     _, output = project.command("check", project.text)

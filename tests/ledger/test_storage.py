@@ -151,3 +151,12 @@ def test_suites_leave_no_lock_files_of_their_own(project, tmp_path, monkeypatch)
     for name in "abc":
         assert project.command("init", "dice.md", f"--claims={name}/claims")[0] == 0
     assert len(list(temporary.iterdir())) <= 1
+
+
+@pytest.mark.parametrize("words", [["accept"], ["bind", "dice.md", "--section=4", "--no-claim=remarks"]])
+def test_the_ledger_is_saved_though_nobody_reads_what_is_printed(project, words):
+    project.edit("shrinks it.", "shrinks it." + "\n\nThis is a remark." * 1000)
+    before = project.ledger.read_bytes()
+    with subprocess.Popen([COMMAND, *words], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert project.ledger.read_bytes() != before

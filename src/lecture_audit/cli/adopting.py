@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lecture_audit.cli import texts
-from lecture_audit.ledger import accepting, parts, storage
+from lecture_audit.ledger import accepting, parts
 from lecture_audit.ledger.binding import Binder
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison
@@ -64,7 +64,7 @@ def init(options: argparse.Namespace) -> int:
         raise Unusable(f"{name!r} cannot name a ledger: give --name with letters, digits, '.', '_' and '-'")
     if not text.sentences:
         raise Unusable(f"{path}: it has no prose, only code or comments")
-    with storage.writing():
+    with texts.writing():
         if target.exists():
             raise Unusable(f"{target} exists already")
         empty = compare(Ledger(target, title), text, path)
@@ -83,7 +83,7 @@ def init(options: argparse.Namespace) -> int:
 
 
 def adopt(options: argparse.Namespace) -> int:
-    with storage.writing():
+    with texts.writing():
         comparison = texts.one_comparison(options.suite, options.path)
         binder = Binder(comparison)
         for name in options.sections:
@@ -187,7 +187,7 @@ def bind(options: argparse.Namespace) -> int:
     if options.means and (is_many or not options.figure):
         raise Unusable("--means is for one --figure")
     suite, left = options.suite, 0
-    with storage.writing():
+    with texts.writing():
         binder = Binder(texts.one_comparison(suite, options.path))
         if options.release:
             binder.release(options.release)

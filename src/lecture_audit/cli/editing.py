@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from lecture_audit.cli import texts
-from lecture_audit.ledger import accepting, storage
+from lecture_audit.ledger import accepting
 from lecture_audit.ledger.changes import Change, changes
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, Difference
@@ -104,7 +104,7 @@ def accept(options: argparse.Namespace) -> int:
         from lecture_audit.cli.walk import walk
 
         return walk(suite, options.path, options.parser)
-    with storage.writing():
+    with texts.writing():
         found = texts.comparisons(suite, suite.last_given(options.path))
         if unknown := sorted(named.difference(*(each.places for each in found))):
             raise Unusable(f"no ledger of that text has the entry {unknown[0]}")

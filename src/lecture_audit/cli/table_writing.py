@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from lecture_audit.cli import running, texts
-from lecture_audit.ledger import storage
 from lecture_audit.ledger.comparing import compare
 from lecture_audit.ledger.comparison import Comparison, TableCell
 from lecture_audit.ledger.contents import Ledger, table_entry
@@ -125,7 +124,7 @@ def tables(options: argparse.Namespace) -> int:
             f"{path}:{text.position(marked[id].mark.start)[0]}: the table {id} {fault}; nothing was written"
         )
     # The text and the ledger may have changed while the tables were made.
-    with storage.writing():
+    with texts.writing():
         content, comparison = files.read_bytes(path), texts.one_comparison(options.suite, str(path))
         if not comparison.text or comparison.text.source != text.source:
             raise Unusable(f"{path} was changed while its tables were being made; nothing was written")

@@ -1,8 +1,14 @@
 """What the commands on texts share: reading the texts, and saving a ledger."""
 
+import getpass
+import io
 import os
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from urllib.parse import quote
 
 from msgspec.structs import replace
 
@@ -31,6 +37,21 @@ def one_comparison(suite: Suite, path: str | None) -> Comparison:
     if others:
         raise Unusable(f"name one text: {', '.join(str(each.path) for each in (first, *others))}")
     return first
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Hold a lock from loading ledgers until they are saved, so that two writers take turns.
+
+    It is held only briefly, so a user has one for all suites, and files do not pile up. What is printed
+    meanwhile comes afterwards, so that a reader who stops, as `| head` does, cannot prevent the saving.
+    """
+    from filelock import FileLock
+
+    lock = Path(tempfile.gettempdir(), f"lecture-audit-{quote(getpass.getuser(), safe='')}.lock")
+    with FileLock(lock), redirect_stdout(io.StringIO()) as printed:
+        yield
+    print(printed.getvalue(), end="")
 
 
 def save(ledger: Ledger, suite: Suite, text: Path | None) -> Path:

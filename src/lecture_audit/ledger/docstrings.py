@@ -53,7 +53,7 @@ def _claims_in(module: ast.Module) -> Iterator[tuple[str, Use]]:
 
 
 def _settings_in(module: ast.Module) -> Iterator[tuple[str, Use]]:
-    """Each setting that is stated in words, as a field or as a key of an arm, under its "document:id"."""
+    """Each setting that is read from a text, as a field or as a key of an arm, under its "document:id"."""
     declared: list[tuple[ast.expr | None, ast.expr | None]] = []
     for node in ast.walk(module):
         if isinstance(node, ast.AnnAssign):
@@ -63,6 +63,9 @@ def _settings_in(module: ast.Module) -> Iterator[tuple[str, Use]]:
     for name, call in declared:
         if name and isinstance(call, ast.Call) and call.args:
             setting = ast.unparse(name).strip("'")
+            if ast.unparse(call.func).rpartition(".")[2] in ("stated", "derived"):
+                use = Use("setting", f"{setting} is read from it")
+                yield from ((reference, use) for reference in _strings(call.args[0]))
             use = Use("setting", f"{setting} = {ast.unparse(call.args[0])}")
             for keyword in (each for each in call.keywords if each.arg == "sentence"):
                 yield from ((reference, use) for reference in _strings(keyword))

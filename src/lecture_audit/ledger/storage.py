@@ -5,17 +5,13 @@ states its line. Each says how far `down` it is from the one before, and names i
 one's is another.
 """
 
-import getpass
 import re
-import tempfile
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
@@ -191,13 +187,3 @@ def save(ledger: Ledger, target: Path) -> None:
         content = written.encode("utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8")
         if content != before:
             write_whole(target, content)
-
-
-def writing() -> AbstractContextManager[object]:
-    """Give the lock to hold from loading ledgers until they are saved, so that two writers take turns.
-
-    It is held only briefly, so a user has one for all suites, and files do not pile up.
-    """
-    from filelock import FileLock
-
-    return FileLock(Path(tempfile.gettempdir(), f"lecture-audit-{quote(getpass.getuser(), safe='')}.lock"))

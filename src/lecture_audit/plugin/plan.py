@@ -63,6 +63,7 @@ class Plan:
     unreadable: list[str] = field(default_factory=list)  # files of claims that could not be collected
     selected: dict[str, pytest.Item] = field(default_factory=dict)  # by pytest's id
     passes: Passes = field(default_factory=Passes)
+    is_run: bool = False  # pytest is to run the selected tests, and not only to list them.
 
     def case_of(self, node_id: str) -> Case | None:
         """Give the case of a selected test, unless it is no claim or exhibit."""
@@ -135,8 +136,8 @@ class Plan:
             raise pytest.UsageError(str(error)) from None
         for item in items:
             self._prepare(item)
-        session.config.hook.pytest_deselected(items=[item for item in items if not self._wanted(item)])
-        items[:] = filter(self._wanted, items)
+        session.config.hook.pytest_deselected(items=[item for item in items if not self._keeps(item)])
+        items[:] = filter(self._keeps, items)
         yield
         items.sort(key=trains)
 
@@ -152,13 +153,17 @@ class Plan:
             why = "a cluster needs --device=cuda" if audit.options.scheduler else why_no_cuda()
             item.add_marker(pytest.mark.skip(f"the wide sweep needs CUDA, and {why}; try --device=cpu"))
 
-    def _wanted(self, item: pytest.Item) -> bool:
+    def is_wanted(self, case: Case) -> bool:
+        """Say whether the audit is to run a case, before pytest's own options narrow that."""
+        is_due = not self.audit.options.changed or self.passes.is_due(case)
+        return self.audit.covers(case.declared.document) and not case.retired and is_due
+
+    def _keeps(self, item: pytest.Item) -> bool:
         everything = not self.audit.options.changed
         if isinstance(item, LedgerItem):
             return self.audit.covers(item.document) and (everything or bool(item.complaints))
         if case := item.stash.get(CASE, None):
-            is_due = everything or self.passes.is_due(case)
-            return self.audit.covers(case.declared.document) and not case.retired and is_due
+            return self.is_wanted(case)
         return everything and not self.audit.options.document
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -167,7 +172,8 @@ class Plan:
                 "two claims have one id, as they lie outside pytest's rootdir: set --rootdir"
             )
         aborted = session.testsfailed and not session.config.option.continue_on_collection_errors
-        if not aborted and not any(map(session.config.getoption, _ONLY_LISTING)):
+        self.is_run = not aborted and not any(map(session.config.getoption, _ONLY_LISTING))
+        if self.is_run:
             self.selected = {item.nodeid: item for item in session.items}
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
@@ -32,6 +33,7 @@ class Recording:
         self.broken: dict[str, str] = {}  # why each test failed that is neither a claim nor a ledger's
         self.finished: set[str] = set()  # pytest's ids
         self.untrained: set[str] = set()  # those of the cases that train nothing, until all have finished
+        self.left_out: list[str] = []  # what `--changed` should have judged, a line for each
         self.results: Results | None = None
 
     def pytest_report_header(self) -> list[str]:
@@ -80,17 +82,33 @@ class Recording:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and self.audit.options.changed:
-            session.exitstatus = pytest.ExitCode.OK
+        is_green = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+        if is_green and self.audit.options.changed:
+            self.left_out = list(self._touched_and_not_judged()) if self.plan.is_run else []
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED if self.left_out else pytest.ExitCode.OK
         if self.results:
             ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
             self._store(complete=ended and self.finished >= self.plan.selected.keys())
+
+    def _touched_and_not_judged(self) -> Iterator[str]:
+        """Give what `--changed` had to judge, and a selection or a skip has left out."""
+        for case in (each for each in self.plan.cases.values() if each.declared.kind):
+            result = self.reported.get(case.id)
+            was_skipped = result and result.claim and result.claim.verdict == "not-run"
+            if self.plan.is_wanted(case) and (was_skipped or not result):
+                yield f"{case.heading}: {case.statement}"
+        yield from (f"{file} could not be collected" for file in self.plan.unreadable)
+        for comparison in self.audit.audited.values():
+            unsettled = (each for each in self.plan.differences(comparison) if each.needs_author)
+            yield from (f"{comparison.locate(each)}: {each.state}: {each.message}" for each in unsettled)
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
         if self.folder and self.results:
             summary.summarise(terminalreporter, self.results, self.folder / "index.html")
         elif self.folder and not config.option.collectonly:
             terminalreporter.line("No claim was judged, so no report was written.")
+        for each in dict.fromkeys(self.left_out):
+            terminalreporter.line(f"FAILED, as an edit touches it and it was not judged: {each}", red=True)
 
     def _claims(self, running: bool) -> tuple[list[Claim], list[str]]:
         """Give every claim of the audited documents, reported or not, and the ids of the retired ones."""
