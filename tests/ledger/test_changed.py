@@ -1,5 +1,7 @@
 """What `--changed` selects: whatever an edit touches, until it has been seen to pass."""
 
+import re
+
 import pytest
 
 from tests.ledger.samples import AVERAGING
@@ -87,3 +89,37 @@ def test_a_selection_cannot_leave_out_what_the_author_has_to_settle(project):
 def test_a_selection_or_a_listing_that_hides_no_edit_passes(project):
     project.edit("is 1.5", "is 1.50")
     assert [project.audit("--changed", *words)[1] for words in (["--co"], ["-m", "not slow"])] == [0, 0]
+
+
+def as_first_audited(project, old, new):
+    """Make an edit, and record it as if the text had always read so."""
+    project.edit(old, new)
+    assert project.command("accept", project.text, "distance")[0] == 0
+    ledger = project.ledger.read_text(encoding="utf-8")
+    project.ledger.write_text(re.sub(r', was = "[^"]*"|added = true\n', "", ledger), encoding="utf-8")
+
+
+def test_a_bound_that_becomes_strict_is_judged_even_once_accepted(project):
+    as_first_audited(project, "is 1.5", "is at most 1.5")
+    project.edit("at most 1.5", "less than 1.5")
+    assert project.command("accept", project.text, "distance")[0] == 0
+    assert run_by_changed(project) == (1, {"one_roll"})
+
+
+@pytest.mark.parametrize(("old", "new", "true"), [("2k", "2,000", 2400), ("1.5", "3/2", 1.52)])
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_a_spelling_that_claims_more_precision_is_judged(project, old, new, true, is_accepted):
+    project.edit("judge.exact(distance,", f"judge.exact(distance, {true} + 0 *", file=project.claims)
+    as_first_audited(project, "is 1.5", f"is {old}")
+    assert project.audit("-k", "one_roll")[1] == 0
+    project.edit(f"is {old}", f"is {new}")
+    assert project.command("accept" if is_accepted else "check")[0] == 0
+    assert run_by_changed(project) == (1, {"one_roll"})
+
+
+def test_a_claim_that_has_lost_one_of_its_figures_is_judged_even_once_accepted(project):
+    project.edit(" and variance 2.92", "")
+    project.edit("The variance of a single roll is 2.92 (see §1), and averaging shrinks it.", "")
+    project.command("accept", project.text, "variance", "--cut")
+    assert project.command("accept", project.text, "mean")[0] == 0
+    assert [run_by_changed(project) for _ in range(2)] == [(0, {"one_roll"}), (0, set())]

@@ -110,6 +110,7 @@ def test_review_outside_a_repository_says_so(project):
     [
         (NOTE.replace(AVERAGING, "").replace("Rolling more", f"{AVERAGING}\nRolling\n**more**"), []),
         (NOTE.replace("2,000", "2000"), []),
+        (NOTE.replace("is 1.5", "is 3/2"), [(11, {"distance"})]),
         (NOTE.replace("is 1.5", "is 1.50"), [(11, {"distance"})]),
         (NOTE.replace("is 1.5", "is below 1.5"), [(11, {"distance"})]),
         (NOTE.replace(AVERAGING, "\n"), [(22, {"averaging"})]),
@@ -117,7 +118,7 @@ def test_review_outside_a_repository_says_so(project):
         (NOTE.replace("1.208", "1.2").replace("0.854", "0.9"), [(19, {"pair.sd", "four.sd"})]),
         (NOTE.replace("see §1", "see §2"), [(35, {"variance"})]),
     ],
-    ids=["moved", "respelled", "precision", "bound", "removed", "prose", "table", "reference"],
+    ids=["moved", "respelled", "fraction", "precision", "bound", "removed", "prose", "table", "reference"],
 )
 def test_only_what_reads_differently_is_listed(source, expected):
     assert [

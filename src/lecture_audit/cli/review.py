@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from lecture_audit.cli import history, running, texts
 from lecture_audit.ledger.changes import changes
 from lecture_audit.ledger.comparing import compare
-from lecture_audit.ledger.comparison import Comparison
+from lecture_audit.ledger.comparison import Comparison, Difference
 from lecture_audit.ledger.repairs import faulted_entry
 from lecture_audit.ledger.rewriting import rewritten
 from lecture_audit.model.schema import Claim, Results
@@ -49,10 +49,9 @@ def revisions(old_text: Text, after: Comparison, suite: Suite) -> Iterator[Revis
     """The sentences and tables in which today's text differs from an old one."""
     text, before = after.text, compare(after.ledger, old_text)
     assert text
-    ledger = rewritten(
-        before, {found: [replace(each, to_confirm=()) for each in found.now] for found in before.matches}
-    )
-    ledger = replace(ledger, wordings=tuple(each for each in ledger.wordings if not each.removed))
+    standing = rewritten(before, {found: found.now for found in before.matches}).wordings
+    settled = (replace(each, to_confirm=(), added=False) for each in standing if not each.removed)
+    ledger = replace(before.ledger, wordings=tuple(settled))
     between, old_words = compare(ledger, text, rewritten=before.places), history.OldWords([old_text])
     ids_now = {row.sentence.start: row.wording.ids for row in after.rows if row.sentence}
     differing = [
@@ -60,6 +59,8 @@ def revisions(old_text: Text, after: Comparison, suite: Suite) -> Iterator[Revis
     ]
     # A numeral that is new in an unchanged sentence was open at the base too.
     differing = [each for each in differing if each.state != "new" or (each.match and each.match.is_changed)]
+    respelled = (row for row in between.rows if row.wording.added)
+    differing += [Difference("changed", row.wording.line, 1, None, "", row.match) for row in respelled]
     for change in changes(between, suite, differing):
         ids = [id for found in change.matches for id in found.ids]
         ids += [id for found in change.matches for each in found.sentences for id in ids_now[each.start]]

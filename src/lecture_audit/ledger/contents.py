@@ -58,6 +58,11 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
             return Value(0, 0, 0)
 
     @property
+    def first_value(self) -> Value:
+        """Its value as it was first audited."""
+        return value_of(self.was) if self.was else self.value
+
+    @property
     def meaning(self) -> Meaning:
         return Meaning(self.sense, self.strict, "", self.statistic, self.seeds, self.counts_seeds)
 
@@ -81,8 +86,8 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
         """
         was, means_the_same = self.was, new.meaning.same_as(self.meaning)
         if (self.ids or was) and not (means_the_same and new.value.same_as(self.value)):
-            first = self.was or self.means or self.printed
-            was = "" if means_the_same and new.value.same_as(value_of(first)) else first
+            is_back = means_the_same and new.value.same_as(self.first_value)
+            was = "" if is_back else self.was or self.means or self.printed
         role = {name: getattr(self, name) for name in ("figure", "ends", "constant", "excuse")}
         return replace(new, was=was, **role)
 
@@ -105,7 +110,7 @@ class Wording(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields
     cell: str = ""  # "table/row/column", in a marked table
     ours: bool = False  # The cell is as `lecture-audit tables` wrote it.
     numerals: tuple[Slot, ...] = ()
-    added: bool = False  # `bind` gave it an entry, so `--changed` has to see that entry's claims pass.
+    added: bool = False  # It got an entry, or a figure of other precision, which `--changed` has to judge.
     to_confirm: tuple[str, ...] = ()  # the entries for which nobody has confirmed this wording
     removed: bool = False  # The text no longer has this wording. If it returns, so do its entries.
     passed_over: str = ""  # a hash of the code or markup before it, which is not read

@@ -156,12 +156,14 @@ class Matcher:
         new = Wording.of(sentence, self.text, self.cells.get(sentence, ""))
         sources = [each for each in earlier if sentence in self.search.found[each]]
         statements = tuple(dict.fromkeys(id for each in sources for id in each.statements))
-        numerals = []
+        numerals, added = [], any(each.added for each in sources)
         for numeral, slot in zip(sentence.numerals, new.numerals, strict=True):
             if old := slots.get(numeral):
                 if old.ids and numeral.meaning.unclear:  # What the author has said of it still holds.
                     slot = replace(slot.with_meaning(old.meaning), means=old.means)
                 slot = old.changed_to(slot)
+                # 2,000 for 2k needs no review, but it is judged to other digits.
+                added |= bool(slot.ids and not slot.was and slot.value != old.first_value)
             numerals.append(replace(slot, constant=slot.constant and bool(statements)))
         new = replace(new, statements=statements, numerals=tuple(numerals))
         if not new.ids:  # The other half of a split can still qualify the figures, or deny them.
@@ -180,7 +182,7 @@ class Matcher:
                 section=sources[0].placed_at(sentence, self.text).section,
                 below={id: lines for id, lines in sources[0].below.items() if new.line + lines <= last_line},
                 unaudited=sources[0].unaudited,
-                added=any(each.added for each in sources),
+                added=added,
             )
         if is_same and sentence not in self.moved:
             return new

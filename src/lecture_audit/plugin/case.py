@@ -138,9 +138,9 @@ class Case:
 
     @property
     def is_revised(self) -> bool:
-        """Whether it rests on something that was changed or added, and that the ledger has recorded since."""
+        """Whether something that it rests on was changed, added or cut, even if `check` is silent."""
         places = (place for each, id in self._entries for place in each.where(id))
-        return self.edited or bool(self.table) or any(place.wording.added for place in places)
+        return self.edited or bool(self.table) or any(place.wording.added or place.gone for place in places)
 
     @property
     def digest(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from lecture_audit.text.surroundings import UNIT, outcome
@@ -22,7 +23,9 @@ class Meaning:
     counts_seeds: bool = False  # it is that number of seeds
 
     def same_as(self, other: "Meaning") -> bool:
-        return (self.sense, self.statistic, self.seeds) == (other.sense, other.statistic, other.seeds)
+        """Tell whether two figures are meant alike. "At most" is not "less than"."""
+        meant = attrgetter("sense", "strict", "statistic", "seeds")
+        return meant(self) == meant(other)
 
     def said_of(self, value: object) -> str:
         """Put a value into words with this meaning: "at most 0.1", or "a median of 0.78 over 12 seeds"."""
