@@ -3,8 +3,15 @@
 import re
 
 import pytest
+from hypothesis import assume, example, given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from tests.ledger.samples import AVERAGING
+from lecture_audit.ledger.comparing import compare
+from lecture_audit.plugin.plan import Passes
+from lecture_audit.text.sentences import Text
+from tests.ledger.planning import plan_of
+from tests.ledger.samples import AVERAGING, LEDGER, NOTE, confirmed, through_its_file
 
 CLAIM = '''
 
@@ -123,3 +130,48 @@ def test_a_claim_that_has_lost_one_of_its_figures_is_judged_even_once_accepted(p
     project.command("accept", project.text, "variance", "--cut")
     assert project.command("accept", project.text, "mean")[0] == 0
     assert [run_by_changed(project) for _ in range(2)] == [(0, {"one_roll"}), (0, set())]
+
+
+SPELLINGS = [
+    "2k",
+    "2,000",
+    "2e3",
+    "2000.0",
+    "3k",
+    "1.5",
+    "3/2",
+    "150%",
+    "1–2k",
+    "1,000–2,000",
+    "2 ± 1",
+    "2 ± 1.0",
+]
+SPELLINGS += ["2 ± 1/2", "2 ± 0.5", "几千", "2,000–9,000", "7q", "small"]
+LEADS = ["", "about ", "at most ", "less than ", "a median of ", "over 9 seeds a median of "]
+figures = st.tuples(st.sampled_from(LEADS), st.sampled_from(SPELLINGS)).map("".join)
+
+
+@settings(max_examples=200)
+@given(st.lists(figures | st.sampled_from(SPELLINGS), min_size=2, max_size=4))
+@example(["2 ± 0.5", "2 ± 1/2"])
+@example(["2,000–9,000", "几千"])
+@example(["2k", "3k", "2,000"])
+@example(["about 2k", "3k", "2k"])
+@example(["2k", "at most 3k", "at most 2k"])
+def test_a_claim_is_due_whenever_it_receives_another_figure_than_at_first(spellings):
+    first, *later = (Text(NOTE.replace("is 1.5", f"is {each}")) for each in spellings)
+    ledger = confirmed(compare(LEDGER, first))
+    wordings = [
+        replace(each, added=False, numerals=tuple(replace(slot, was="") for slot in each.numerals))
+        for each in ledger.wordings
+        if not each.removed
+    ]
+    ledger = replace(ledger, wordings=tuple(wordings))
+    assume(compare(ledger).has("distance"))
+    audited = vars(compare(ledger).figure("distance"))
+    for text in later:
+        edited = compare(ledger, text)
+        ledger = through_its_file(confirmed(edited))
+        for each in (edited, compare(ledger, text)):
+            is_the_same = vars(each.figure("distance")) | {"text": ""} == audited | {"text": ""}
+            assert is_the_same or Passes().is_due(plan_of(each).cases["test_one_roll"])

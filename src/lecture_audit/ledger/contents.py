@@ -40,7 +40,7 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
     counts_seeds: bool = False
     means: str = ""  # the value that the author gave it, because its spelling is unclear
     below: int = 0  # lines under the sentence's first
-    was: str = ""  # as first audited, once the author has changed it
+    was: str = ""  # as first audited, such as "at most 0.1", once the author has changed it
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -56,11 +56,6 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
             return value_of(self.means or self.printed)
         except ValueError:  # Only an unclear numeral, which is no figure, can be spelled so.
             return Value(0, 0, 0)
-
-    @property
-    def first_value(self) -> Value:
-        """Its value as it was first audited."""
-        return value_of(self.was) if self.was else self.value
 
     @property
     def meaning(self) -> Meaning:
@@ -86,8 +81,8 @@ class Slot(Struct, frozen=True, eq=False, forbid_unknown_fields=True, omit_defau
         """
         was, means_the_same = self.was, new.meaning.same_as(self.meaning)
         if (self.ids or was) and not (means_the_same and new.value.same_as(self.value)):
-            is_back = means_the_same and new.value.same_as(self.first_value)
-            was = "" if is_back else self.was or self.means or self.printed
+            first = self.was or self.meaning.said_of(self.means or self.printed)
+            was = "" if first == new.meaning.said_of(new.means or new.printed) else first
         role = {name: getattr(self, name) for name in ("figure", "ends", "constant", "excuse")}
         return replace(new, was=was, **role)
 

@@ -163,7 +163,7 @@ class Matcher:
                     slot = replace(slot.with_meaning(old.meaning), means=old.means)
                 slot = old.changed_to(slot)
                 # 2,000 for 2k needs no review, but it is judged to other digits.
-                added |= bool(slot.ids and not slot.was and slot.value != old.first_value)
+                added |= bool(slot.ids and not (slot.was or old.was) and slot.value != old.value)
             numerals.append(replace(slot, constant=slot.constant and bool(statements)))
         new = replace(new, statements=statements, numerals=tuple(numerals))
         if not new.ids:  # The other half of a split can still qualify the figures, or deny them.

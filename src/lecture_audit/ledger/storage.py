@@ -61,8 +61,6 @@ def _validate(wording: Wording) -> None:
     for slot in wording.numerals:
         if slot.ids:
             value_of(slot.means or slot.printed)  # It raises if that spells no value.
-        if slot.was:
-            value_of(slot.was)
         roles = sum(map(bool, (slot.figure, slot.ends, slot.constant, slot.excuse)))
         if roles > 1 or len(slot.ends) not in (0, 2):
             raise ValueError(f"{slot.printed} on line {wording.line} has conflicting roles")
