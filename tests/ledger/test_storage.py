@@ -160,3 +160,9 @@ def test_the_ledger_is_saved_though_nobody_reads_what_is_printed(project, words)
     with subprocess.Popen([COMMAND, *words], stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert project.ledger.read_bytes() != before
+
+
+def test_a_reason_in_another_encoding_than_the_terminals_is_refused(project):
+    before = project.ledger.read_bytes()
+    status, output = project.command("bind", "dice.md", "15", "--no-claim", "caf\udce9")
+    assert (status, "not valid text" in output, project.ledger.read_bytes()) == (2, True, before)

@@ -178,10 +178,9 @@ def render(ledger: Ledger) -> str:
 
 def save(ledger: Ledger, target: Path) -> None:
     """Write a ledger, with the line ends and the byte order mark that its file has."""
-    written = render(ledger)
     with using(target, "an id or a reason is not valid text in this terminal's encoding ({})"):
         before = target.read_bytes() if target.exists() else b""
-        written = written.replace("\n", "\r\n" if b"\r\n" in before else "\n")
+        written = render(ledger).replace("\n", "\r\n" if b"\r\n" in before else "\n")
         content = written.encode("utf-8-sig" if before.startswith(b"\xef\xbb\xbf") else "utf-8")
         if content != before:
             write_whole(target, content)
