@@ -175,3 +175,16 @@ def test_a_claim_is_due_whenever_it_receives_another_figure_than_at_first(spelli
         for each in (edited, compare(ledger, text)):
             is_the_same = vars(each.figure("distance")) | {"text": ""} == audited | {"text": ""}
             assert is_the_same or Passes().is_due(plan_of(each).cases["test_one_roll"])
+
+
+def test_a_claim_on_a_stray_reference_is_run_again_only_when_the_sections_change(project):
+    project.command("bind", project.text, "35", "--statement", "summary")
+    project.add_claims(
+        '\nfrom lecture_audit import Pointers\n@claim.exact("summary", to=Pointers(to=("averaging",)))\n'
+        'def test_next(to):\n    """It is in the next one."""\n'
+        '    judge.equal(int(to.found_in["averaging"]), 2, "its section")\n'
+    )
+    assert (project.audit("-m", "not slow")[1], run_by_changed(project)) == (0, (0, set()))
+    project.edit("## 2.", "## 9.")
+    project.command("accept")
+    assert run_by_changed(project) == (1, {"next"})

@@ -117,7 +117,8 @@ def review(options: argparse.Namespace) -> int:
     touched = {name: frozenset(id for each in found for id in each.ids) for name, found in revised.items()}
 
     def is_touched(case: "Case") -> bool:
-        return case.differs or any(_rests_on(case, name, ids) for name, ids in touched.items())
+        is_revised = any(_rests_on(case, name, ids) for name, ids in touched.items())
+        return is_revised or case.differs or case.points_anew
 
     def is_wanted(case: "Case") -> bool:
         return is_touched(case) and not (options.no_training and case.declared.experiments)

@@ -118,7 +118,7 @@ class Case:
         return Pointing.of(comparison, sentence, pointers.to)
 
     @cached_property
-    def _points_anew(self) -> bool:
+    def points_anew(self) -> bool:
         """Whether its references now lead astray, or have been mended though a finding says that they do."""
         with suppress(Unusable):  # The claim meets the same fault when it runs.
             pointings = list(map(self.pointing, self.declared.inputs_of(Pointers)))
@@ -128,13 +128,13 @@ class Case:
     @cached_property
     def edited(self) -> bool:
         """Whether it has to hold, since the author has changed one of its figures or repaired a finding."""
-        is_repair = bool(self.repairs or self.measured) or self._points_anew
+        is_repair = bool(self.repairs or self.measured) or self.points_anew
         return is_repair or any(each.edited(id) for each, id in self._entries)
 
     @property
     def differs(self) -> bool:
         """Whether the text departs from its ledger in something that this case rests on."""
-        return self._points_anew or any(it.id == id for each, id in self._entries for it in each.differences)
+        return any(it.id == id for each, id in self._entries for it in each.differences)
 
     @property
     def is_revised(self) -> bool:
@@ -147,7 +147,9 @@ class Case:
         """A hash of its test and of all that it takes from the texts, by which a pass is remembered."""
         figures = [each.figure(id) for each, id in self._entries if each.where(id)[0].slot]
         cells = [(it.row, it.column, it.figures) for each in self.tables_in_text.values() for it in each]
-        judged = self.source, figures, cells, self.edited, self.measured, self.seeds(), self.audit.given
+        pointings = list(map(self.pointing, self.declared.inputs_of(Pointers))) if self.points_anew else []
+        received = figures, cells, pointings, self.seeds()
+        judged = self.source, received, self.edited, self.measured, self.audit.given
         return hashlib.sha256(repr(judged).encode()).hexdigest()[:16]
 
     @cached_property

@@ -86,7 +86,7 @@ def rerun_command(case: Case) -> str:
         text = Path(os.path.abspath(audit.text))
         if text.is_relative_to(home):
             words.append(f"--lecture={text.relative_to(home).as_posix()}")
-        elif case.differs or any(each.ledger.text for each in audit.comparisons.values()):
+        elif case.differs or case.points_anew or any(each.ledger.text for each in audit.comparisons.values()):
             words.append("--last-lecture")
     if case.declared.experiments:
         given = {"seeds": audit.seed_count, "first-seed": options.first_seed, "device": audit.device}
