@@ -140,6 +140,10 @@ def test_two_gans_match_the_distribution(run):
     )
 
 
+@disclosed(
+    "We took this as the correction after seeing the survey's runs. Its threshold is from an earlier "
+    "correction, which was written from earlier runs."
+)
 @claim.trained("two_gans.match", run=TWO_GANS)
 def test_two_gans_find_the_target(run):
     """Two GANs alone remove over three quarters of the sliced W1 between the domains."""
