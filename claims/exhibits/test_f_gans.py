@@ -6,6 +6,7 @@ from fixtures import sampled_bound
 from fixtures.fgan_line import MINIMAX, NON_SATURATING
 from fixtures.fgan_ring import RING_FLOWS
 from fixtures.learned_bound import LEARNED_BOUND
+from fixtures.scatter import beside_the_ring
 from lecture_audit.claims import Claims
 from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, table
 from lecture_audit.tolerances import POSITION
@@ -83,18 +84,8 @@ def test_ring(runs):
         for name, run in runs.items()
     ]
     table(["Objective", "Forward KL", "Reverse KL", "Share of good samples"], rows)
-    data = layer("dots", *runs["kl"].settings.ring(600, torch.Generator().manual_seed(0)))
     picture(
-        *(
-            panel(
-                TITLES[name],
-                [data, layer("dots", *run["samples"][0], "generated")],
-                x="x₁",
-                y="x₂",
-                square=True,
-            )
-            for name, run in runs.items()
-        ),
+        *(beside_the_ring(TITLES[name], run) for name, run in runs.items()),
         caption="The first seed's samples, over the data in grey. Maximum likelihood finds the eight round "
         "spots. A run that seeks modes crowds its samples into a small part of each spot. Other seeds "
         "look different, those of the KL run most of all. Note how the scales differ.",

@@ -6,6 +6,7 @@ from fixtures.collapse import COLLAPSE, modes_covered
 from fixtures.critics import CRITICS, PAIRS, exact_w1
 from fixtures.linear_critic import objective
 from fixtures.parallel_lines import LINES
+from fixtures.scatter import beside_the_ring
 from fixtures.wall import IN_THE_PLANE, ONE_SIDED, TWO_SIDED
 from lecture_audit.claims import Claims
 from lecture_audit.exhibits import layer, panel, picture, seed_lines, spread, table
@@ -137,16 +138,9 @@ def test_collapse(runs):
         for name, run in runs.items()
     ]
     table(["Method and critic steps", "Modes covered", "Share of good samples", "Sliced W1"], rows)
-    data = layer("dots", *next(iter(runs.values())).settings.ring(600, torch.Generator().manual_seed(0)))
     picture(
         *(
-            panel(
-                f"{name}: {modes_covered(run.last('shares'))[0]:g} covered",
-                [data, layer("dots", *run["samples"][0], "generated")],
-                x="x₁",
-                y="x₂",
-                square=True,
-            )
+            beside_the_ring(f"{name}: {modes_covered(run.last('shares'))[0]:g} covered", run)
             for name, run in runs.items()
         ),
         caption="The data are grey. Here and in the table, a mode is covered if over 1% of all samples lie "
