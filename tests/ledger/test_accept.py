@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from lecture_audit.plugin.coverage import marks_of, numeral_coverage
+from lecture_audit.model.schema import Page, Results
+from lecture_audit.plugin.coverage import add_document
 from tests.ledger.planning import planned, standing
 from tests.ledger.samples import AVERAGING, LEDGER, NOTE
 
@@ -257,8 +258,10 @@ def test_an_entry_whose_claim_is_retired_is_shown_as_unchecked_and_fails_nothing
     comparison = plan.audit.comparisons["dice"]
     assert plan.differences(comparison) == []
     assert {each.id for each in plan.notes(comparison) if each.id} == {"rate", "rolls"}
-    assert numeral_coverage(comparison, {"rate", "rolls"}).excused == 1
-    assert not {"rate", "rolls"} & {mark.entry for mark in marks_of(comparison, {"rate", "rolls"})}
+    results, page = Results(True, [], [], environment=None), Page()
+    add_document(plan, comparison, results, page)
+    assert results.coverage["dice"].excused == 1
+    assert not {"rate", "rolls"} & {mark.entry for mark in page.texts["dice"].marks}
 
 
 def test_an_audit_that_is_left_with_no_claims_fails(project):

@@ -74,7 +74,7 @@ def init(options: argparse.Namespace) -> int:
             binder.adopt(each for section in options.section for each in parts.section_named(text, section))
         comparison = compare(binder.ledger(), text, path)
         for each in comparison.differences:
-            print(f"{comparison.locate(each)}: {each.state}: {each.message}")
+            print(comparison.describe(each))
         if options.section:
             _list_sections(comparison)
         print("recorded in", texts.save(comparison.ledger, suite, path))

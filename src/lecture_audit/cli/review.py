@@ -117,8 +117,8 @@ def review(options: argparse.Namespace) -> int:
     touched = {name: frozenset(id for each in found for id in each.ids) for name, found in revised.items()}
 
     def is_touched(case: "Case") -> bool:
-        is_revised = any(_rests_on(case, name, ids) for name, ids in touched.items())
-        return is_revised or case.differs or case.points_anew
+        rests_on_a_change = any(_rests_on(case, name, ids) for name, ids in touched.items())
+        return rests_on_a_change or case.differs or case.points_anew
 
     def is_wanted(case: "Case") -> bool:
         return is_touched(case) and not (options.no_training and case.declared.experiments)
@@ -130,9 +130,7 @@ def review(options: argparse.Namespace) -> int:
         print(f"## {_plain(after.path.name if after.path else name)}, against {_plain(options.base)}\n")
         for each in revised[name]:
             print(f"- **Line {each.line},** {each.words}", *_entry(each, name, plan, results), sep="\n  - ")
-        unsettled = changes(
-            after, options.suite, [each for each in plan.differences(after) if each.needs_author]
-        )
+        unsettled = changes(after, options.suite, plan.unsettled(after))
         lines = [_plain(each.summary()[0]) for each in unsettled]
         for claim in (each for each in failing if each.document == name):
             if not _rests_on(plan.cases[claim.id], name, touched[name]):

@@ -163,5 +163,9 @@ class Comparison:
         sections = {id: places[0].section for id, places in self.places.items() if id not in repair.measured}
         return repair.filled(sections | dict(measured or {}))
 
+    def describe(self, difference: Difference) -> str:
+        """Give a difference on one line: its place, its state and its message."""
+        return f"{self.locate(difference)}: {difference.state}: {difference.message}"
+
     def locate(self, difference: Difference) -> str:
         return f"{self.path or self.ledger.name}:{difference.line}:{difference.column}"

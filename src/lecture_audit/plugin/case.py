@@ -118,12 +118,17 @@ class Case:
         return Pointing.of(comparison, sentence, pointers.to)
 
     @cached_property
+    def _pointings(self) -> list[Pointing]:
+        """Where the references that it judges lead."""
+        with suppress(Unusable):  # The claim meets the same fault when it runs.
+            return list(map(self.pointing, self.declared.inputs_of(Pointers)))
+        return []
+
+    @cached_property
     def points_anew(self) -> bool:
         """Whether its references now lead astray, or have been mended though a finding says that they do."""
-        with suppress(Unusable):  # The claim meets the same fault when it runs.
-            pointings = list(map(self.pointing, self.declared.inputs_of(Pointers)))
-            return bool(pointings) and all(each.all_lead_there for each in pointings) == bool(self.recorded)
-        return False
+        all_lead_there = all(each.all_lead_there for each in self._pointings)
+        return bool(self._pointings) and all_lead_there == bool(self.recorded)
 
     @cached_property
     def edited(self) -> bool:
@@ -147,16 +152,16 @@ class Case:
         """A hash of its test and of all that it takes from the texts, by which a pass is remembered."""
         figures = [each.figure(id) for each, id in self._entries if each.where(id)[0].slot]
         cells = [(it.row, it.column, it.figures) for each in self.tables_in_text.values() for it in each]
-        pointings = list(map(self.pointing, self.declared.inputs_of(Pointers))) if self.points_anew else []
-        received = figures, cells, pointings, self.seeds()
+        received = figures, cells, self._pointings, self.seeds()
         judged = self.source, received, self.edited, self.measured, self.audit.given
         return hashlib.sha256(repr(judged).encode()).hexdigest()[:16]
 
     @cached_property
     def troubles(self) -> list[str]:
         """The differences that the author has to settle before it can be judged, each as a line."""
-        found = [(each, it) for each, id in self._entries for it in each.troubles(id)]
-        return list(dict.fromkeys(f"{each.locate(it)}: {it.state}: {it.message}" for each, it in found))
+        return list(
+            dict.fromkeys(each.describe(it) for each, id in self._entries for it in each.troubles(id))
+        )
 
     @cached_property
     def retired(self) -> bool:

@@ -100,6 +100,10 @@ class Plan:
         """Give how a text departs from its ledger, and the ledger's entries that have never had a claim."""
         return [*comparison.differences, *(it for it in self._unclaimed(comparison) if it.state == "unused")]
 
+    def unsettled(self, comparison: Comparison) -> list[Difference]:
+        """Give those differences that fail the audit until the author settles them."""
+        return [each for each in self.differences(comparison) if each.needs_author]
+
     def notes(self, comparison: Comparison) -> list[Difference]:
         """Give the comparison's notes, and the entries whose claims are all retired. They fail nothing."""
         return [*comparison.notes, *(it for it in self._unclaimed(comparison) if it.state != "unused")]
@@ -146,8 +150,7 @@ class Plan:
         audit = self.audit
         if isinstance(item, LedgerItem):
             comparison = audit.comparisons[item.document]
-            failing = [each for each in self.differences(comparison) if each.needs_author]
-            item.complaints = list(map(str, changes(comparison, audit.suite, failing)))
+            item.complaints = list(map(str, changes(comparison, audit.suite, self.unsettled(comparison))))
         lacks_a_card = audit.is_sweep and audit.options.device == "auto" and audit.device != "cuda"
         if lacks_a_card and item.get_closest_marker("gpu"):
             why = "a cluster needs --device=cuda" if audit.options.scheduler else why_no_cuda()

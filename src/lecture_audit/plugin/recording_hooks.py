@@ -99,8 +99,7 @@ class Recording:
                 yield f"{case.heading}: {case.statement}"
         yield from (f"{file} could not be collected" for file in self.plan.unreadable)
         for comparison in self.audit.audited.values():
-            unsettled = (each for each in self.plan.differences(comparison) if each.needs_author)
-            yield from (f"{comparison.locate(each)}: {each.state}: {each.message}" for each in unsettled)
+            yield from map(comparison.describe, self.plan.unsettled(comparison))
 
     def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
         if self.folder and self.results:

@@ -97,6 +97,6 @@ class Cache:
         return {name: np.stack([row[name] for row in rows]).astype(float) for name in rows[0]}
 
     def folders(self) -> list[Path]:
-        """Give the recipes' folders. There may be others, if the user chose a folder of their own."""
+        """Give the folders that hold runs. Any other is the user's, who may have chosen the cache's place."""
         named = (each for each in self.folder.glob("*/") if re.fullmatch(r"(.+-)?[0-9a-f]{24}", each.name))
         return sorted(each for each in named if any(each.glob("*.run")) or any(each.glob("*.lock")))
